@@ -1,0 +1,1 @@
+"""Measurements of speed and growth, each a ratio within one run."""

@@ -1,0 +1,1 @@
+"""Storage: SQLAlchemy models and their Alembic migrations."""

@@ -1,0 +1,1 @@
+"""What students are asked: kinds, code tasks, mistakes, the quiz bank and their texts."""

@@ -1,0 +1,17 @@
+"""The one exception that is meant for a person to read."""
+
+from exercises.text import Text
+
+
+class Refusal(Exception):
+    """Input that we will not take. The message names the file, the place and the fix.
+
+    Give a `Text` where a student may read it, and a string where only an instructor will.
+    """
+
+    def __init__(self, message: Text | str) -> None:
+        self.text = message if isinstance(message, Text) else Text.same(message)
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        return self.text.en

@@ -1,0 +1,1 @@
+"""The commands. Each reads its input, calls one use-case and shows the result."""
