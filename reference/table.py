@@ -24,7 +24,7 @@ class Column:
     def numeric(self) -> bool:
         """Whether every cell is a number. Any other column is categorical, true and false too."""
         kinds = set(map(type, self.cells))
-        return all(issubclass(kind, Real) and kind is not bool for kind in kinds)
+        return bool not in kinds and all(issubclass(kind, Real) for kind in kinds)
 
     @cached_property
     def numbers(self) -> Floats:

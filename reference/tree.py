@@ -28,6 +28,18 @@ class Condition:
 
 Path = tuple[Condition, ...]
 
+# Why a grown leaf did not split: it is pure, its rows agree in every attribute, or a setting.
+Stop = Literal[
+    "pure",
+    "no_split",
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_impurity_decrease",
+    "max_leaf_nodes",
+    "ccp_alpha",
+]
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -44,6 +56,7 @@ class Leaf:
 
     label: Cell
     sample: Sample | None = None
+    stop: Stop | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +102,18 @@ def branches(node: Node) -> list[tuple[Condition, Node]]:
         (Condition(node.attribute, ">", node.threshold), node.high),
     ]
     return [(condition, child) for condition, child in sides if child is not None]
+
+
+def join(
+    children: Mapping[Condition, Node], label: Cell | None = None, sample: Sample | None = None
+) -> Multiway | Binary:
+    """The node that has these branches, which all ask the same question. It undoes `branches`."""
+    first = next(iter(children))
+    if first.operator == "=":
+        by_value = {condition.value: child for condition, child in children.items()}
+        return Multiway(first.attribute, by_value, label, sample)
+    side = {condition.operator: child for condition, child in children.items()}
+    return Binary(first.attribute, float(first.value), side.get("<="), side.get(">"), label, sample)
 
 
 def walk(tree: Node) -> Iterator[tuple[Path, Node]]:

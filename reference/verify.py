@@ -1,0 +1,185 @@
+"""Is this a tree that greedy induction could have grown? A judgement for each of its nodes.
+
+Ties are common, so there is no single right tree to compare with. Each node is judged on the rows
+that reach it, which also gives a sound subtree its due below a wrong split.
+
+- Any split tied for the best gain is right, with any threshold that parts the rows alike.
+- Either label of a tied leaf is right.
+- At zero best gain, both stopping and splitting are right.
+- A branch that no row reaches is optional.
+- Under the random splitter, chance may have offered any split that the settings allow.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reference.criterion import CRITERIA
+from reference.limits import Claim, judge_limits
+from reference.settings import Settings
+from reference.splitter import Split, candidates, evaluate, partition, tolerance
+from reference.stopping import is_pure, node_stop, split_stop
+from reference.table import Cell, Ints, Table
+from reference.tree import Binary, Condition, Leaf, Multiway, Node, Path, branches
+
+Fault = Literal[
+    "not-best-split",
+    "split-pure-node",
+    "stopped-early",
+    "too-deep",
+    "minority-leaf",
+    "missing-branch",
+]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What is right or wrong at one node. One that no row reaches is neither, and has no fault."""
+
+    path: Path
+    node: Node
+    rows: tuple[int, ...]
+    faults: tuple[Fault, ...] = ()
+    candidates: tuple[Split, ...] = ()  # each attribute's best split here; none at a pure node
+    missing: tuple[Condition, ...] = ()  # the branches that rows need and the node lacks
+
+    @property
+    def fault(self) -> Fault | None:
+        """The node's first fault, or None."""
+        return self.faults[0] if self.faults else None
+
+
+@dataclass(frozen=True)
+class _Visit:
+    """One node seen alone, before the limits on the whole tree have had their say."""
+
+    path: Path
+    node: Node
+    claim: Claim
+    faults: tuple[Fault, ...] = ()
+    candidates: tuple[Split, ...] = ()
+    missing: tuple[Condition, ...] = ()
+
+
+def verify(tree: Node, table: Table, settings: Settings | None = None) -> list[Judgement]:
+    """Judge every node, in the order of `walk`. The tree is valid if none has a fault."""
+    settings = settings or Settings()
+    visits: list[_Visit] = []
+    waiting: list[tuple[Path, Node, Ints, int | None]] = [
+        ((), tree, np.arange(len(table.rows)), None)
+    ]
+    while waiting:
+        path, node, rows, parent = waiting.pop()
+        parts = _parts(table, rows, node)
+        waiting += [
+            ((*path, condition), child, parts.get(condition, rows[:0]), len(visits))
+            for condition, child in reversed(branches(node))
+        ]
+        visits.append(_visit(table, settings, path, node, rows, parts, parent))
+    early, excess = judge_limits([visit.claim for visit in visits], table, settings)
+    return [
+        _judgement(visit, position in early, position in excess)
+        for position, visit in enumerate(visits)
+    ]
+
+
+def _judgement(visit: _Visit, early: bool, excess: bool) -> Judgement:
+    faults = visit.faults
+    if early:
+        faults = ("stopped-early", *faults)
+    if excess and "too-deep" not in faults:
+        faults = (*faults, "too-deep")
+    rows = tuple(visit.claim.rows.tolist())
+    return Judgement(visit.path, visit.node, rows, faults, visit.candidates, visit.missing)
+
+
+def _parts(table: Table, rows: Ints, node: Node) -> dict[Condition, Ints]:
+    """How a node parts its rows. A question that the table cannot answer sends them nowhere."""
+    if isinstance(node, Leaf) or node.attribute not in table.columns[:-1]:
+        return {}
+    if isinstance(node, Binary) and not table.attribute(node.attribute).numeric:
+        return {}
+    return partition(table, rows, node.attribute, _threshold(node))
+
+
+def _threshold(node: Multiway | Binary) -> float | None:
+    return node.threshold if isinstance(node, Binary) else None
+
+
+def _visit(
+    table: Table,
+    settings: Settings,
+    path: Path,
+    node: Node,
+    rows: Ints,
+    parts: dict[Condition, Ints],
+    parent: int | None,
+) -> _Visit:
+    depth, total, criterion = len(path), len(table.rows), CRITERIA[settings.criterion]
+    if not len(rows):
+        return _Visit(path, node, Claim(parent, rows, depth))
+    pure = is_pure(table, rows, settings)
+    found = None if pure else candidates(table, rows, settings)
+    leaders = tuple(found.per_attribute()) if found else ()
+    right = (found.every() if settings.splitter == "random" else found.best()) if found else []
+    slack = tolerance(found.impurity if found else 0.0)
+    barred = node_stop(settings, depth, len(rows), total) is not None
+    faults: list[Fault] = []
+
+    if isinstance(node, Leaf):
+        if not _is_right_label(node.label, table, rows, settings):
+            faults.append("minority-leaf")
+        may_stop = (
+            barred
+            or any(split.gain <= slack or split_stop(settings, split, total) for split in right)
+            # Every random cut may have left a child too small.
+            or (settings.splitter == "random" and settings.fewest_in_leaf(total) > 1)
+        )
+        claim = Claim(parent, rows, depth, owed=() if may_stop else tuple(right))
+        return _Visit(path, node, claim, tuple(faults), leaders)
+
+    own = evaluate(table, rows, node.attribute, _threshold(node), criterion) if parts else None
+    if pure:
+        faults.append("split-pure-node")
+    elif own is None or not _is_right_split(own, leaders, slack, table, settings):
+        faults.append("not-best-split")
+    # A poor split where a good one was allowed is the wrong split, not one split too many.
+    if barred or (own and all(split_stop(settings, split, total) for split in [own, *right])):
+        faults.append("too-deep")
+    present = {condition for condition, _ in branches(node)}
+    missing = tuple(condition for condition in parts if condition not in present)
+    if missing:
+        faults.append("missing-branch")
+    worth = max((split.weighted_decrease(total) for split in right), default=0.0)
+    claim = Claim(parent, rows, depth, children=len(parts), worth=worth)
+    return _Visit(path, node, claim, tuple(faults), leaders, missing)
+
+
+def _is_right_split(
+    own: Split, leaders: tuple[Split, ...], slack: float, table: Table, settings: Settings
+) -> bool:
+    if table.attribute(own.attribute).numeric and len(own.sizes) > 2:
+        return False  # numbers are cut in two, never taken as categories
+    if leaders and min(own.sizes) < settings.fewest_in_leaf(len(table.rows)):
+        return False
+    if settings.splitter == "random" and len(own.sizes) > 1:
+        return True
+    return all(own.gain >= leader.gain - slack for leader in leaders)
+
+
+def _is_right_label(label: Cell, table: Table, rows: Ints, settings: Settings) -> bool:
+    criterion = CRITERIA[settings.criterion]
+    targets = criterion.targets(table)[rows]
+    if criterion.centre is None:
+        counts, classes = np.bincount(targets), table.target.values
+        return any(label == classes[code] for code in (counts == counts.max()).nonzero()[0])
+    if isinstance(label, str):
+        return False
+    if settings.criterion == "absolute_error":
+        # Every point between the two middle values is a median.
+        ordered = np.sort(targets)
+        if ordered[(len(rows) - 1) // 2] <= label <= ordered[len(rows) // 2]:
+            return True
+    return math.isclose(label, criterion.centre(targets), rel_tol=1e-9, abs_tol=1e-9)
