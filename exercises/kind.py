@@ -1,0 +1,55 @@
+"""What a file must define to be an exercise kind: one `KIND`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from numpy.random import Generator
+from pydantic import BaseModel, ConfigDict
+
+from exercises.mistakes import Mistake
+from exercises.parts import Part
+from exercises.text import Text
+
+__all__ = ["Kind", "Model"]
+
+
+class Model(BaseModel):
+    """The base of a kind's options and of its data. An unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+Options = TypeVar("Options", bound=Model)
+Data = TypeVar("Data", bound=Model)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[Options, Data]):
+    """A family of problems. The platform seeds, redraws, parses, marks and stores."""
+
+    name: str
+    version: int
+    """Goes up when the same data would get other parts or keys."""
+    section: str
+    title: Text
+    options: type[Options]
+    data: type[Data]
+    """An option with the name of a field here also completes pinned data."""
+    draw: Callable[[Generator, Options], Data | None]
+    """One try at a variant; `None` asks for another."""
+    solve: Callable[[Data], Sequence[Part]]
+    template: Text
+    """Jinja source with the blocks `statement`, `hint` and `solution`."""
+    mistakes: tuple[Mistake, ...] = ()
+    """Any that the parts name beyond the built-in ones."""
+
+
+def template_beside(module_file: str) -> Text:
+    """The templates `NAME.en.html` and `NAME.pt-BR.html` beside `NAME.py`."""
+    path = Path(module_file)
+    return Text(
+        path.with_suffix(".en.html").read_text(encoding="utf-8"),
+        path.with_suffix(".pt-BR.html").read_text(encoding="utf-8"),
+    )

@@ -1,0 +1,74 @@
+"""Everything that can be asked: the built-in kinds and mistakes, and a course's own."""
+
+import importlib
+import importlib.util
+import pkgutil
+import sys
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import exercises.kinds
+from exercises.kind import Kind
+from exercises.mistakes import MISTAKES, Mistake
+from exercises.problem import Problem
+from exercises.refusal import Refusal
+from exercises.validation import suggest
+
+
+@dataclass(frozen=True)
+class Library:
+    """Kinds and mistakes by name, the kinds in the chapter's order."""
+
+    kinds: Mapping[str, Kind[Any, Any]]
+    mistakes: Mapping[str, Mistake]
+
+    def kind(self, name: str, where: str = "") -> Kind[Any, Any]:
+        """The kind of that name, or a refusal that suggests one."""
+        if name not in self.kinds:
+            fault = f"unknown kind `{name}`. {suggest(name, self.kinds)}"
+            raise Refusal(f"{where}: {fault}" if where else fault)
+        return self.kinds[name]
+
+    def section(self, problem: Problem) -> str:
+        """The chapter section of a problem; a quiz question or a code task names its own."""
+        return str(problem.data.get("section", self.kind(problem.kind).section))
+
+
+def load_library(*replacements: Kind[Any, Any], folder: Path | None = None) -> Library:
+    """The built-in kinds, with `replacements` in their place and one for each `folder/*.py`."""
+    modules = pkgutil.iter_modules(exercises.kinds.__path__, "exercises.kinds.")
+    built_in = [importlib.import_module(module.name).KIND for module in modules]
+    kinds = {kind.name: kind for kind in (*built_in, *replacements)}
+    for path in sorted(folder.glob("*.py")) if folder else ():
+        kind = _import_kind(path)
+        if kinds.setdefault(kind.name, kind) is not kind:
+            raise Refusal(f"{path}: there is already a kind `{kind.name}`. Give it another name.")
+    own = {mistake.name: mistake for kind in kinds.values() for mistake in kind.mistakes}
+    ordered = sorted(kinds.values(), key=lambda kind: section_order(kind.section))
+    return Library({kind.name: kind for kind in ordered}, own | MISTAKES)
+
+
+def section_order(section: str) -> tuple[bool, list[int]]:
+    """Sorts 3.9 before 3.10, and a section without a number last."""
+    numbers = [int(piece) for piece in section.split(".") if piece.isdecimal()]
+    return not numbers, numbers
+
+
+def _import_kind(path: Path) -> Kind[Any, Any]:
+    spec = importlib.util.spec_from_file_location(f"course_kind_{path.stem}", path)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:  # The instructor's own code may raise anything.
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == spec.origin]
+        raise Refusal(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    kind = getattr(module, "KIND", None)
+    if not isinstance(kind, Kind):
+        raise Refusal(f"{path} defines no kind. End it with `KIND = Kind(...)`.")
+    return kind

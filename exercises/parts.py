@@ -1,0 +1,179 @@
+"""The seven things that a problem can ask for.
+
+A part is plain data that holds all that marking needs: its key, where each wrong method leads,
+and how it follows from earlier parts. So a frozen problem is marked the same way on any machine,
+whatever becomes of the kind that made it.
+"""
+
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import Literal
+
+from exercises.text import Text, decimal, plain
+
+__all__ = ["Choice", "Cut", "Number", "Option", "Order", "Threshold", "Tree", "Written"]
+
+TOLERANCE = 0.002
+
+Formula = dict[str, float]
+"""A sum of earlier parts, each times a factor: gain is `{"parent": 1, "weighted": -1}`."""
+
+
+@dataclass(frozen=True)
+class Number:
+    """A value worked out by hand, right within an absolute tolerance."""
+
+    id: str
+    label: Text
+    key: float
+    wrong: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each mistake, the values that it leads to when made from the first step on."""
+    formula: Formula = field(default_factory=dict)
+    """How this step follows from earlier ones, for carrying an error forward."""
+    slips: dict[str, tuple[Formula, ...]] = field(default_factory=dict)
+    """For each mistake that can be made in this very step, the formulas that it would use."""
+    ceiling: float | None = None
+    """The largest value that is plausible, where the quantity has one."""
+    tolerance: float = TOLERANCE
+    screened: bool = True
+    """Whether a variant is redrawn when a wrong value comes near this key."""
+    by_hand: float | None = None
+    """What comes out when each step of the working is rounded to three decimals."""
+    type: Literal["number"] = "number"
+
+    @property
+    def answer(self) -> Text:
+        """What to type for full marks; every part has one."""
+        return plain(self.key) if isinstance(self.key, int) else decimal(self.key)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One thing to choose or to put in order."""
+
+    label: Text
+    right: bool = False
+    name: str = ""
+    """Its name in the data, which may be typed in place of its letter."""
+    mistakes: tuple[str, ...] = ()
+    """The mistakes that lead to choosing it."""
+    why: Text | None = None
+    """Why it is right or wrong. Whoever chooses it reads this, even before solutions are out."""
+    score: str = ""
+    """An earlier part that scores it: the highest of a student's own scores follows through."""
+    carries: float | None = None
+    """The value that later formulas use for this part when the student chooses it."""
+
+
+def letters(options: tuple[Option, ...]) -> list[str]:
+    """A letter for each option. One that is named by a letter keeps it, to avoid 'A is B'."""
+    names = [option.name.upper() for option in options]
+    kept = {name for name in names if name in set(ascii_uppercase) and names.count(name) == 1}
+    free = (letter for letter in ascii_uppercase if letter not in kept)
+    return [name if name in kept else next(free) for name in names]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Any one right option or, with `several`, exactly the right ones."""
+
+    id: str
+    label: Text
+    options: tuple[Option, ...]
+    several: bool = False
+    type: Literal["choice"] = "choice"
+
+    @property
+    def answer(self) -> Text:
+        right = [x for x, o in zip(letters(self.options), self.options, strict=True) if o.right]
+        return Text.same("; ".join(right) if self.several else right[0])
+
+
+@dataclass(frozen=True)
+class Order:
+    """The options from the lowest rank to the highest; equal ranks may come either way."""
+
+    id: str
+    label: Text
+    options: tuple[Option, ...]
+    ranks: tuple[float, ...]
+    wrong: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each mistake, the ranks that it would give."""
+    type: Literal["order"] = "order"
+
+    @property
+    def answer(self) -> Text:
+        ranked = sorted(zip(self.ranks, letters(self.options), strict=True))
+        return Text.same("; ".join(letter for _, letter in ranked))
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Every `t` with `low <= t < high`: they all make the same partition `x <= t`."""
+
+    low: float
+    high: float
+    gain: float
+    right: bool = False
+    mistakes: tuple[str, ...] = ()
+
+    @property
+    def middle(self) -> float:
+        """The threshold that convention picks."""
+        return (self.low + self.high) / 2
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A cut on a numeric attribute. Later formulas use the gain of the student's own cut."""
+
+    id: str
+    label: Text
+    cuts: tuple[Cut, ...]
+    type: Literal["threshold"] = "threshold"
+
+    @property
+    def answer(self) -> Text:
+        return plain(next(cut.middle for cut in self.cuts if cut.right))
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A greedy tree for a table. It is verified node by node, never compared with `answer`."""
+
+    id: str
+    label: Text
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int | float, ...], ...]
+    answer: Text
+    criterion: str = "entropy"
+    max_depth: int | None = None
+    names: dict[str, Text] = field(default_factory=dict)
+    """How the table's columns and values read in each language; either may be typed."""
+    type: Literal["tree"] = "tree"
+
+
+@dataclass(frozen=True)
+class Written:
+    """Prose, which a person marks with the model answer and the rubric at hand."""
+
+    id: str
+    label: Text
+    answer: Text
+    rubric: tuple[Text, ...] = ()
+    type: Literal["text"] = "text"
+
+
+@dataclass(frozen=True)
+class Code:
+    """A function, whose name is the part's id. Its answer is a model solution."""
+
+    id: str
+    label: Text
+    task: str
+    answer: Text
+    forbid: tuple[str, ...] = ()
+    type: Literal["code"] = "code"
+
+
+Part = Number | Choice | Order | Threshold | Tree | Written | Code

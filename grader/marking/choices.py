@@ -1,0 +1,125 @@
+"""Reads and marks choices and orderings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from exercises.parts import Choice, Option, Order, letters
+from exercises.text import Text, fold
+from grader.marking.marks import PartMark, Unreadable
+from grader.marking.numbers import Step, Trail, followed_through
+from grader.translation import translator
+
+_ = translator("marking")
+
+_SEPARATORS = re.compile(r"->|[;,<>→/&+\-–\n]")
+_WRAPPING = "()[].\"'“”‘’"
+_AND = ("and", "e")
+
+
+@dataclass(frozen=True)
+class Picks:
+    """The options that were typed, by position, and their letters."""
+
+    places: tuple[int, ...]
+    echo: Text
+
+
+def read_picks(part: Choice | Order, text: str) -> Picks:
+    """Read `B`, `c; a; b`, `CAB` or the options' own names, in either language."""
+    known = letters(part.options)
+    places = _places(part.options, text)
+    listed = ", ".join(known)
+    if isinstance(part, Order):
+        if places is None or sorted(places) != list(range(len(known))):
+            raise Unreadable(
+                _("List each of {letters} once, with semicolons between them.", letters=listed)
+            )
+    elif part.several:
+        if not places:
+            raise Unreadable(
+                _("List your choices from {letters}, with semicolons between them.", letters=listed)
+            )
+        places = sorted(set(places))
+    elif not places or len(set(places)) > 1:
+        raise Unreadable(_("Answer with just one of the letters {letters}.", letters=listed))
+    places = list(dict.fromkeys(places))
+    return Picks(tuple(places), Text.same("; ".join(known[place] for place in places)))
+
+
+def mark_choice(part: Choice, picks: Picks, trail: Trail) -> PartMark:
+    """Judge a choice. Several choices earn their marks only when all of them are right."""
+    chosen = [part.options[place] for place in picks.places]
+    wrong = [option for option in chosen if not option.right]
+    missing = part.several and sum(option.right for option in part.options) > len(chosen)
+    if not wrong and not missing:
+        return PartMark(part.id, "correct", 1.0, read=picks.echo, note=_reasons(chosen))
+    key = next(option.carries for option in part.options if option.right)
+    if key is not None and chosen[0].carries is not None:
+        trail.steps[part.id] = Step(chosen[0].carries, key)
+    if not part.several and _is_own_best(chosen[0], part.options, trail):
+        return followed_through(part.id, picks.echo)
+    mistakes = _narrow([m for option in wrong for m in option.mistakes], trail)
+    note = _reasons(wrong) if wrong else _("What you chose is right, but something is missing.")
+    return PartMark(part.id, "wrong", mistakes=mistakes, read=picks.echo, note=note)
+
+
+def mark_order(part: Order, picks: Picks) -> PartMark:
+    """Judge an ordering."""
+
+    def ascends(ranks: Sequence[float]) -> bool:
+        return all(ranks[a] <= ranks[b] for a, b in pairwise(picks.places))
+
+    if ascends(part.ranks):
+        return PartMark(part.id, "correct", 1.0, read=picks.echo)
+    wrong = {"reversed-order": tuple(-rank for rank in part.ranks)} | part.wrong
+    mistakes = tuple(mistake for mistake, ranks in wrong.items() if ascends(ranks))
+    note = None if mistakes else _("At least one pair is out of order.")
+    return PartMark(part.id, "wrong", mistakes=mistakes, read=picks.echo, note=note)
+
+
+def _places(options: tuple[Option, ...], text: str) -> list[int] | None:
+    by_letter = {letter.lower(): place for place, letter in enumerate(letters(options))}
+    by_name = {
+        fold(name).strip(_WRAPPING): place
+        for place, option in enumerate(options)
+        for name in (option.name, option.label.en, option.label.pt)
+        if name
+    } | by_letter
+    words = [w for w in _SEPARATORS.sub(" ", text).split() if w in by_name or w not in _AND]
+    readings = [
+        ([text], by_name),
+        (_SEPARATORS.split(text), by_name),
+        (words, by_name),
+        (list(text), by_letter),
+    ]
+    for pieces, names in readings:
+        tokens = [token for piece in pieces if (token := fold(piece).strip(_WRAPPING))]
+        if all(token in names for token in tokens):
+            return [names[token] for token in tokens]
+    return None
+
+
+def _is_own_best(chosen: Option, options: tuple[Option, ...], trail: Trail) -> bool:
+    scores = [option.score for option in options]
+    typed = {part.id for part, _value in trail.typed}
+    if not typed.issuperset(scores) or not trail.carries(scores):
+        return False
+    return trail.steps[chosen.score].value == max(trail.steps[id].value for id in scores)
+
+
+def _narrow(mistakes: list[str], trail: Trail) -> tuple[str, ...]:
+    """Someone whose own gains are right did not choose by a wrong way of working them out."""
+    ruled_out = {
+        mistake
+        for part, _value in trail.typed
+        if not trail.steps[part.id].astray
+        for mistake in part.wrong
+    }
+    return tuple(dict.fromkeys(m for m in mistakes if m not in ruled_out))
+
+
+def _reasons(options: Sequence[Option]) -> Text | None:
+    whys = [option.why for option in options if option.why]
+    return Text(" ".join(w.en for w in whys), " ".join(w.pt for w in whys)) if whys else None

@@ -1,0 +1,132 @@
+"""Marks numbers and cuts: within tolerance, carried forward, or wrong for a reason that we name."""
+
+from dataclasses import dataclass, field
+
+from exercises.parts import Formula, Number, Threshold
+from exercises.text import Text, plain
+from grader.marking.marks import PartMark
+from grader.marking.numerals import Numeral
+from grader.translation import translator
+
+_ = translator("marking")
+
+COARSE = 0.01
+_ROUNDING = 0.0005
+_DUST = 1e-9
+
+
+@dataclass(frozen=True)
+class Step:
+    """The value that a student carries forward from one part."""
+
+    value: float
+    key: float
+    plausible: bool = True
+
+    @property
+    def astray(self) -> bool:
+        """Whether it differs from the key by more than rounding to three decimals would."""
+        return not _within(self.value, self.key, _ROUNDING)
+
+
+@dataclass
+class Trail:
+    """A student's working so far on one problem."""
+
+    steps: dict[str, Step] = field(default_factory=dict)
+    typed: list[tuple[Number, float]] = field(default_factory=list)
+
+    def evaluate(self, formula: Formula) -> float:
+        """A formula on the student's own values."""
+        return sum(factor * self.steps[id].value for id, factor in formula.items())
+
+    def carries(self, ids: list[str]) -> bool:
+        """Whether these steps hold an error that deserves to be carried forward.
+
+        The same value in every step, zero or any other, is no working at all.
+        """
+        if not all(id in self.steps for id in ids):
+            return False
+        steps = [self.steps[id] for id in ids]
+        flat = len({s.value for s in steps}) == 1 and len({round(s.key, 3) for s in steps}) > 1
+        return any(s.astray for s in steps) and all(s.plausible for s in steps) and not flat
+
+    def skip(self, part: Number) -> None:
+        """Fill in a step that the student left out, from their own earlier values if possible."""
+        follows = self.carries(list(part.formula))
+        self.steps[part.id] = Step(self.evaluate(part.formula) if follows else part.key, part.key)
+
+
+def followed_through(id: str, read: Text) -> PartMark:
+    """Full marks for a step that is right on the student's own wrong values."""
+    note = _("Right, given your own earlier answers, so it earns its marks.")
+    return PartMark(id, "follow-through", 1.0, read=read, note=note)
+
+
+def mark_number(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
+    """Judge a number, and add it to the trail."""
+    mark = _judge(part, numeral, trail)
+    in_range = 0 < numeral.value <= (part.ceiling or float("inf")) + part.tolerance
+    explained = numeral.value != 0 and bool(mark.mistakes)
+    plausible = mark.credit > 0 or in_range or explained
+    trail.steps[part.id] = Step(numeral.value, part.key, plausible)
+    trail.typed.append((part, numeral.value))
+    return mark
+
+
+def mark_threshold(part: Threshold, numeral: Numeral, trail: Trail) -> PartMark:
+    """Any value that makes a best partition is right. The cut's own gain is carried forward."""
+    cut = next((cut for cut in part.cuts if cut.low <= numeral.value < cut.high), None)
+    if cut is None:
+        note = _("This cut leaves every example on the same side, so it splits nothing.")
+        return PartMark(part.id, "wrong", read=numeral.echo, note=note)
+    if cut.right:
+        return PartMark(part.id, "correct", 1.0, read=numeral.echo)
+    trail.steps[part.id] = Step(cut.gain, max(cut.gain for cut in part.cuts), cut.gain > COARSE)
+    return PartMark(part.id, "wrong", mistakes=cut.mistakes, read=numeral.echo)
+
+
+def _judge(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
+    value, read = numeral.value, numeral.echo
+    if _within(value, part.key, part.tolerance):
+        return PartMark(part.id, "correct", 1.0, read=read)
+    if trail.carries(list(part.formula)) and _within(
+        value, trail.evaluate(part.formula), part.tolerance
+    ):
+        return followed_through(part.id, read)
+    if mistakes := _diagnose(part, value, trail):
+        return PartMark(part.id, "wrong", mistakes=mistakes, read=read)
+    coarse = numeral.places is not None and numeral.places <= 2 and value != 0
+    if coarse and _within(value, part.key, COARSE):
+        return PartMark(part.id, "partial", 0.5, ("coarse-rounding",), read)
+    return PartMark(part.id, "wrong", read=read, note=_unexplained(part))
+
+
+def _diagnose(part: Number, value: float, trail: Trail) -> tuple[str, ...]:
+    """Every mistake that gives this value, narrowed to those that fit the earlier steps too."""
+
+    def gives(mistake: str, step: Number, typed: float) -> bool:
+        return any(_within(typed, x, step.tolerance) for x in step.wrong.get(mistake, [step.key]))
+
+    throughout = [mistake for mistake in part.wrong if gives(mistake, part, value)]
+    consistent = [m for m in throughout if all(gives(m, *step) for step in trail.typed)]
+    in_this_step = [
+        mistake
+        for mistake, formulas in part.slips.items()
+        if value != 0 and any(_within(value, trail.evaluate(f), part.tolerance) for f in formulas)
+    ]
+    return tuple(dict.fromkeys(consistent + in_this_step) or throughout)
+
+
+def _unexplained(part: Number) -> Text:
+    if isinstance(part.key, int):
+        return _("This is not the right count. Go through the rows again.")
+    return _(
+        "This is not within ±{tolerance} of the right value. Go through the arithmetic again.",
+        tolerance=plain(part.tolerance),
+    )
+
+
+def _within(a: float, b: float, tolerance: float) -> bool:
+    # The dust keeps 0.482 within 0.002 of 0.48, which binary fractions would deny.
+    return abs(a - b) <= tolerance + _DUST

@@ -1,0 +1,117 @@
+"""Marks as a student is told them, in the terminal, on a page and in JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from exercises.mistakes import Mistake
+from exercises.parts import Choice, Number, Order, Part, Threshold
+from exercises.text import Language, Text
+from grader.marking.marks import PartMark, Verdict
+from grader.translation import translator
+
+_ = translator("marking")
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    """The marks of one item, part by part, and the points that they came to."""
+
+    id: str
+    points: float
+    max_points: float
+    parts: tuple[Part, ...]
+    marks: tuple[PartMark, ...]
+    notes: tuple[Text, ...] = ()
+    """What else bears on the points: lateness, a marker's comment, an override."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """One student's marks on a set. Keys are shown only once it is `released`."""
+
+    student: str | None
+    set: str | None
+    items: tuple[ItemResult, ...]
+    released: bool = False
+
+    @property
+    def points(self) -> float:
+        """The total, free of floating-point dust."""
+        return round(sum(item.points for item in self.items), 6)
+
+    @property
+    def max_points(self) -> float:
+        """What the set is worth."""
+        return round(sum(item.max_points for item in self.items), 6)
+
+
+def verdict_name(verdict: Verdict) -> Text:
+    """A verdict in a word or two."""
+    return {
+        "correct": _("Correct"),
+        "follow-through": _("Follows through"),
+        "partial": _("Partly right"),
+        "wrong": _("Wrong"),
+        "blank": _("Blank"),
+        "unreadable": _("Unreadable"),
+        "pending": _("Awaiting review"),
+        "error": _("Not marked"),
+    }[verdict]
+
+
+def remarks(
+    part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], *, released: bool
+) -> Iterator[Text]:
+    """The sentences that explain a mark."""
+    if mark.note:
+        yield mark.note
+    named = [mistakes[name] for name in mark.mistakes if name in mistakes]
+    if len(named) > 1 and isinstance(part, Number | Choice | Order | Threshold):
+        yield _("More than one mistake leads to this answer; see which was yours.")
+    for mistake in named:
+        yield _("{text} (§{section})", text=mistake.explanation, section=mistake.section)
+    if released and mark.reveal:
+        yield mark.reveal
+
+
+def message(
+    part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], lang: Language, *, released: bool
+) -> str:
+    """All that there is to say of a mark, as one plain paragraph."""
+    sentences = list(remarks(part, mark, mistakes, released=released))
+    if isinstance(part, Number | Choice | Order | Threshold):
+        if mark.read:
+            sentences.insert(0, _("Read as {value}.", value=mark.read))
+        if released and mark.verdict != "correct":
+            sentences.append(_("Key: {key}.", key=part.answer))
+    return " ".join(s.to(lang) for s in sentences) or f"{verdict_name(mark.verdict).to(lang)}."
+
+
+def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language) -> dict[str, Any]:
+    """A result as `--json` and the API give it."""
+
+    def part_json(part: Part, mark: PartMark) -> dict[str, Any]:
+        extras = {"counterexample": mark.counterexample, "failure": mark.failure}
+        return {
+            "id": mark.id,
+            "verdict": mark.verdict,
+            "mistakes": list(mark.mistakes),
+            "message": message(part, mark, mistakes, lang, released=result.released),
+        } | {name: value for name, value in extras.items() if value is not None}
+
+    def item_json(item: ItemResult) -> dict[str, Any]:
+        return {
+            "id": item.id,
+            "points": round(item.points, 6),
+            "max_points": item.max_points,
+            "parts": list(map(part_json, item.parts, item.marks)),
+        } | ({"notes": [note.to(lang) for note in item.notes]} if item.notes else {})
+
+    return {
+        "student": result.student,
+        "set": result.set,
+        "points": result.points,
+        "max_points": result.max_points,
+        "items": [item_json(item) for item in result.items],
+    }
