@@ -1,0 +1,127 @@
+"""The grader's side of a fork server and of its confined children. Used on Linux only."""
+
+import os
+import signal
+import socket
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+from grader.sandbox.outcomes import SandboxFault
+from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, ServerDied, command
+
+
+class ForkServer:
+    """A fresh interpreter with libraries loaded, which forks a confined child when asked.
+
+    It is started by exec, never by forking the grader, whose memory holds the keys.
+    """
+
+    def __init__(self, libraries: tuple[str, ...]) -> None:
+        self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                command("server", libraries),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                env=ENVIRONMENT,
+                cwd="/",
+                start_new_session=True,
+            )
+        self._has_served = False
+
+    def alive(self) -> bool:
+        """Whether the server still runs."""
+        with self._lock:  # `poll` answers None while another thread is polling
+            return self._process.poll() is None
+
+    def fork(self) -> "ForkedChild":
+        """A new child, once it has said that it is confined."""
+        ours, theirs = socket.socketpair()
+        with ExitStack() as on_failure:
+            on_failure.enter_context(ours)
+            greeting = b""
+            with theirs, suppress(OSError):
+                socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+            with suppress(OSError):
+                ours.settimeout(START_SECONDS)
+                greeting = ours.recv(4096)
+            if not greeting.isdigit():
+                raise SandboxFault(greeting.decode(errors="replace") or self._last_words())
+            self._has_served = True
+            child = ForkedChild(self, ours, int(greeting))
+            on_failure.pop_all()
+        return child
+
+    def close(self) -> None:
+        """End the server, whose children die with it."""
+        if os.getpid() != self._owner:
+            return
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+        with self._lock:
+            # Given a moment, it reaps its children, and their CPU time is counted as ours.
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1 if self._has_served else 0)
+            self._process.kill()
+            self._process.communicate()
+
+    def _last_words(self) -> str:
+        with self._lock:
+            self._process.kill()
+            complaint = self._process.communicate()[1].decode(errors="replace").strip()
+        return complaint.rpartition("\n")[2] or "the sandbox's fork server stopped"
+
+
+class ForkedChild(Child):
+    """A confined process, which we time and end from outside."""
+
+    def __init__(self, server: ForkServer, channel: socket.socket, pid: int) -> None:
+        super().__init__()
+        self._server = server
+        self._channel = channel
+        self._cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid(3) computes it
+        self._cpu_used = 0.0
+        try:
+            self._handle = os.pidfd_open(pid)  # unlike a pid, it never comes to mean another
+        except ProcessLookupError:
+            raise SandboxFault("a confined process ended before it was given any code") from None
+
+    def cpu_used(self) -> float:
+        with suppress(OSError):  # the clock goes with the process
+            self._cpu_used = time.clock_gettime(self._cpu_clock)
+        return self._cpu_used
+
+    def interrupt(self) -> None:
+        self._signal(signal.SIGTERM)
+
+    def close(self) -> None:
+        self._signal(signal.SIGKILL)
+        os.close(self._handle)
+        self._channel.close()
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self._handle, number)
+
+    def _write(self, data: bytes, seconds: float) -> None:
+        self._channel.settimeout(seconds)
+        with suppress(OSError):
+            self._channel.sendall(data, socket.MSG_NOSIGNAL)
+
+    def _read(self, seconds: float) -> bytes | None:
+        self._channel.settimeout(seconds)
+        try:
+            data = self._channel.recv(65536)
+        except TimeoutError:
+            return None
+        except ConnectionError:
+            data = b""
+        if not data and not self._server.alive():
+            raise ServerDied
+        return data

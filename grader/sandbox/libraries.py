@@ -1,0 +1,25 @@
+"""Which libraries a program's process has loaded before the student's clock starts."""
+
+import re
+
+NUMPY = ("numpy", "numpy.random")
+PANDAS = (*NUMPY, "pandas")
+SCIENTIFIC = (
+    *PANDAS,
+    "scipy.special",
+    "scipy.stats",
+    "sklearn.datasets",
+    "sklearn.metrics",
+    "sklearn.model_selection",
+    "sklearn.preprocessing",
+    "sklearn.tree",
+)
+
+
+def libraries_for(code: str) -> tuple[str, ...]:
+    """The smallest of the sets above that holds what the code imports."""
+    statements = (line.partition("#")[0] for line in code.replace("\\\n", " ").split("\n"))
+    words = set(re.findall(r"\w+", " ".join(s for s in statements if "import" in s)))
+    if words & {"scipy", "sklearn"}:
+        return SCIENTIFIC
+    return PANDAS if "pandas" in words else NUMPY

@@ -1,0 +1,20 @@
+"""What a submission may spend, and how large it and its replies may be."""
+
+from dataclasses import dataclass
+
+MAX_FILES = 50
+MAX_FILE_MB = 10  # a notebook carries its pictures
+MAX_CODE_CHARACTERS = 300_000  # in all the files together
+MAX_VALUE_SIZE = 20_000  # items and characters in one returned value
+MAX_NESTING = 50
+MAX_REPLY_MB = 4  # for all the cases of one call, output aside
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The allowance of one function, for all the cases of one call together."""
+
+    cpu_seconds: float = 2
+    wall_seconds: float = 10
+    memory_mb: int = 512
+    output_kb: int = 64

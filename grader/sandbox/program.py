@@ -1,0 +1,105 @@
+"""A learner's files as text. Nothing here parses Python: that happens in the sandbox."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from exercises.refusal import Refusal
+from grader.decoding import decode
+from grader.sandbox.limits import MAX_CODE_CHARACTERS, MAX_FILE_MB, MAX_FILES
+from grader.translation import translator
+
+_ = translator("sandbox")
+
+NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
+CONTROL_CHARACTER = re.compile("[\x00-\x06]")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A notebook with its code cells, or a script, whose whole text is its one cell."""
+
+    name: str
+    cells: tuple[str, ...]
+    notebook: bool
+
+    @property
+    def text(self) -> str:
+        """All the code of the file."""
+        return "\n".join(self.cells)
+
+
+@dataclass(frozen=True)
+class Program:
+    """The files of one submission, in the order in which they are loaded."""
+
+    files: tuple[SourceFile, ...]
+
+
+def read_program(files: Mapping[str, bytes]) -> Program:
+    """Read scripts and notebooks, given by name. Refuses what is no program, or is too large."""
+    if len(files) > MAX_FILES:
+        raise Refusal(
+            _(
+                "There are {count} code files, and the limit is {limit}. "
+                "Send only the files that hold your answers.",
+                count=len(files),
+                limit=MAX_FILES,
+            )
+        )
+    sources = tuple(read_source(name, files[name]) for name in sorted(files))
+    if sum(len(source.text) for source in sources) > MAX_CODE_CHARACTERS:
+        raise _too_much_code(max(sources, key=lambda source: len(source.text)).name)
+    return Program(sources)
+
+
+def read_source(name: str, data: bytes) -> SourceFile:
+    """Read one script or notebook, whatever its encoding and line ends."""
+    if len(data) > MAX_FILE_MB * 2**20:
+        raise Refusal(
+            _(
+                "{name} is larger than {limit} MB. "
+                "Remove pasted data, or clear the notebook's outputs, and send it again.",
+                name=name,
+                limit=MAX_FILE_MB,
+            )
+        )
+    text = decode(data)
+    if CONTROL_CHARACTER.search(text):
+        raise Refusal(
+            _("{name} is not a text file. Send your code as a .py or .ipynb file.", name=name)
+        )
+    notebook = name.lower().endswith(".ipynb") or bool(NOTEBOOK_START.match(text))
+    cells = _code_cells(name, text) if notebook else [text]
+    source = SourceFile(name, tuple(re.sub("\r\n?", "\n", cell) for cell in cells), notebook)
+    if len(source.text) > MAX_CODE_CHARACTERS:
+        raise _too_much_code(name)
+    return source
+
+
+def _code_cells(name: str, text: str) -> list[str]:
+    try:
+        cells = json.loads(text)["cells"]
+        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Refusal(
+            _(
+                "{name} is damaged, or is not a notebook. "
+                "Save or download it again from Jupyter or Colab, and send the new file.",
+                name=name,
+            )
+        ) from None
+    # JSON can spell half a surrogate pair, which could be neither compiled nor stored.
+    return [cell.encode(errors="replace").decode() for cell in code]
+
+
+def _too_much_code(name: str) -> Refusal:
+    return Refusal(
+        _(
+            "With {name}, the code is longer than {limit} characters. "
+            "Remove pasted data and whatever the exercises do not need.",
+            name=name,
+            limit=MAX_CODE_CHARACTERS,
+        )
+    )

@@ -1,0 +1,108 @@
+"""One submission, loaded and ready to have its functions called."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from grader.sandbox.libraries import libraries_for
+from grader.sandbox.limits import Limits
+from grader.sandbox.outcomes import Call, Loaded, SandboxFault
+from grader.sandbox.process import Child, ServerDied, Stopped
+from grader.sandbox.replies import Replies
+from grader.sandbox.startup import Startup
+
+if TYPE_CHECKING:
+    from grader.sandbox.program import Program
+
+T = TypeVar("T")
+
+TRIES = 3
+LAST_WORDS_SECONDS = 0.1, 0.5  # of CPU, and on the wall
+
+
+class Session:
+    """Calls a program's functions, and loads it again in a new process after any failure.
+
+    `loaded` tells which of the asked functions exist. A session belongs to one thread.
+    """
+
+    def __init__(
+        self,
+        start_child: Callable[[tuple[str, ...]], Child],
+        program: "Program",
+        limits: Limits,
+        functions: tuple[str, ...],
+    ) -> None:
+        self._start_child = start_child
+        self._libraries = libraries_for("\n".join(file.text for file in program.files))
+        self._limits = limits
+        self._replies = Replies(program, limits, functions)
+        self._startup = Startup(self._replies)
+        self._child: Child | None = None
+        self.loaded: Loaded = self._blamelessly(self._load)
+
+    def call(
+        self,
+        function: str,
+        cases: Sequence[Sequence[object]],
+        *,
+        arrays: bool = False,
+        forbid: Iterable[str] = (),
+    ) -> Call:
+        """Call one of the defined functions once for each case, a list of JSON arguments.
+
+        With `arrays`, lists arrive as numpy arrays. `forbid` holds dotted names of functions,
+        classes or packages that this call may not use. The limits cover the call as a whole.
+        """
+        if function not in self.loaded.defined:
+            raise ValueError(f"{function} is not among the defined functions")
+        names = tuple(forbid)
+        request = {"function": function, "cases": cases, "arrays": arrays, "forbid": names}
+        call = self._blamelessly(lambda: self._call(request, len(cases), names))
+        if call.failure:
+            self.close()
+        return call
+
+    def close(self) -> None:
+        """End the submission's process."""
+        child, self._child = self._child, None
+        if child:
+            child.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _blamelessly(self, work: Callable[[], T]) -> T:
+        for _ in range(TRIES):
+            try:
+                return work()
+            except ServerDied:
+                self.close()
+        raise SandboxFault("the sandbox's fork server keeps dying")
+
+    def _load(self) -> Loaded:
+        self._child, loaded = self._startup.load(lambda: self._start_child(self._libraries))
+        return loaded
+
+    def _call(self, request: object, cases: int, forbid: tuple[str, ...]) -> Call:
+        if self._child is None:
+            self._load()
+        if (child := self._child) is None:
+            return Call((), "crash")
+        deadline = child.deadline(self._limits.cpu_seconds, self._limits.wall_seconds)
+        child.send(request, self._limits.wall_seconds)
+        try:
+            message = child.receive(deadline, self._startup.max_bytes)
+            return self._replies.call(message, cases, forbid)
+        except Stopped as stop:
+            if stop.failure != "timeout":
+                return Call((), stop.failure)
+        child.interrupt()
+        try:
+            message = child.receive(child.deadline(*LAST_WORDS_SECONDS), self._startup.max_bytes)
+            return replace(self._replies.call(message, cases, forbid), failure="timeout")
+        except Stopped:
+            return Call((), "timeout")
