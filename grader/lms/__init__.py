@@ -1,0 +1,14 @@
+"""Files that come from, or go to, a learning management system or a spreadsheet.
+
+Plain frozen values (`values`) go in and out; nothing here touches the database.
+
+    tables        read_table, write_table, csv_text, is_table
+    roster        read_roster
+    enrolment     merge_roster
+    submissions   open_download
+    archives      unpack
+    class_table   read_class_table, blank_class_table
+    gradebooks    gradebook
+    moodle        moodle_gradebook, fill_worksheet, write_feedback_zip
+    canvas        canvas_gradebook, fill_canvas_gradebook
+"""
