@@ -78,7 +78,7 @@ class AnswerRow:
 
 @dataclass(frozen=True)
 class ClassTable:
-    """The rows that name a student, earliest first, and all that needs a look."""
+    """The rows that name a student, each student's earliest first, and all that needs a look."""
 
     rows: tuple[AnswerRow, ...]
     attention: tuple[Attention, ...]

@@ -1,0 +1,92 @@
+"""Grades on their way back to a Canvas gradebook."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from grader.lms.columns import Columns, fold
+from grader.lms.directory import Directory
+from grader.lms.gradebooks import grade_notices, notice, read_maximum, scaled
+from grader.lms.tables import Table, read_table
+from grader.lms.values import Cell, Export, Grade
+
+_ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
+_RESERVED = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_NOT_GRADED = ("EX", "N/A")
+
+
+def canvas_gradebook(grades: Sequence[Grade], title: str) -> Export:
+    """A file for the gradebook's import. A blank would erase a score, so it has none."""
+    graded = [grade for grade in grades if grade.points is not None]
+    column = _RESERVED.sub(r"\1-\2", title)  # Canvas silently drops a column named like a total
+    rows: list[list[Cell]] = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column],
+        ["Points Possible", None, None, None, None, grades[0].max_points if grades else None],
+    ]
+    for grade in graded:
+        student = grade.student
+        number = None if "@" in student.id or student.id == student.canvas_id else student.id
+        rows.append([student.name, student.canvas_id, number, student.email, None, scaled(grade)])
+    return Export(rows, tuple(grade_notices(grades, {g.student.id for g in graded}, "")))
+
+
+def fill_canvas_gradebook(template: Path, grades: Sequence[Grade], titles: Sequence[str]) -> Export:
+    """The instructor's own export with one assignment filled in, on that assignment's scale.
+
+    The assignment is the one that bears any of `titles`, or else the only one.
+    """
+    table = read_table(
+        template,
+        lambda cells: Columns(cells).has("canvas_id"),
+        "Student, ID and Section, as in a gradebook exported from Canvas",
+        verbatim=True,
+    )
+    columns, at = Columns(table.header), _assignment(table, titles)
+    maximum = _points_possible(table, at)
+    directory = Directory([grade.student for grade in grades])
+    by_student = {grade.student: grade for grade in grades if grade.points is not None}
+    people = {row: columns.identity(row) for row in table.rows if columns.get(row, "canvas_id")}
+    matches = {row: directory.find(who) for row, who in people.items()}
+    claims = Counter(match.student for match in matches.values())
+    rows: dict[int, Sequence[Cell]] = {row.number: row.cells for row in table.rows}
+    written, strangers = set(), []
+    for row, match in matches.items():
+        if match.student is None or (claims[match.student] > 1 and not match.certain):
+            strangers.append(f"{people[row].name} (row {row.number})")
+        elif (grade := by_student.get(match.student)) and row.cells[at].strip() not in _NOT_GRADED:
+            rows[row.number] = [*row.cells[:at], scaled(grade, maximum), *row.cells[at + 1 :]]
+            written.add(grade.student.id)
+    notices = (
+        f"Filled in the column {table.header[at]!r}.",
+        *grade_notices(grades, written, "being excused, unassigned or not in the gradebook"),
+        *notice("In the gradebook, but not matched to one student on the roster", strangers),
+    )
+    return Export([table.header, *rows.values()], notices, table.separator)
+
+
+def _assignment(table: Table, titles: Sequence[str]) -> int:
+    names = {
+        at: {fold(found[0]), fold(found[1])}
+        for at, cell in enumerate(table.header)
+        if (found := _ASSIGNMENT.fullmatch(cell.strip()))
+    }
+    wanted = set(map(fold, titles))
+    fitting = [at for at in names if names[at] & wanted] or list(names)
+    if len(fitting) == 1:
+        return fitting[0]
+    if not fitting:
+        raise Refusal(f"{table.name} has no assignment. Create it in Canvas and export again.")
+    raise Refusal(
+        f"{table.name}: which column is {titles[0]!r}? It could be "
+        f"{' or '.join(repr(table.header[at]) for at in fitting)}. "
+        "Give the set that title, or delete the other assignments' columns from the file."
+    )
+
+
+def _points_possible(table: Table, at: int) -> float | None:
+    for row in table.rows:
+        if fold(row.cells[0]) == "pointspossible":
+            return read_maximum(row.cells[at], table.place(row))
+    return None

@@ -1,0 +1,173 @@
+"""A whole class's answers as one table, a row a student: for paper exams and online forms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from grader.lms.columns import IDENTITY, Columns, words
+from grader.lms.directory import Directory, Match
+from grader.lms.mapping import SETTLE, Assignments, path_key, read_mapping
+from grader.lms.spreadsheets import DateCell
+from grader.lms.tables import Row, Table, read_table
+from grader.lms.times import read_times
+from grader.lms.values import AnswerRow, Attention, Cell, ClassTable, Export, Student
+
+Parts = Mapping[str, Sequence[str]]
+"""The ids of a set's parts, by item."""
+
+_Target = tuple[str, str]
+_TAG = re.compile(r"\[([^\[\]]+)\]")
+
+
+def blank_class_table(
+    students: Sequence[Student], parts: Parts, *, variants: bool = False
+) -> Export:
+    """The table to fill in. As XLSX its cells are text, so a fraction stays a fraction."""
+    blanks = ["variant"] * variants + [f"{item}.{part}" for item in parts for part in parts[item]]
+    rows: list[list[Cell]] = [["id", "name", *blanks]]
+    rows += [[student.id, student.name, *[""] * len(blanks)] for student in students]
+    return Export(rows)
+
+
+def read_class_table(
+    path: Path, students: Sequence[Student], parts: Parts, *, mapping: Path | None = None
+) -> ClassTable:
+    """The answers of each row. A row without any is nothing sent, and is passed over."""
+    targets = _targets(parts)
+    example = next((f"{item}.{part}" for item in parts for part in parts[item]), "q1.gain")
+    table = read_table(
+        path,
+        lambda cells: Columns(cells).has(*IDENTITY) and any(_target(c, targets) for c in cells),
+        f"an id, email or name column, and answer columns such as {example}",
+    )
+    answer_columns = _answer_columns(table, targets)
+    columns = Columns(["" if at in answer_columns else c for at, c in enumerate(table.header)])
+    clock = columns.at.get("time_pt", columns.at.get("time"))
+    times = {} if clock is None else read_times(table, clock, portuguese=columns.has("time_pt"))
+    directory = Directory(students)
+    mapped = read_mapping(mapping, directory)
+    attention = list(_unknown_columns(table, {*answer_columns, *columns.at.values()}))
+    rows = defaultdict(list)
+    for row in table.rows:
+        place, answers = table.place(row), _answers(row, answer_columns)
+        match = _owner(row, place, columns, directory, mapped) if answers else None
+        if match is None or row.cells == table.header:
+            continue
+        if match.student is None:
+            who = columns.identity(row)
+            named = " ".join(filter(None, (who.id, who.email, who.name)))
+            attention.append(Attention(place, f"{named!r} {match.doubt}. {SETTLE}"))
+            continue
+        student = match.student.id
+        if _overflows(row, table):
+            reason = "has more cells than the header. Put quotation marks around decimal commas"
+            attention.append(Attention(place, reason, student))
+            continue
+        if match.warning:
+            attention.append(Attention(place, match.warning))
+        attention += _date_cells(row, place, answer_columns, student)
+        variant = columns.get(row, "variant") or None
+        rows[student].append(AnswerRow(student, place, answers, variant, times.get(row.number)))
+    return _in_order(rows, attention)
+
+
+def _targets(parts: Parts) -> dict[tuple[str, ...], set[_Target]]:
+    """The parts that a header's words may stand for."""
+    targets = defaultdict(set)
+    for item, ids in parts.items():
+        for part in ids:
+            targets[(*words(item), *words(part))].add((item, part))
+        if len(ids) == 1:
+            targets[tuple(words(item))].add((item, ids[0]))
+    return dict(targets)
+
+
+def _target(title: str, targets: Mapping[tuple[str, ...], set[_Target]]) -> _Target | None:
+    """The part that a column answers: its whole header, a tag in brackets, or its first word."""
+    first_word = re.match(r"\S+\.\w\S*", title)
+    for text in (title, *_TAG.findall(title), first_word[0] if first_word else ""):
+        found = targets.get(tuple(words(text)), set())
+        if len(found) > 1:
+            found = {target for target in found if ".".join(target) == text}
+        if len(found) == 1:
+            return min(found)
+    return None
+
+
+def _answer_columns(
+    table: Table, targets: Mapping[tuple[str, ...], set[_Target]]
+) -> dict[int, _Target]:
+    columns: dict[_Target, int] = {}
+    for at, title in enumerate(table.header):
+        # A Google Forms quiz follows each answer with its own score and feedback.
+        if re.search(r"\[(score|feedback|pontuação)\]$", title, re.IGNORECASE):
+            continue
+        if (target := _target(title, targets)) and columns.setdefault(target, at) != at:
+            raise Refusal(
+                f"{table.name}: the columns {table.header[columns[target]]!r} and {title!r} both "
+                f"answer {'.'.join(target)}. Rename or delete one."
+            )
+    return {at: target for target, at in columns.items()}
+
+
+def _unknown_columns(table: Table, known: set[int]) -> Iterator[Attention]:
+    for at, title in enumerate(table.header):
+        if title and at not in known and any(row.cells[at] for row in table.rows):
+            reason = "is no part of this set, and was not read. Head an answer column ITEM.PART"
+            yield Attention(f"{table.name}, column {title[:60]!r}", reason)
+
+
+def _overflows(row: Row, table: Table) -> bool:
+    """An unquoted 0,94 in a file of commas pushes every later answer into the wrong column."""
+    last = max(at for at, title in enumerate(table.header) if title)
+    return any(row.cells[last + 1 :])
+
+
+def _answers(row: Row, columns: Mapping[int, _Target]) -> dict[str, dict[str, str]]:
+    answers: dict[str, dict[str, str]] = {}
+    for at, (item, part) in columns.items():
+        if row.cells[at]:
+            answers.setdefault(item, {})[part] = str(row.cells[at])
+    return answers
+
+
+def _owner(
+    row: Row, place: str, columns: Columns, directory: Directory, mapped: Assignments
+) -> Match | None:
+    """Whose a row is, or None if the mapping file leaves it out."""
+    who = columns.identity(row)
+    match = directory.find(who)
+    names = [] if match.student else [who.id, who.email, who.name]
+    for key in map(path_key, (place, f"row {row.number}", *names)):
+        if key and key in mapped:
+            student = mapped[key]
+            return Match((student,), certain=True) if student else None
+    return match
+
+
+def _date_cells(
+    row: Row, place: str, columns: Mapping[int, _Target], student: str
+) -> Iterator[Attention]:
+    for at, (item, part) in columns.items():
+        if isinstance(row.cells[at], DateCell):
+            reason = (
+                f"{item}.{part} holds the date {row.cells[at]}, which a spreadsheet makes of a "
+                "fraction. Format the column as text and retype the answer"
+            )
+            yield Attention(place, reason, student)
+
+
+def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[Attention]) -> ClassTable:
+    """A student's several rows are attempts if they have times; otherwise an id was mistyped."""
+    kept = []
+    for student, own in rows.items():
+        if all(row.time for row in own):
+            kept += sorted(own, key=lambda row: row.time.timestamp() if row.time else 0)
+        elif all((row.answers, row.variant) == (own[0].answers, own[0].variant) for row in own):
+            kept.append(own[0])
+        else:
+            reason = f"is one of {len(own)} different rows for {student}. Correct or delete one"
+            attention += [Attention(row.path, reason, student) for row in own]
+    return ClassTable(tuple(kept), tuple(attention))

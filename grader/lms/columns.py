@@ -1,0 +1,103 @@
+"""What a column holds, going by its header in English or Portuguese."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.lms.tables import Row
+
+# Where a table has several headers for one meaning, the earlier spelling here wins.
+_SPELLINGS = {
+    "id": "SIS User ID, ID number, número de identificação, matrícula, número de matrícula, "
+    "número da matrícula, nº de matrícula, nº matrícula, nº USP, número USP, NUSP, RA, "
+    "registro acadêmico, DRE, student id, student number, student no, id do aluno, id",
+    "email": "email, email address, endereço de email, email institucional, student email, "
+    "email do aluno",
+    "login": "SIS Login ID, username, nome de usuário, identificação de usuário, login",
+    "name": "full name, nome completo, student name, nome do aluno, nome do estudante, "
+    "nome do discente, name, nome, student, aluno, aluno(a), estudante, discente",
+    "first": "first name, given name, primeiro nome",
+    "last": "last name, surname, family name, sobrenome, último nome",
+    "section": "section",
+    "participant": "identifier, identificador",
+    "group": "group, grupo",
+    "grade": "grade, nota",
+    "maximum": "maximum grade, nota máxima",
+    "changeable": "grade can be changed, nota pode ser alterada",
+    "submitted": "last modified (submission), última modificação (envio)",
+    "comment": "feedback comments, comentários de feedback",
+    "variant": "variant, variante, version, versão, paper, prova, código da prova",
+    "time": "timestamp, time, submitted at, completion time, date",
+    "time_pt": "carimbo de data/hora, data/hora, data e hora, hora de conclusão, horário, data",
+}
+IDENTITY = ("id", "email", "login", "name", "first", "last")
+
+
+def words(text: str) -> list[str]:
+    """The words of a text, without letter case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’`]", "", letters))
+
+
+def fold(text: str) -> str:
+    """A header or a title, reduced to what every spelling of it shares."""
+    return "".join(words(text))
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """What a row says about who it is. Any of it may be empty."""
+
+    id: str = ""
+    email: str = ""
+    name: str = ""
+    login: str = ""
+    canvas_id: str = ""
+
+
+_MEANINGS = {
+    fold(spelling): (rank, meaning)
+    for meaning, spellings in _SPELLINGS.items()
+    for rank, spelling in enumerate(spellings.split(", "))
+}
+
+
+class Columns:
+    """The position of each column that we know in a header."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        folded = [fold(cell) for cell in header]
+        self.at: dict[str, int] = {}
+        if "id" in folded and {"section", "sisloginid", "sisuserid"} & set(folded):
+            # Beside these, Canvas's "ID" is its own number; our own header has a "name".
+            if "student" in folded or "sisloginid" in folded:
+                self.at["canvas_id"] = folded.index("id")
+                folded[self.at["canvas_id"]] = ""
+        known = sorted((_MEANINGS[cell], at) for at, cell in enumerate(folded) if cell in _MEANINGS)
+        for (_, meaning), at in known:
+            self.at.setdefault(meaning, at)
+        if "last" in self.at and "first" not in self.at and "name" in self.at:
+            # "Nome" beside "Sobrenome" is the first name.
+            if folded[self.at["name"]] in ("nome", "name"):
+                self.at["first"] = self.at.pop("name")
+
+    def has(self, *meanings: str) -> bool:
+        """Whether there is a column for any of these meanings."""
+        return any(meaning in self.at for meaning in meanings)
+
+    def get(self, row: Row, meaning: str) -> str:
+        """A row's cell on one line, or nothing if there is no such column."""
+        return " ".join(row.cells[self.at[meaning]].split()) if meaning in self.at else ""
+
+    def identity(self, row: Row) -> Identity:
+        """Who a row is about."""
+        login, canvas_id = self.get(row, "login"), self.get(row, "canvas_id")
+        name = self.get(row, "name") or f"{self.get(row, 'first')} {self.get(row, 'last')}"
+        if canvas_id:
+            surname, _, given = name.partition(", ")
+            name = f"{given} {surname}"
+        email = next((cell for cell in (self.get(row, "email"), login) if "@" in cell), "")
+        # A table that went through pandas has whole numbers such as 123.0.
+        number = re.sub(r"^(\d+)[.,]0$", r"\1", self.get(row, "id"))
+        return Identity(number, email, name.strip(), login, canvas_id)

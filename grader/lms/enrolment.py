@@ -1,0 +1,91 @@
+"""Matching an imported roster against the students who are already enrolled."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from exercises.refusal import Refusal
+from grader.lms.directory import Directory, id_key, name_key
+from grader.lms.values import RosterChanges, Student
+
+
+def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> RosterChanges:
+    """Whom an import adds and updates. It drops nobody, and a name alone never matches."""
+    known = Directory(enrolled)
+    pairs = dict(_pairs(enrolled, known, imported))
+    added, updated, notices = [], {}, []
+    for new in imported:
+        if old := pairs.get(new):
+            merged = _merged(old, new)
+            if merged != old:
+                updated[old.id] = merged
+            notices += _id_notices(old, new, merged)
+        elif owners := known.by_id(new.id):
+            notices.append(f"Left out {new.id}: that is the email of {_listed(owners)}.")
+        else:
+            added.append(new)
+            if alike := known.by_number(new.id) or known.by_name(new.name):
+                notices.append(
+                    f"Added {new.id} ({new.name}) as a new student, apart from {_listed(alike)}."
+                )
+    return RosterChanges(tuple(added), updated, tuple(notices))
+
+
+def _pairs(
+    enrolled: Sequence[Student], known: Directory, imported: Sequence[Student]
+) -> Iterator[tuple[Student, Student]]:
+    """Each imported student who is enrolled, with their record. Better evidence goes first."""
+    ids = {id_key(student.id): (student,) for student in enrolled}
+    clues = (
+        lambda new: ids.get(id_key(new.id), ()),
+        lambda new: known.by_canvas_id(new.canvas_id or ""),
+        lambda new: known.by_id(new.email or new.id),
+        lambda new: _lost_zeros(known, new),
+    )
+    waiting, taken = list(imported), set[str]()
+    for clue in clues:
+        found = {new: olds[0] for new in waiting if len(olds := clue(new)) == 1}
+        claims = Counter(old.id for old in found.values())
+        found = {new: old for new, old in found.items() if claims[old.id] == 1}
+        found = {new: old for new, old in found.items() if old.id not in taken}
+        yield from found.items()
+        taken.update(old.id for old in found.values())
+        waiting = [new for new in waiting if new not in found]
+
+
+def _lost_zeros(known: Directory, new: Student) -> tuple[Student, ...]:
+    olds = known.by_number(new.id)
+    other_name = len(olds) == 1 and name_key(new.name) not in (name_key(olds[0].name), new.id)
+    return () if other_name else olds
+
+
+def _merged(old: Student, new: Student) -> Student:
+    """The new details, keeping what the import lacks."""
+    same_email = old.email and id_key(old.email) == id_key(new.email or "")
+    if old.id != new.id and id_key(old.id) == id_key(new.id) and not ("@" in new.id or same_email):
+        raise Refusal(
+            f"The id {new.id!r} differs only in letter case from the enrolled {old.id!r}, "
+            "so they would share a folder. Spell it as enrolled, or give another id."
+        )
+    provisional_id = "@" in old.id or old.id == old.canvas_id
+    numbered = provisional_id and "@" not in new.id and new.id != new.canvas_id
+    padded = new.id.isdecimal() and new.id == old.id.zfill(len(new.id))
+    return Student(
+        id=new.id if numbered or padded else old.id,
+        name=old.name if new.name == new.id else new.name,
+        email=new.email or old.email or (old.id if "@" in old.id else None),
+        canvas_id=new.canvas_id or old.canvas_id,
+    )
+
+
+def _id_notices(old: Student, new: Student, merged: Student) -> list[str]:
+    if merged.id != old.id:
+        return [f"{old.id} now has the id {merged.id}, and keeps their work."]
+    if id_key(new.id) == id_key(old.id) or "@" in new.id:
+        return []
+    if new.id.lstrip("0") == old.id.lstrip("0"):
+        return [f"Took {new.id} for {old.id}: a spreadsheet seems to have lost the leading zeros."]
+    return [f"Took {new.id} for {old.id}, who has the same email or Canvas id and keeps that id."]
+
+
+def _listed(students: Sequence[Student]) -> str:
+    return ", ".join(f"{student.id} ({student.name})" for student in students[:3])

@@ -1,0 +1,74 @@
+"""Our own gradebook, and what the exports to Moodle and Canvas share."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from exercises.refusal import Refusal
+from grader.lms.values import Cell, Export, Grade
+
+_LISTED = 20
+
+
+def gradebook(grades: Sequence[Grade]) -> Export:
+    """A row a student, with a column for each item or set. Missing work is an empty cell."""
+    columns = list(dict.fromkeys(column for grade in grades for column in grade.breakdown))
+    rows: list[list[Cell]] = [["id", "name", "email", *columns, "points", "max_points", "status"]]
+    for grade in grades:
+        student = grade.student
+        numbers = [*map(grade.breakdown.get, columns), grade.points, grade.max_points]
+        rounded = [None if number is None else round(number, 4) for number in numbers]
+        rows.append([student.id, student.name, student.email, *rounded, _status(grade)])
+    return Export(rows)
+
+
+def _status(grade: Grade) -> str:
+    if grade.pending:
+        return "pending"
+    if grade.provisional:
+        return "provisional"
+    return "missing" if grade.points is None else "graded"
+
+
+def scaled(grade: Grade, maximum: float | None = None) -> float | None:
+    """A grade out of `maximum`, to the two decimals that an LMS shows."""
+    if grade.points is None:
+        return None
+    if maximum is None or not grade.max_points:
+        return round(grade.points, 2)
+    # Moodle skips a grade above the maximum, which rounding could produce.
+    return min(round(grade.points / grade.max_points * maximum, 2), maximum)
+
+
+def read_maximum(text: str, place: str) -> float:
+    """A template's maximum grade. An LMS always writes decimals, so the last mark is theirs."""
+    found = re.fullmatch(r"([\d.,]{1,12}?)(?:[.,](\d{1,5}))?", text.strip())
+    whole = re.sub(r"[.,]", "", found[1]) if found else ""
+    maximum = float(f"0{whole}.{found[2] or 0}") if found else 0
+    if not maximum:
+        raise Refusal(
+            f"{place}: the maximum grade is {text!r}. "
+            "Give the assignment a number of points above zero, and download the file again."
+        )
+    return maximum
+
+
+def notice(what: str, who: Iterable[str]) -> list[str]:
+    """One notice about several people, or none about nobody."""
+    names = list(who)
+    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return [f"{what}: {', '.join(names[:_LISTED])}{more}."] if names else []
+
+
+def grade_notices(grades: Sequence[Grade], written: set[str], why_not: str) -> list[str]:
+    """Who is not among the ids `written` to an LMS's file, and whose grade there may change."""
+    sent = [grade for grade in grades if grade.points is not None]
+    filled = [grade for grade in sent if grade.student.id in written]
+    lists = {
+        "No grade to give, so left as they are": [g for g in grades if g.points is None],
+        f"Left out, {why_not}": [g for g in sent if g.student.id not in written],
+        "Written answers are pending review": [g for g in filled if g.pending],
+        "The grade is provisional": [g for g in filled if g.provisional and not g.pending],
+    }
+    return [
+        line for what, who in lists.items() for line in notice(what, (g.student.id for g in who))
+    ]

@@ -1,0 +1,29 @@
+"""How much we read from one file, and how reading it can fail. docs/lms.md states the figures."""
+
+import zipfile
+import zlib
+
+MB = 1_000_000
+
+TABLE_BYTES = 50 * MB
+TABLE_CELLS = 3_000_000
+WORKBOOK_BYTES = 150 * MB
+
+DOWNLOAD_ENTRIES = 300_000
+DOWNLOAD_BYTES = 5_000 * MB
+
+SUBMISSION_FILES = 200
+SUBMISSION_BYTES = 25 * MB
+FILE_BYTES = 10 * MB
+ZIP_DEPTH = 2
+
+PATH_LENGTH = 1_000
+FOLDER_DEPTH = 20
+
+# zipfile reports damage through all of these.
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+def spell(size: int) -> str:
+    """A limit in bytes, as a message gives it."""
+    return f"{size / MB:,g} MB"

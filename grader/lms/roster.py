@@ -1,0 +1,126 @@
+"""Reading a roster as Moodle, Canvas, SIGAA, Google or a spreadsheet gives it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from grader.lms.columns import IDENTITY, Columns, Identity, fold, words
+from grader.lms.directory import id_key, name_key
+from grader.lms.spreadsheets import DateCell
+from grader.lms.tables import Row, Table, read_table
+from grader.lms.values import Roster, Student
+
+_ID_BYTES = 200
+_EXPONENT = re.compile(r"\d+[.,]\d+e[+-]?\d+|\de[+-]\d+", re.IGNORECASE)
+_TEST_STUDENTS = {
+    name_key(name)
+    for name in (
+        "Test Student",
+        "Aluno de teste",
+        "Aluno teste",
+        "Estudante de teste",
+        "Testar aluno",
+    )
+}
+# How the rows begin that gradebooks put around their students.
+_SUMMARIES = {"date", "data", "points", "pontos", "total", "average", "media", "class"}
+
+
+def read_roster(path: Path) -> Roster:
+    """The students in a file. The id is the student number, else the email."""
+    table = read_table(
+        path, _is_header, "an id (or matrícula) or an email column, such as id,name,email"
+    )
+    columns = Columns(table.header)
+    students: dict[str, tuple[Student, Row]] = {}
+    notices = []
+    for row in table.rows:
+        who = columns.identity(row)
+        if row.cells == table.header or (
+            columns.has("canvas_id") and not who.canvas_id and not who.id
+        ):
+            continue  # a header repeated on each page, or Canvas's posting and points rows
+        if reason := _no_student(who, row, columns):
+            notices.append(f"{table.place(row)}: left out {reason}.")
+            continue
+        student = _student(who, row, table, columns)
+        first, first_row = students.setdefault(id_key(student.id), (student, row))
+        if first_row is not row:
+            _check_repeat(student, first, f"{table.place(row)} and row {first_row.number}")
+            notices.append(f"{table.place(row)}: {student.id} repeats row {first_row.number}.")
+    if not students:
+        raise Refusal(f"{table.name} has a header but no students.")
+    return Roster(tuple(student for student, _ in students.values()), tuple(notices))
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    columns = Columns(cells)
+    if not columns.has("id", "email", "login", "canvas_id"):
+        return False
+    # A title such as "E-mail: | teacher@example.edu" has one known cell, beside its value.
+    known = sum(columns.has(meaning) for meaning in (*IDENTITY, "canvas_id"))
+    return known > 1 or not any(re.search(r"[@:]|^\d+$", cell) for cell in cells)
+
+
+def _no_student(who: Identity, row: Row, columns: Columns) -> str:
+    """What a row is, if it is not a student."""
+    filled = [cell for cell in row.cells if cell]
+    if who.canvas_id and not (who.id or who.email) and name_key(who.name) in _TEST_STUDENTS:
+        return f"Canvas's test student ({who.name!r})"
+    if who.email or who.canvas_id or not filled:
+        return ""
+    summary = (words(filled[0]) or [""])[0] in _SUMMARIES and fold(who.id).isalpha() == bool(who.id)
+    note = len(filled) == 1 and " " in who.id and len(row.cells) > 1
+    if summary or note or not (who.id or who.name or who.login):
+        return f"{filled[0][:60]!r}, which names no student"
+    return ""
+
+
+def _student(who: Identity, row: Row, table: Table, columns: Columns) -> Student:
+    place = table.place(row)
+    student_id = unicodedata.normalize("NFC", who.id or who.email or who.login or who.canvas_id)
+    if not student_id:
+        raise Refusal(f"{place}: {who.name!r} has no id and no email. Add one, or delete the row.")
+    if who.id and isinstance(row.cells[columns.at["id"]], DateCell):
+        raise Refusal(f"{place}: the id became a date. Format the column as text and retype it.")
+    if fault := _id_fault(student_id):
+        raise Refusal(f"{place}: the id {student_id[:60]!r} {fault}.")
+    if any(cell and not title for title, cell in zip(table.header, row.cells, strict=True)):
+        _check_alignment(who, row, columns, place)
+    name = "".join(c for c in unicodedata.normalize("NFC", who.name) if c.isprintable())
+    email = who.email if who.email.isprintable() else ""
+    return Student(student_id, name or student_id, email or None, who.canvas_id or None)
+
+
+def _check_alignment(who: Identity, row: Row, columns: Columns, place: str) -> None:
+    if columns.has("email") and not who.email and any("@" in cell for cell in row.cells):
+        raise Refusal(
+            f"{place} has more cells than the header. Put quotation marks around a name that "
+            "holds the separator."
+        )
+
+
+def _id_fault(student_id: str) -> str:
+    """Why an id cannot name a folder, and the fix."""
+    if _EXPONENT.fullmatch(student_id):
+        return "was rounded by a spreadsheet. Export the roster again, with the column as text"
+    if re.search(r"[/\\]|\.\.|^\.", student_id):
+        return "cannot name a folder. Remove any slash, two dots in a row or leading dot"
+    if not student_id.isprintable():
+        return "holds a control character. Retype it"
+    if len(student_id.encode("utf-8")) > _ID_BYTES:
+        return f"is longer than {_ID_BYTES} bytes. Shorten it"
+    return ""
+
+
+def _check_repeat(student: Student, first: Student, places: str) -> None:
+    if student.id != first.id and "@" not in student.id:
+        raise Refusal(
+            f"{places}: the ids {student.id!r} and {first.id!r} differ only in letter case, "
+            "so they would share a folder. Change one."
+        )
+    same_email = id_key(student.email or "") == id_key(first.email or "")
+    if name_key(student.name) != name_key(first.name) or not same_email:
+        raise Refusal(f"{places}: two students have the id {student.id!r}. Change or delete one.")

@@ -1,0 +1,205 @@
+"""Reading a folder or a zip of a class's work, one student at a time."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import IntEnum
+from pathlib import Path, PurePosixPath
+
+from grader.lms.archives import open_members, path_fault, read_members
+from grader.lms.bundles import Bundle, Sent, bundle
+from grader.lms.directory import Directory, Match, name_key
+from grader.lms.layouts import plain_text
+from grader.lms.mapping import SETTLE, Assignments, path_key, read_mapping
+from grader.lms.values import Attention, Download, Student, Submission
+from grader.lms.worksheet import read_worksheet
+
+Identify = Callable[[str, bytes], str | None]
+"""Given a file's name and contents, the id that the file itself states, if any."""
+
+
+class _Evidence(IntEnum):
+    """Why we take a bundle for a student's, weakest first."""
+
+    CONTENTS = 1
+    NAME = 2
+    ID = 3
+    MAPPING = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    bundle: Bundle
+    evidence: _Evidence
+    time: datetime | None
+
+
+@contextmanager
+def open_download(
+    path: Path,
+    students: Sequence[Student],
+    *,
+    worksheet: Path | None = None,
+    mapping: Path | None = None,
+    identify: Identify | None = None,
+) -> Iterator[Download]:
+    """Find whose each file is, and then read the submissions as they are asked for."""
+    directory = Directory(students)
+    mapped = read_mapping(mapping, directory)
+    owners = _Owners(directory, mapped, worksheet, identify)
+    with open_members(path) as members:
+        attention = [Attention(m.path, m.fault) for m in members if path_fault(m.path)]
+        bundles = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
+        attention += owners.settle(bundles)
+        kept = {}
+        for student, claims in owners.claims.items():
+            kept[student] = _compatible(claims)
+            attention += _rivals(student, claims, kept[student])
+        yield Download(sum(map(bool, kept.values())), _entries(attention, kept))
+
+
+class _Owners:
+    """The bundles of each student, by the mapping file, the worksheet, the path or the contents."""
+
+    def __init__(
+        self,
+        directory: Directory,
+        mapped: Assignments,
+        worksheet: Path | None,
+        identify: Identify | None,
+    ) -> None:
+        self.claims: dict[str, list[_Claim]] = defaultdict(list)
+        self._directory, self._mapped, self._identify = directory, mapped, identify
+        self._worksheet = read_worksheet(worksheet, directory, mapped) if worksheet else None
+        self._times = self._worksheet.times() if self._worksheet else {}
+        self._groups = self._worksheet.groups() if self._worksheet else set()
+
+    def settle(self, bundles: Sequence[Bundle]) -> Iterator[Attention]:
+        """Give each bundle to its student, and list the others."""
+        uses = Counter(key for each in bundles for key in self._mapping_keys(each))
+        for each in bundles:
+            keys = [k for k in self._mapping_keys(each) if uses[k] == 1 or k == path_key(each.path)]
+            if not keys:
+                yield from self._recognise(each)
+            elif student := self._mapped[keys[0]]:
+                self._claim(student, each, _Evidence.MAPPING)
+        if not self._worksheet:  # with one, a row may name a participant who sent nothing
+            for key in sorted(self._mapped.keys() - uses.keys()):
+                yield Attention(key, "is in the mapping file, but not among these submissions")
+
+    def _mapping_keys(self, each: Bundle) -> list[str]:
+        """How the mapping file refers to a bundle, if it does, most exact first."""
+        if not self._mapped:
+            return []
+        names = [each.path, each.path.rpartition("/")[2], each.label.name if each.label else ""]
+        return [key for key in dict.fromkeys(map(path_key, names)) if key and key in self._mapped]
+
+    def _claim(self, student: Student, each: Bundle, evidence: _Evidence) -> None:
+        time = self._times.get(each.label.number) if each.label else None
+        self.claims[student.id].append(_Claim(each, evidence, time))
+
+    def _recognise(self, each: Bundle) -> Iterator[Attention]:
+        match = each.match
+        from_moodle = each.label is not None and each.label.lms == "moodle"
+        if each.label and from_moodle and self._worksheet:
+            if name_key(each.label.name) in self._groups:
+                # A group's number is no participant's, even where the two are equal.
+                yield Attention(each.path, f"was sent by a group. {SETTLE}")
+                return
+            if participant := self._worksheet.participants.get(each.label.number):
+                match = participant.match
+            elif match.student:
+                yield Attention(each.path, "is not in the worksheet, so its time is unknown")
+        if match.student:
+            self._claim(match.student, each, _Evidence.ID if match.certain else _Evidence.NAME)
+            return
+        stated = self._stated(each)
+        if stated.student and (not match.candidates or stated.student in match.candidates):
+            self._claim(stated.student, each, _Evidence.CONTENTS)
+            return
+        hint = " Moodle's worksheet (--worksheet) may also settle it."
+        doubt = (match if match.candidates else stated).doubt
+        yield Attention(
+            each.path, f"{doubt}. {SETTLE}{hint * (from_moodle and not self._worksheet)}"
+        )
+
+    def _stated(self, each: Bundle) -> Match:
+        """Whom the files themselves name. One name that is not on the roster spoils the rest."""
+        if self._identify is None:
+            return Match()
+        files, _ = _read(each.files, each.path)
+        ids = {stated for name, data in files.items() if (stated := self._identify(name, data))}
+        found = [self._directory.by_id(stated) for stated in sorted(ids)]
+        return Match(tuple(dict.fromkeys(sum(found, ()))) if all(found) else ())
+
+
+def _clash(claims: Sequence[_Claim]) -> bool:
+    """Whether these bundles look like two people's work, or two versions of one's."""
+    if sum(claim.bundle.label is not None for claim in claims) > 1:
+        return True
+    by_type = any(claim.evidence == _Evidence.CONTENTS for claim in claims)
+
+    def kind(name: str) -> str:
+        return PurePosixPath(name).suffix if by_type else re.sub(r" ?\(\d+\)", "", name)
+
+    kinds = [each for c in claims for each in {kind(sent.name.lower()) for sent in c.bundle.files}]
+    return len(kinds) > len(set(kinds))
+
+
+def _compatible(claims: list[_Claim]) -> list[_Claim]:
+    """As many of a student's bundles as go together, dropping those with the weakest evidence."""
+    for least in _Evidence:
+        claims = [claim for claim in claims if claim.evidence >= least]
+        if len(claims) < 2 or not _clash(claims):
+            break
+    return claims
+
+
+def _rivals(student: str, claims: Sequence[_Claim], kept: Sequence[_Claim]) -> Iterator[Attention]:
+    paths = {claim.bundle.path for claim in kept}
+    for claim in claims:
+        if (path := claim.bundle.path) not in paths:
+            other = next(c.bundle.path for c in (*kept, *claims[:2]) if c is not claim)
+            reason = f"seems to be from {student}, but so does {other}. {SETTLE}"
+            yield Attention(path, reason, student)
+
+
+def _entries(
+    attention: Sequence[Attention], claims: dict[str, list[_Claim]]
+) -> Iterator[Submission | Attention]:
+    yield from attention
+    for student, own in claims.items():
+        if not own:
+            continue
+        path = own[0].bundle.path
+        sent = [file for claim in own for file in claim.bundle.files]
+        if any(file.label and file.label.late for file in sent):
+            yield Attention(path, "is LATE according to Canvas, which gives no time; it was marked")
+        files, unread = _read(sent, path)
+        yield from (replace(entry, student=student) for entry in unread)
+        if files:
+            time = next((claim.time for claim in own if claim.time), None)
+            yield Submission(student, path, files, time)
+        elif not unread:
+            yield Attention(path, "holds no files to mark", student)
+
+
+def _read(sent: Sequence[Sent], path: str) -> tuple[dict[str, bytes], list[Attention]]:
+    """The contents of some files, with text typed into the LMS as a plain text file."""
+    members, pages = [], set()
+    for file in sent:
+        form, member = file.label.form if file.label else "file", file.member
+        if form == "link":
+            member = replace(member, fault="is a link to a site. Ask for the file itself")
+        if form == "text" and file.name.endswith(".html"):
+            pages.add(file.name)
+        members.append((file.name, member))
+    files, unread = read_members(members, path)
+    for page in pages & files.keys():
+        text, name = plain_text(files.pop(page)), f"{page.removesuffix('.html')}.txt"
+        if text.strip():
+            files[f"{page}.txt" if name in files else name] = text
+    return files, unread

@@ -1,0 +1,214 @@
+"""The one reader and the one writer of tables: CSV, TSV, XLSX and XLS."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from statistics import multimode
+from typing import BinaryIO
+
+from exercises.refusal import Refusal
+from grader.decoding import decode
+from grader.lms import limits, spreadsheets
+from grader.lms.values import Cell, Export
+
+_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls"}
+# The order breaks ties: a comma is also a decimal mark, and the others are nothing else.
+_SEPARATORS = "\t;,|"
+_HEADER_WITHIN = 100
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_GUARDED = re.compile(r'="([^"]*)"|\'([=+\-@].*)', re.DOTALL)
+_HARMLESS = re.compile(r'-|[-+]?\d+([.,]\d+)?|="[^"]*"')
+
+HeaderTest = Callable[[Sequence[str]], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row with one cell for each column, and the number that a spreadsheet shows beside it."""
+
+    number: int
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header and the rows under it, without the empty rows and columns."""
+
+    name: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    separator: str = ","
+
+    def place(self, row: Row) -> str:
+        """Where a row is, for a message."""
+        return f"{self.name}, row {row.number}"
+
+
+def is_table(path: Path) -> bool:
+    """Whether a path is named as a table, rather than as a folder or a zip."""
+    return path.suffix.lower() in _SUFFIXES and not path.is_dir()
+
+
+def read_table(
+    path: Path,
+    is_header: HeaderTest | None = None,
+    wanted: str = "the names of its columns",
+    *,
+    verbatim: bool = False,
+) -> Table:
+    """Read the first table in a file, below any title.
+
+    The header is the first row that `is_header` accepts, or else the first of full width; `wanted`
+    describes it in the refusal. Cells are tidied unless they are to be written back `verbatim`.
+    """
+    for separator, lines in _readings(_read_bytes(path), path.name):
+        rows = _filled_rows(lines, path.name, str if verbatim else _tidy)
+        top = list(islice(rows, _HEADER_WITHIN))
+        accepts = is_header or _full_width(top)
+        start = next((at for at, row in enumerate(top) if accepts(row.cells)), None)
+        if start is not None:
+            header, *body = _rectangle([*top[start:], *rows], path.name)
+            return Table(path.name, header.cells, tuple(body), separator)
+    raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.TABLE_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > limits.TABLE_BYTES:
+        raise Refusal(f"{path.name} is over {limits.spell(limits.TABLE_BYTES)}. Split it.")
+    return data
+
+
+def _readings(data: bytes, name: str) -> Iterator[tuple[str, Iterable[list[str]]]]:
+    """The ways to read a file, likeliest first: each sheet, or each separator."""
+    if spreadsheets.is_workbook(data):
+        yield from ((",", sheet) for sheet in spreadsheets.read_sheets(data, name))
+        return
+    text = decode(data)
+    if stated := _SEPARATOR_LINE.match(text):
+        text, separators = text[stated.end() :], [stated[1]]
+    else:
+        separators = sorted(_SEPARATORS, key=lambda mark: -_even_rows(text[:50_000], mark))
+    for separator in separators:
+        yield separator, _csv_lines(text, separator, name)
+
+
+def _even_rows(sample: str, separator: str) -> int:
+    """How many rows a separator cuts alike. csv.Sniffer is misled by titles and decimal commas."""
+    lines = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
+    widths = Counter(len(line) for line in lines if len(line) > 1)
+    return max(widths.values(), default=0)
+
+
+def _csv_lines(text: str, separator: str, name: str) -> Iterator[list[str]]:
+    def lines() -> Iterator[str]:
+        yield from io.StringIO(text, newline="")
+        yield "\n"  # read as an empty row, unless a quotation mark is still open
+
+    number, line = 0, list[str]()
+    try:
+        for line in csv.reader(lines(), delimiter=separator):
+            number += 1
+            yield line
+    except csv.Error as error:
+        raise Refusal(
+            f"{name}, row {number + 1}: {error}. Look for a quotation mark that is never closed."
+        ) from error
+    if line:
+        raise Refusal(
+            f"{name}, row {number}: a quotation mark is never closed. Close or remove it."
+        )
+
+
+def _tidy(cell: str) -> str:
+    """Drop outer spaces, and the guards with which exports keep a cell from being a formula."""
+    if isinstance(cell, spreadsheets.DateCell):
+        return cell
+    cell = cell.strip().strip("\ufeff\u200b")
+    if cell.startswith('"') and cell.endswith('"') and cell.count('"') == 2:
+        cell = cell[1:-1]  # quoted after a space, which the csv module leaves alone
+    guarded = _GUARDED.fullmatch(cell)
+    return (guarded[1] or guarded[2] or "") if guarded else cell
+
+
+def _filled_rows(
+    lines: Iterable[list[str]], name: str, tidy: Callable[[str], str]
+) -> Iterator[Row]:
+    count = 0
+    for number, line in enumerate(lines, start=1):
+        count += len(line) or 1
+        spreadsheets.check_cells(count, name)
+        if any(cell.strip() for cell in line):
+            yield Row(number, tuple(map(tidy, line)))
+
+
+def _reach(cells: Sequence[str]) -> int:
+    return max((at for at, cell in enumerate(cells) if cell), default=0)
+
+
+def _full_width(rows: Sequence[Row]) -> HeaderTest:
+    """A title stops short of the column that most rows reach."""
+    reaches = [reach for row in rows if (reach := _reach(row.cells))]
+    usual = max(multimode(reaches), default=0)
+    return lambda cells: _reach(cells) >= usual
+
+
+def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
+    used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
+    spreadsheets.check_cells(len(used) * len(rows), name)
+    return [
+        Row(row.number, tuple(row.cells[at] if at < len(row.cells) else "" for at in used))
+        for row in rows
+    ]
+
+
+def csv_text(export: Export) -> str:
+    """A table as CSV, with decimal points, in which no cell is a formula."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=export.separator)
+    writer.writerows(map(_csv_cell, row) for row in export.rows)
+    return buffer.getvalue()
+
+
+def _csv_cell(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    if not isinstance(cell, str):
+        return f"{cell:.15g}"
+    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def write_table(path: Path, export: Export) -> None:
+    """Write XLSX if the name ends so, and otherwise CSV with the mark that Excel needs for UTF-8."""
+    with replacing(path) as file:
+        if path.suffix.lower() == ".xlsx":
+            file.write(spreadsheets.workbook_bytes(export.rows))
+        else:
+            file.write(csv_text(export).encode("utf-8-sig"))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all, since it may replace the instructor's own template."""
+    draft = path.parent / f".{path.name}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error

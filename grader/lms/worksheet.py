@@ -1,0 +1,86 @@
+"""Moodle's offline grading worksheet, which says who each participant number is."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from grader.lms.columns import Columns, fold
+from grader.lms.directory import Directory, Match, name_key
+from grader.lms.layouts import moodle_label
+from grader.lms.mapping import Assignments, path_key
+from grader.lms.tables import Row, Table, read_table
+from grader.lms.times import read_times
+
+
+@dataclass(frozen=True, slots=True)
+class Participant:
+    """One row of a worksheet. The number belongs to this assignment alone."""
+
+    number: str
+    name: str
+    match: Match
+    row: Row
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """A worksheet as it was downloaded, and its participants by number."""
+
+    table: Table
+    columns: Columns
+    participants: dict[str, Participant]
+
+    @property
+    def portuguese(self) -> bool:
+        """Whether Moodle wrote it in Portuguese."""
+        return fold(self.table.header[self.columns.at["participant"]]) == "identificador"
+
+    def times(self) -> dict[str, datetime]:
+        """When each participant last changed their submission, on the teacher's clock."""
+        if not self.columns.has("submitted"):
+            return {}
+        times = read_times(self.table, self.columns.at["submitted"], portuguese=self.portuguese)
+        rows = {number: each.row.number for number, each in self.participants.items()}
+        return {number: times[row] for number, row in rows.items() if row in times}
+
+    def groups(self) -> set[str]:
+        """The groups' names, each as a `name_key`."""
+        return {name_key(self.columns.get(row, "group")) for row in self.table.rows} - {""}
+
+
+def read_worksheet(path: Path, directory: Directory, assignments: Assignments) -> Worksheet:
+    """Read a worksheet, and find each participant on the roster or in the mapping file."""
+    table = read_table(
+        path,
+        lambda cells: Columns(cells).has("participant"),
+        "Identifier (or Identificador), as in the grading worksheet of a Moodle assignment",
+        verbatim=True,
+    )
+    columns = Columns(table.header)
+    mapped = {
+        label.number: student
+        for listed, student in assignments.items()
+        if (label := moodle_label(listed.rpartition("/")[2])) and student
+    }
+    participants = []
+    for row in table.rows:
+        identifier, who = columns.get(row, "participant"), columns.identity(row)
+        if digits := re.search(r"\d+", identifier):
+            student = mapped.get(digits[0]) or assignments.get(path_key(identifier))
+            match = Match((student,), certain=True) if student else directory.find(who)
+            participants.append(Participant(digits[0], who.name or identifier, match, row))
+    return Worksheet(table, columns, {each.number: each for each in _apart(participants)})
+
+
+def _apart(participants: Sequence[Participant]) -> list[Participant]:
+    """A name alone does not identify a student whom another row may also be."""
+    claims = Counter(each.match.student for each in participants)
+    return [
+        replace(each, match=Match())
+        if each.match.student and not each.match.certain and claims[each.match.student] > 1
+        else each
+        for each in participants
+    ]
