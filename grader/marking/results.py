@@ -1,6 +1,6 @@
 """Marks as a student is told them, in the terminal, on a page and in JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,17 @@ from grader.marking.marks import PartMark, Verdict
 from grader.translation import translator
 
 _ = translator("marking")
+
+SIGNS: dict[Verdict, str] = {
+    "correct": "✓",
+    "follow-through": "✓",
+    "partial": "≈",
+    "wrong": "✗",
+    "blank": "–",
+    "unreadable": "?",
+    "pending": "…",
+    "error": "!",
+}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,104 @@
+"""The `treegrade` command: finds a subcommand, and turns a refusal into a message."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from exercises.refusal import Refusal
+from grader import __version__
+from grader.cli.invocation import Invocation, shared_options
+from grader.cli.terminal import printable
+
+# Each command is `command` in the module of its name, imported only when it runs.
+COMMANDS = {
+    "Study, with no course": {
+        "quiz": "Answer the chapter's review questions.",
+        "practice": "Solve fresh problems, chosen by your recent mistakes.",
+        "check": "Mark the functions in your own file.",
+        "solve": "Grow a tree from a table and show the working.",
+    },
+    "Set up a course": {
+        "init": "Create a course folder.",
+        "roster": "Import, list and remove students; hand out their links.",
+        "kinds": "List the kinds of exercise, or check one.",
+        "sample": "Draw problems of a kind.",
+        "generate": "Issue a set: pages, papers, Moodle or Canvas.",
+        "show": "Show a student's problems.",
+        "serve": "Run the course's site.",
+    },
+    "Grade": {
+        "submit": "Store and mark one attempt.",
+        "grade": "Store and mark a whole class.",
+        "review": "Mark written answers.",
+        "grades": "Show or export the gradebook.",
+        "feedback": "Write a feedback page for each student.",
+        "report": "Analyse how the class did.",
+        "release": "Release a set's solutions.",
+    },
+    "Put things right": {
+        "attempts": "Show a student's record, for an appeal.",
+        "regrade": "Mark a set again, with a preview.",
+        "override": "Give a student's item other points.",
+        "annul": "Give everyone an item's points.",
+        "extend": "Give a student more time.",
+        "backup": "Save the whole course in one file.",
+        "restore": "Unpack a backup into a new course.",
+    },
+    "Try it out": {
+        "demo": "Build and grade a synthetic class.",
+        "doctor": "Say what this machine can do.",
+    },
+}
+
+
+class Treegrade(click.Group):
+    """A group whose commands load on demand, so that each pays only for its own imports."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"grader.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(8), text) for name, text in section.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            message = refusal.text.to(ctx.ensure_object(Invocation).spoken)
+            raise click.ClickException(printable(message)) from refusal
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
+
+
+@click.group("treegrade", cls=Treegrade, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="treegrade %(version)s")
+@shared_options
+def treegrade() -> None:
+    """Auto-graded exercises and quizzes on how a decision tree chooses its splits.
+
+    \b
+    Example:
+      treegrade demo
+    """
+
+
+def main() -> None:
+    """The installed script."""
+    # Our arrays are tiny, and starting a BLAS thread for each core doubles numpy's import time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    treegrade(prog_name="treegrade")

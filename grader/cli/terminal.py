@@ -1,0 +1,51 @@
+"""Printing: results go to stdout, and progress and notices to stderr."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import click
+from rich.console import Console
+from rich.text import Text as Styled
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move the cursor or recolour the terminal, whoever wrote it."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def styled(text: str, style: str = "") -> Styled:
+    """Anyone's text, ready to print."""
+    return Styled(printable(text), style)
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that reads no markup in what it is given."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def notice(text: str) -> None:
+    """Tell the user something beside the result."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: object, indent: int | None = 2) -> None:
+    """Print strict JSON."""
+    click.echo(json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False))
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = ()
+) -> None:
+    """Print aligned columns, those numbered in `right` flush right. No cell is ever cut short."""
+    cells = [[printable(" ".join(cell.split())) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    sides: list[Literal["<", ">"]] = [">" if k in right else "<" for k in range(len(header))]
+    first, *others = (
+        "  ".join(f"{c:{s}{w}}" for c, s, w in zip(row, sides, widths, strict=True)).rstrip()
+        for row in cells
+    )
+    click.echo("\n".join([click.style(first, bold=True), *others]))

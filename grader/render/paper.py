@@ -1,0 +1,30 @@
+"""One student's problem set, as a page, a printed paper or a starter file needs it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from exercises.problem import Problem
+
+
+@dataclass(frozen=True)
+class Question:
+    """An item of the set, with this student's variant."""
+
+    id: str
+    points: float
+    problem: Problem
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A set as issued to one student, or under a variant code to whoever takes it."""
+
+    set: str
+    title: str
+    questions: tuple[Question, ...]
+    student: str | None = None
+    name: str = ""
+    variant: str = ""
+    course: str = ""
+    due: datetime | None = None
+    """In the course's time zone, with any extension."""
