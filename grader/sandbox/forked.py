@@ -21,7 +21,7 @@ class ForkServer:
     def __init__(self, libraries: tuple[str, ...]) -> None:
         self._owner = os.getpid()
         self._lock = threading.Lock()
-        self._control, theirs = socket.socketpair()
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
                 command("server", libraries),
@@ -39,14 +39,14 @@ class ForkServer:
         with self._lock:  # `poll` answers None while another thread is polling
             return self._process.poll() is None
 
-    def fork(self) -> "ForkedChild":
+    def fork(self, memory_mb: int) -> "ForkedChild":
         """A new child, once it has said that it is confined."""
         ours, theirs = socket.socketpair()
         with ExitStack() as on_failure:
             on_failure.enter_context(ours)
             greeting = b""
             with theirs, suppress(OSError):
-                socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+                socket.send_fds(self._control, [b"%d" % memory_mb], [theirs.fileno()])
             with suppress(OSError):
                 ours.settimeout(START_SECONDS)
                 greeting = ours.recv(4096)

@@ -41,7 +41,7 @@ class Sandbox:
 
     def check(self) -> None:
         """Start one process and end it. Raises `SandboxFault` if that cannot be done."""
-        self._start_child(NUMPY).close()
+        self._start_child(NUMPY, Limits.memory_mb).close()
 
     def close(self) -> None:
         """End the fork servers, and with them any session that is still open."""
@@ -55,16 +55,16 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start_child(self, libraries: tuple[str, ...]) -> Child:
+    def _start_child(self, libraries: tuple[str, ...], memory_mb: int) -> Child:
         try:
             if not self.confined:
                 return PlainChild(libraries)
             if reason := _ruled_out():
                 raise SandboxFault(reason)
             try:
-                return self._server(libraries).fork()
+                return self._server(libraries).fork(memory_mb)
             except SandboxFault:  # the server may have died just now
-                return self._server(libraries).fork()
+                return self._server(libraries).fork(memory_mb)
         except OSError as error:
             raise SandboxFault(f"no process could be started: {error}") from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from grader.sandbox.libraries import libraries_for
@@ -28,13 +29,13 @@ class Session:
 
     def __init__(
         self,
-        start_child: Callable[[tuple[str, ...]], Child],
+        start_child: Callable[[tuple[str, ...], int], Child],
         program: "Program",
         limits: Limits,
         functions: tuple[str, ...],
     ) -> None:
-        self._start_child = start_child
-        self._libraries = libraries_for("\n".join(file.text for file in program.files))
+        libraries = libraries_for("\n".join(file.text for file in program.files))
+        self._start_child = partial(start_child, libraries, limits.memory_mb)
         self._limits = limits
         self._replies = Replies(program, limits, functions)
         self._startup = Startup(self._replies)
@@ -84,7 +85,7 @@ class Session:
         raise SandboxFault("the sandbox's fork server keeps dying")
 
     def _load(self) -> Loaded:
-        self._child, loaded = self._startup.load(lambda: self._start_child(self._libraries))
+        self._child, loaded = self._startup.load(self._start_child)
         return loaded
 
     def _call(self, request: object, cases: int, forbid: tuple[str, ...]) -> Call:

@@ -79,7 +79,6 @@ class Startup:
             "functions": self._replies.functions,
             "left_out": list(self._left_out),
             "rank": rank,
-            "memory_mb": self._limits.memory_mb,
             "output_kb": self._limits.output_kb,
         }
         self._running = None

@@ -1,0 +1,49 @@
+"""Tells the student's lines from ours and the libraries', and describes what they raise."""
+
+from collections.abc import Iterable
+from traceback import walk_stack, walk_tb
+from types import FrameType
+
+PREFIX = "<student "
+Where = tuple[int, int, int]  # file, cell, line
+
+
+class InputRequested(BaseException):
+    """Raised by `input`. It is no `Exception`, so that loops which ask again let it out."""
+
+
+def filename(file: int, cell: int) -> str:
+    """The name under which a cell is compiled."""
+    return f"{PREFIX}{file} {cell}>"
+
+
+def is_students(frame: FrameType | None) -> bool:
+    """Whether a frame runs the student's own code."""
+    return frame is not None and frame.f_code.co_filename.startswith(PREFIX)
+
+
+def where_raised(error: BaseException) -> Where | None:
+    """The student's line that is nearest to an exception."""
+    return _first(reversed(list(walk_tb(error.__traceback__))))
+
+
+def where_running(frame: FrameType | None) -> Where | None:
+    """The student's line that is nearest to a frame."""
+    return _first(walk_stack(frame)) if frame else None
+
+
+def describe(error: BaseException) -> tuple[str, str]:
+    """An exception's type and the start of its text."""
+    try:
+        text = str(error.msg if isinstance(error, SyntaxError) else error)
+    except Exception:  # the student's own `__str__`
+        text = ""
+    return type(error).__name__, text[:1000]
+
+
+def _first(frames: Iterable[tuple[FrameType, int]]) -> Where | None:
+    for frame, line in frames:
+        if is_students(frame):
+            file, cell = frame.f_code.co_filename[len(PREFIX) : -1].split()
+            return int(file), int(cell), line or frame.f_code.co_firstlineno
+    return None

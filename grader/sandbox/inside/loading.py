@@ -1,0 +1,170 @@
+"""Runs a learner's files one top-level statement at a time, so that a bad one costs only itself."""
+
+import __future__
+
+import ast
+import functools
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from grader.sandbox.inside import blocks, packages
+from grader.sandbox.inside.errors import InputRequested, describe, filename, where_raised
+from grader.sandbox.inside.ranks import is_plain_def, is_stub, names_of, rank_of
+
+# Annotations are never evaluated, so one that names a missing import costs nothing.
+FLAGS = __future__.annotations.compiler_flag
+
+
+class Loader:
+    """Loads the files of a request, and is the importer through which they find each other."""
+
+    def __init__(self, request: dict[str, Any], announce: Callable[[object], None]) -> None:
+        self.functions: dict[str, Callable[..., object]] = {}
+        self.problems: list[object] = []
+        self.modules: dict[int, ModuleType] = {}
+        self._files: list[tuple[str, list[str]]] = request["files"]
+        self._asked: list[str] = request["functions"]
+        self._left_out = set(map(tuple, request["left_out"]))
+        self._rank: int = request["rank"]
+        self._announce = announce
+        self._running: object = None
+        self._empty: list[object] = []
+        self._paths = [_module_path(name) for name, _ in self._files]
+
+    def load(self) -> None:
+        """Load every file, and let each see the asked functions."""
+        sys.meta_path.insert(0, self)
+        for file in range(len(self._files)):
+            self._module(file)
+        self._announce = lambda _: None
+        for module in self.modules.values():
+            for name, function in self.functions.items():
+                # It may be in another file, or have been hidden by `entropy = entropy([9, 5])`.
+                present = vars(module).get(name)
+                if not self._is_own(present) or present in self._empty:
+                    setattr(module, name, function)
+
+    def stubs(self) -> list[str]:
+        """The asked functions whose body is still to be written."""
+        return [name for name, function in self.functions.items() if function in self._empty]
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Find a file by any tail of its path, and take the folders on that path as packages."""
+        parts = name.split(".")
+        if path or (len(parts) == 1 and packages.is_taken(name)):
+            return None
+        files = [file for file, own in enumerate(self._paths) if own[-len(parts) :] == parts]
+        if not files and not any(parts[-1] in own[:-1] for own in self._paths):
+            return None
+        return ModuleSpec(name, self, loader_state=files, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Ask for an ordinary empty module, which is all that a folder needs."""
+
+    def exec_module(self, module: Any) -> None:
+        """Put the file's one module, loaded if need be, in place of the empty one."""
+        if files := module.__spec__.loader_state:
+            importing = self._running
+            sys.modules.pop(module.__name__)
+            sys.modules[module.__name__] = self._module(files[-1])
+            self._mark(importing)
+
+    def _module(self, file: int) -> ModuleType:
+        if file not in self.modules:
+            name = self._paths[file][-1]
+            if packages.is_taken(name):
+                name = f"{name} ({file})"
+            module = self.modules[file] = sys.modules[name] = ModuleType(name)
+            module.__file__, module.__path__ = self._files[file][0], []
+            for cell, text in enumerate(self._files[file][1]):
+                self._run_cell(module, file, cell, text)
+        return self.modules[file]
+
+    def _run_cell(self, module: ModuleType, file: int, cell: int, text: str) -> None:
+        if not self._begin((file, cell, 0, 0), [], is_import=True):  # parsing too can take it down
+            return
+        for statement in list(blocks.statements(text)):
+            if isinstance(statement, blocks.Broken):
+                error, line, names = statement
+                self.problems.append(["syntax", (file, cell, line), *describe(error), names])
+                continue
+            for node in _singly(statement):
+                key = file, cell, node.lineno, node.col_offset
+                is_import = isinstance(node, ast.Import | ast.ImportFrom)
+                if is_plain_def(node) or (
+                    rank_of(node) <= self._rank and self._begin(key, names_of(node), is_import)
+                ):
+                    self._run(module, node, file, cell)
+
+    def _begin(self, key: tuple[int, ...], names: list[str], is_import: bool) -> bool:
+        if key in self._left_out:
+            return False
+        self._mark(["running", key, names, is_import])
+        return True
+
+    def _mark(self, message: object) -> None:
+        self._running = message
+        self._announce(message)
+
+    def _run(self, module: ModuleType, node: ast.stmt, file: int, cell: int) -> None:
+        namespace = vars(module)
+        before = [namespace.get(name) for name in self._asked]
+        code = None
+        try:
+            code = compile(ast.Module([node], []), filename(file, cell), "exec", FLAGS, True)
+            exec(code, namespace)
+        except MemoryError:
+            raise  # what it filled may still be held, so only a new process is sure to have room
+        except BaseException as error:
+            line = getattr(error, "lineno", None) if code is None else None
+            where = where_raised(error) or (file, cell, line or node.lineno)
+            kind = "syntax" if code is None else _kind(error)
+            self.problems.append([kind, where, *describe(error), names_of(node)])
+        for name, earlier in zip(self._asked, before, strict=True):
+            if namespace.get(name) is not earlier and self._is_own(namespace.get(name)):
+                self._define(name, namespace[name], is_stub(node))
+
+    def _define(self, name: str, function: Callable[..., object], stub: bool) -> None:
+        """The last definition wins, but an unfilled starter never hides the student's work."""
+        if stub:
+            self._empty.append(function)
+        if name not in self.functions or function not in self._empty:
+            self.functions[name] = function
+
+    def _is_own(self, value: object) -> bool:
+        """Whether this is a function that the student made, rather than imported."""
+        if isinstance(value, functools.partial):
+            return True
+        home = getattr(value, "__module__", None) if callable(value) else None
+        return any(home == module.__name__ for module in self.modules.values())
+
+
+def _module_path(file_name: str) -> list[str]:
+    parts = file_name.replace("\\", "/").split("/")
+    stem = parts[-1].rpartition(".")[0] or parts[-1]
+    return parts[:-1] if stem == "__init__" and len(parts) > 1 else [*parts[:-1], stem]
+
+
+def _singly(node: ast.stmt) -> Iterator[ast.stmt]:
+    """Splits `import matplotlib, math` in two, and reads `from .sums` as `from sums`."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            yield ast.copy_location(ast.Import([alias]), alias)
+    elif isinstance(node, ast.ImportFrom) and node.module is None:
+        yield from _singly(ast.Import(node.names))
+    elif isinstance(node, ast.ImportFrom):
+        node.level = 0
+        yield node
+    else:
+        yield node
+
+
+def _kind(error: BaseException) -> str:
+    if isinstance(error, InputRequested):
+        return "input"
+    return "exit" if isinstance(error, SystemExit) else "exception"

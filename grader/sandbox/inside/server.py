@@ -1,0 +1,50 @@
+"""The fork server. It never sees a submission or a result: it only hands each child a socket."""
+
+import gc
+import os
+import signal
+import socket
+from contextlib import suppress
+from typing import NoReturn
+
+from grader.sandbox.inside import worker
+from grader.sandbox.inside.confinement import Confinement
+
+
+def main(libraries: tuple[str, ...]) -> NoReturn:
+    """Fork a confined child for each socket that arrives on standard input, until it closes."""
+    control = socket.socket(fileno=os.dup(0))
+    confinement = Confinement(worker.prepare(libraries))
+    worker.silence_streams()
+    gc.freeze()  # or a child's first collection would touch, and so copy, every page
+    while True:
+        memory_mb, channels, _, _ = socket.recv_fds(control, 32, 1)
+        if not channels:
+            break
+        if os.fork() == 0:
+            try:
+                os.close(control.detach())
+                _be_child(channels[0], confinement, int(memory_mb))
+            finally:
+                os._exit(1)
+        os.close(channels[0])
+        _reap(os.WNOHANG)
+    signal.alarm(1)  # ends us, and so them, if children still run when the grader has gone
+    _reap(0)
+    os._exit(0)
+
+
+def _be_child(channel: int, confinement: Confinement, memory_mb: int) -> None:
+    try:
+        confinement.enter(memory_mb)
+    except Exception as error:
+        os.write(channel, f"a process could not confine itself: {error}".encode())
+        return
+    os.write(channel, b"%d" % os.getpid())
+    worker.serve(channel, channel)
+
+
+def _reap(flags: int) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, flags)[0]:
+            pass

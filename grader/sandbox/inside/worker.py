@@ -1,0 +1,154 @@
+"""The process that holds one submission: it loads the files, then answers calls until ended."""
+
+import builtins
+import io
+import json
+import os
+import random
+import signal
+import sys
+import warnings
+from pathlib import Path
+from types import FrameType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from grader.sandbox.inside import packages, values
+from grader.sandbox.inside.errors import (
+    InputRequested,
+    Where,
+    describe,
+    where_raised,
+    where_running,
+)
+from grader.sandbox.inside.forbidding import Watch
+from grader.sandbox.inside.loading import Loader
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+
+def main(libraries: tuple[str, ...]) -> None:
+    """Serve one submission on the standard streams, unconfined."""
+    requests, replies = os.dup(0), os.dup(1)
+    silence_streams()
+    prepare(libraries)
+    os.write(replies, b"ready")
+    serve(requests, replies)
+
+
+def prepare(libraries: tuple[str, ...]) -> list[Path]:
+    """Do all that is the same for every submission. Gives the paths of the allowed packages."""
+    paths = packages.preload(libraries)
+    warnings.simplefilter("ignore")
+    sys.dont_write_bytecode = True
+    sys.argv = ["solution.py"]
+    vars(builtins)["input"] = _refuse_input
+    return paths
+
+
+def silence_streams() -> None:
+    """Point the three standard descriptors at nothing, so that no print can reach the grader."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+    os.close(nothing)
+
+
+def serve(requests: int, replies: int) -> NoReturn:
+    """Take the first request as the program, and each further one as a call."""
+    try:
+        lines = io.BufferedReader(io.FileIO(requests))
+        worker = Worker(json.loads(lines.readline()), replies)
+        for line in lines:
+            worker.call(json.loads(line))
+    except MemoryError:
+        os.write(replies, b'["memory"]\n')
+    finally:
+        os._exit(0)
+
+
+class Output(io.RawIOBase):
+    """Keeps the start of what is printed, and drops the rest."""
+
+    name = "<stdout>"
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kept = bytearray()
+        self._text = io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
+
+    def install(self) -> None:
+        """Start afresh as standard output and standard error."""
+        self._kept.clear()
+        sys.stdout = sys.stderr = self._text
+
+    def kept(self) -> str:
+        """What was printed since `install`."""
+        return self._kept.decode(errors="ignore")
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: "ReadableBuffer") -> int:
+        view = memoryview(data)
+        self._kept += view[: max(self._limit - len(self._kept), 0)]
+        return view.nbytes
+
+    def close(self) -> None:
+        """Stay open: code that wraps `sys.stdout.buffer` to set an encoding would close it."""
+
+
+class Worker:
+    """Loads a program when made, and then calls its functions."""
+
+    def __init__(self, request: dict[str, Any], replies: int) -> None:
+        self._replies = replies
+        self._outcomes: list[object] = []
+        self._output = Output(request["output_kb"] * 1024)
+        self._output.install()
+        random.seed(0)  # here, because a fork seeds it anew
+        self._loader = loader = Loader(request, self._send)
+        loader.load()
+        signal.signal(signal.SIGTERM, self._time_is_up)
+        found = list(loader.functions), loader.stubs(), loader.problems
+        self._send(["loaded", *found, self._output.kept()])
+
+    def call(self, request: dict[str, Any]) -> None:
+        """Call one function on each case, and send the outcomes."""
+        self._outcomes = []
+        self._output.install()
+        function = self._loader.functions.get(request["function"])
+        if function is None:  # it was there when the program was first loaded, but is no more
+            os._exit(1)
+        watch = Watch(request["forbid"], self._loader.modules.values())
+        for case in request["cases"]:
+            arguments = list(map(values.as_arrays, case)) if request["arrays"] else case
+            try:
+                outcome = values.encode(watch.call(function, arguments))
+            except MemoryError as error:
+                self._finish("memory", where_raised(error))
+                return
+            except BaseException as error:
+                outcome = {"raised": [*describe(error), where_raised(error)]}
+            self._outcomes.append({"forbidden": watch.used} if watch.used else outcome)
+        watch.lift()
+        self._finish(None, None)
+
+    def _time_is_up(self, _: int, frame: FrameType | None) -> NoReturn:
+        """Raises nothing into the student's code, which could catch it."""
+        try:
+            self._finish("timeout", where_running(frame))
+        finally:
+            os._exit(0)
+
+    def _finish(self, failure: str | None, where: Where | None) -> None:
+        self._send(["called", self._outcomes, failure, where, self._output.kept()])
+
+    def _send(self, message: object) -> None:
+        data = json.dumps(message).encode() + b"\n"
+        while data:
+            data = data[os.write(self._replies, data) :]
+
+
+def _refuse_input(prompt: object = "") -> NoReturn:
+    raise InputRequested(prompt)
