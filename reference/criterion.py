@@ -1,11 +1,12 @@
 """What a tree tries to reduce: the measures of `impurity`, made ready for a table's rows.
 
-Each criterion measures one node, and also every prefix of a list of targets in a single pass.
-That second form lets the splitter try all the cuts of a sorted column at once.
+Each criterion measures one node, and also sweeps it. A sweep is given the node's targets in lines,
+one for each numeric attribute and sorted by it. In a single pass along the lines it finds the
+children's weighted impurity for a cut after the first target, after the second, and so on.
 """
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ class Criterion:
     """A way to score nodes and splits."""
 
     impurity: Impurity  # of a node's class counts, or in regression of its values
-    running: Callable[[Targets], Floats]  # of the first target, the first two, the first three…
+    sweep: Callable[[Targets], Floats]
     centre: Callable[[Targets], Any] | None = None  # what a regression leaf answers
     ratio: bool = False  # whether gains are divided by the split information
 
@@ -56,60 +57,79 @@ class Criterion:
         return Leaf(majority, Sample(members, counts, self.impurity(counts)))
 
 
-def entropy_term(p: Floats) -> Floats:
-    """−p·log₂ p for each proportion, with 0·log 0 = 0."""
-    return -p * np.log2(np.where(p > 0, p, 1))
+def times_log(counts: Floats) -> Floats:
+    """c·log₂ c for each whole count, with 0·log 0 = 0."""
+    return counts * np.log2(np.maximum(counts, 1))
 
 
-def _gini_term(p: Floats) -> Floats:
-    return p * (1 - p)
+def _class_counts(lines: Targets) -> Iterator[tuple[Floats, Floats]]:
+    """For each class, how many of its rows lie before each cut, and how many after."""
+    for code, count in enumerate(np.bincount(lines[0]).tolist()):
+        if count:
+            low = (lines[:, :-1] == code).cumsum(axis=1).astype(np.float64)
+            yield low, count - low
 
 
-def _summed_over_classes(term: Callable[[Floats], Floats]) -> Callable[[Targets], Floats]:
-    def running(codes: Targets) -> Floats:
-        sizes = np.arange(1.0, len(codes) + 1)
-        total = np.zeros(len(codes))
-        for code in np.bincount(codes).nonzero()[0]:
-            total += term((codes == code).cumsum() / sizes)
-        return total
-
-    return running
+def _sweep_entropy(lines: Targets) -> Floats:
+    """A child of n rows with counts c has n·H = n·log₂ n − Σ c·log₂ c."""
+    size = lines.shape[1]
+    sizes = times_log(np.arange(1.0, size))
+    terms = sum(times_log(low) + times_log(high) for low, high in _class_counts(lines))
+    weighted: Floats = (sizes + sizes[::-1] - terms) / size
+    return weighted
 
 
-def _running_squared_error(values: Targets) -> Floats:
-    # The variance is E[y²] − E[y]², which loses every digit far from zero unless y is centred.
-    centred, sizes = values - values.mean(), np.arange(1, len(values) + 1)
-    variances: Floats = (centred**2).cumsum() / sizes - (centred.cumsum() / sizes) ** 2
-    return variances
+def _sweep_gini(lines: Targets) -> Floats:
+    """A child of n rows with counts c has n·G = n − Σ c² / n."""
+    size = lines.shape[1]
+    sizes = np.arange(1.0, size)
+    terms = sum(low**2 / sizes + high**2 / sizes[::-1] for low, high in _class_counts(lines))
+    return np.asarray(1 - terms / size)
 
 
-def _running_absolute_error(values: Targets) -> Floats:
-    """Distances from the median add up to the upper half's sum minus the lower half's."""
+def _sweep_squared_error(lines: Targets) -> Floats:
+    """A child of n values y has n × variance = Σ y² − (Σ y)² / n."""
+    size = lines.shape[1]
+    # Far from zero that subtraction would lose every digit, so centre the values first.
+    centred, sizes = lines - lines[0].mean(), np.arange(1.0, size)
+    low = centred[:, :-1].cumsum(axis=1)
+    high = centred[0].sum() - low
+    weighted: Floats = ((centred[0] ** 2).sum() - low**2 / sizes - high**2 / sizes[::-1]) / size
+    return weighted
+
+
+def _sweep_absolute_error(lines: Targets) -> Floats:
+    centred = (lines - lines[0].mean()).tolist()
+    low = np.array([_running_distances(line[:-1]) for line in centred])
+    high = np.array([_running_distances(line[:0:-1])[::-1] for line in centred])
+    weighted: Floats = (low + high) / lines.shape[1]
+    return weighted
+
+
+def _running_distances(values: list[float]) -> list[float]:
+    """For each prefix, Σ |y − median|: the sum of its upper half minus that of its lower half."""
     lower: list[float] = []  # negated, so that the heap gives its largest; holds the median
     upper: list[float] = []
-    difference, errors = 0.0, []
-    for size, value in enumerate((values - values.mean()).tolist(), 1):
+    difference, distances = 0.0, []
+    for size, value in enumerate(values, 1):
         if size % 2:
             moved = heapq.heappushpop(upper, value)
             heapq.heappush(lower, -moved)
             difference += value - 2 * moved
-            # The middle value belongs to neither half.
-            errors.append((difference - lower[0]) / size)
+            distances.append(difference - lower[0])  # the middle value is in neither half
         else:
             moved = -heapq.heappushpop(lower, -value)
             heapq.heappush(upper, moved)
             difference += 2 * moved - value
-            errors.append(difference / size)
-    return np.array(errors)
+            distances.append(difference)
+    return distances
 
-
-_running_entropy = _summed_over_classes(entropy_term)
 
 CRITERIA = {
-    "entropy": Criterion(entropy, _running_entropy),
-    "log_loss": Criterion(entropy, _running_entropy),
-    "gini": Criterion(gini, _summed_over_classes(_gini_term)),
-    "gain_ratio": Criterion(entropy, _running_entropy, ratio=True),
-    "squared_error": Criterion(squared_error, _running_squared_error, centre=np.mean),
-    "absolute_error": Criterion(absolute_error, _running_absolute_error, centre=np.median),
+    "entropy": Criterion(entropy, _sweep_entropy),
+    "log_loss": Criterion(entropy, _sweep_entropy),
+    "gini": Criterion(gini, _sweep_gini),
+    "gain_ratio": Criterion(entropy, _sweep_entropy, ratio=True),
+    "squared_error": Criterion(squared_error, _sweep_squared_error, centre=np.mean),
+    "absolute_error": Criterion(absolute_error, _sweep_absolute_error, centre=np.median),
 }

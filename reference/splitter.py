@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reference.criterion import CRITERIA, Criterion, Targets, entropy_term
+from reference.criterion import CRITERIA, Criterion, Targets, times_log
 from reference.impurity import split_information
 from reference.settings import Settings
 from reference.table import Column, Floats, Ints, Table
@@ -47,21 +47,19 @@ class _Cuts:
     """All the cuts of one numeric attribute, as arrays: a large node has too many to list."""
 
     attribute: str
-    size: int
-    thresholds: Floats
-    low_sizes: Ints
+    values: Floats  # sorted; cut i lies between values i and i + 1
     decreases: Floats
-    gains: Floats
+    gains: Floats  # −∞ where no cut is allowed
+    best: int
 
-    def split(self, index: int) -> Split:
-        low = int(self.low_sizes[index])
-        return Split(
-            self.attribute,
-            float(self.thresholds[index]),
-            (low, self.size - low),
-            float(self.decreases[index]),
-            float(self.gains[index]),
-        )
+    def split(self, cut: int) -> Split:
+        below, above = self.values[cut : cut + 2].tolist()
+        halfway = below / 2 + above / 2
+        # Between two neighbouring floats, halfway rounds to one of them. It must not be the upper.
+        threshold = halfway if halfway < above else below
+        sizes = (cut + 1, len(self.values) - cut - 1)
+        decrease, gain = float(self.decreases[cut]), float(self.gains[cut])
+        return Split(self.attribute, threshold, sizes, decrease, gain)
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,7 @@ class Candidates:
     def per_attribute(self) -> list[Split]:
         """The best split of each attribute that has any."""
         return [
-            offer if isinstance(offer, Split) else offer.split(_first_best(offer.gains))
-            for offer in self._offers
+            offer if isinstance(offer, Split) else offer.split(offer.best) for offer in self._offers
         ]
 
     def best(self) -> list[Split]:
@@ -90,10 +87,11 @@ class Candidates:
     def chosen(self) -> Split | None:
         """The one that our trees take: the first of the best. None if there is no split."""
         leaders = self.per_attribute()
-        return leaders[_first_best(np.array([s.gain for s in leaders]))] if leaders else None
+        highest = max((split.gain for split in leaders), default=0.0)
+        return next((split for split in leaders if split.gain >= highest * (1 - ROUNDING)), None)
 
     def _reaching(self, gain: float) -> list[Split]:
-        splits = []
+        splits: list[Split] = []
         for offer in self._offers:
             if isinstance(offer, _Cuts):
                 splits += map(offer.split, np.flatnonzero(offer.gains >= gain).tolist())
@@ -113,20 +111,21 @@ def candidates(
     rows, criterion = np.asarray(rows), CRITERIA[settings.criterion]
     targets = criterion.targets(table)[rows]
     impurity, fewest = criterion.measure(targets), settings.fewest_in_leaf(len(table.rows))
-    offers: list[Split | _Cuts] = []
+    swept = [column for column in table.attributes if column.numeric and rng is None]
+    offers: dict[str, Split | _Cuts] = {
+        cuts.attribute: cuts for cuts in _sweep(swept, rows, targets, impurity, criterion, fewest)
+    }
     for column in table.attributes:
-        if column.numeric and rng is None:
-            cuts = _sweep(column, rows, targets, impurity, criterion, fewest)
-            if len(cuts.gains):
-                offers.append(cuts)
-            continue
-        threshold = None
-        if column.numeric and rng is not None:
+        if not column.numeric:
+            threshold = None
+        elif rng is not None:
             threshold = rng.uniform(column.numbers[rows].min(), column.numbers[rows].max())
+        else:
+            continue
         split = evaluate(table, rows, column.name, threshold, criterion)
         if len(split.sizes) > 1 and min(split.sizes) >= fewest:
-            offers.append(split)
-    return Candidates(impurity, tuple(offers))
+            offers[column.name] = split
+    return Candidates(impurity, tuple(offers[name] for name in table.columns if name in offers))
 
 
 def partition(
@@ -165,31 +164,31 @@ def evaluate(
 
 
 def _sweep(
-    column: Column, rows: Ints, targets: Targets, parent: float, criterion: Criterion, fewest: int
-) -> _Cuts:
-    """Sort the rows by the attribute: each cut then parts a prefix from a suffix."""
-    values, size = column.numbers[rows], len(rows)
-    order = values.argsort()
-    values, targets = values[order], targets[order]
-
-    # No cut can part equal values.
-    low = (values[:-1] < values[1:]).nonzero()[0] + 1
-    low = low[(fewest <= low) & (low <= size - fewest)]
-    high = size - low
-
-    prefixes, suffixes = criterion.running(targets), criterion.running(targets[::-1])
-    decreases = parent - (low * prefixes[low - 1] + high * suffixes[high - 1]) / size
+    columns: list[Column],
+    rows: Ints,
+    targets: Targets,
+    parent: float,
+    criterion: Criterion,
+    fewest: int,
+) -> list[_Cuts]:
+    """Sort the rows by each attribute, and score all its cuts in one pass along them."""
+    size = len(rows)
+    if not columns or size < 2 * fewest:
+        return []
+    values = np.array([column.numbers[rows] for column in columns])
+    decreases = parent - criterion.sweep(targets[values.argsort(axis=1)])
     decreases[decreases <= ROUNDING * parent] = 0.0
-    gains = decreases
+
+    # No cut can part equal values, or leave too few rows on either side.
+    values.sort(axis=1)
+    gains = np.where(values[:, :-1] < values[:, 1:], decreases, -np.inf)
+    gains[:, : fewest - 1] = gains[:, size - fewest :] = -np.inf
     if criterion.ratio:
-        gains = decreases / (entropy_term(low / size) + entropy_term(high / size))
-
-    below, above = values[low - 1], values[low]
-    halfway = below / 2 + above / 2
-    # Between two neighbouring floats, halfway rounds to one of them. It must not be the upper.
-    thresholds = np.where(halfway < above, halfway, below)
-    return _Cuts(column.name, size, thresholds, low, decreases, gains)
-
-
-def _first_best(gains: Floats) -> int:
-    return int((gains >= gains.max() * (1 - ROUNDING)).argmax())
+        terms = times_log(np.arange(1.0, size))
+        gains /= np.log2(size) - (terms + terms[::-1]) / size  # the split information
+    first_best = (gains >= gains.max(axis=1, keepdims=True) * (1 - ROUNDING)).argmax(axis=1)
+    return [
+        _Cuts(column.name, values[line], decreases[line], gains[line], best)
+        for line, (column, best) in enumerate(zip(columns, first_best.tolist(), strict=True))
+        if gains[line, best] >= 0
+    ]

@@ -11,7 +11,7 @@ that reach it, which also gives a sound subtree its due below a wrong split.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -51,22 +51,10 @@ class Judgement:
         return self.faults[0] if self.faults else None
 
 
-@dataclass(frozen=True)
-class _Visit:
-    """One node seen alone, before the limits on the whole tree have had their say."""
-
-    path: Path
-    node: Node
-    claim: Claim
-    faults: tuple[Fault, ...] = ()
-    candidates: tuple[Split, ...] = ()
-    missing: tuple[Condition, ...] = ()
-
-
 def verify(tree: Node, table: Table, settings: Settings | None = None) -> list[Judgement]:
     """Judge every node, in the order of `walk`. The tree is valid if none has a fault."""
     settings = settings or Settings()
-    visits: list[_Visit] = []
+    visits: list[tuple[Judgement, Claim]] = []
     waiting: list[tuple[Path, Node, Ints, int | None]] = [
         ((), tree, np.arange(len(table.rows)), None)
     ]
@@ -78,21 +66,14 @@ def verify(tree: Node, table: Table, settings: Settings | None = None) -> list[J
             for condition, child in reversed(branches(node))
         ]
         visits.append(_visit(table, settings, path, node, rows, parts, parent))
-    early, excess = judge_limits([visit.claim for visit in visits], table, settings)
-    return [
-        _judgement(visit, position in early, position in excess)
-        for position, visit in enumerate(visits)
-    ]
-
-
-def _judgement(visit: _Visit, early: bool, excess: bool) -> Judgement:
-    faults = visit.faults
-    if early:
-        faults = ("stopped-early", *faults)
-    if excess and "too-deep" not in faults:
-        faults = (*faults, "too-deep")
-    rows = tuple(visit.claim.rows.tolist())
-    return Judgement(visit.path, visit.node, rows, faults, visit.candidates, visit.missing)
+    judgements = [judgement for judgement, _ in visits]
+    early, excess = judge_limits([claim for _, claim in visits], table, settings)
+    for at in early:
+        judgements[at] = replace(judgements[at], faults=("stopped-early", *judgements[at].faults))
+    for at in excess:
+        if "too-deep" not in judgements[at].faults:
+            judgements[at] = replace(judgements[at], faults=(*judgements[at].faults, "too-deep"))
+    return judgements
 
 
 def _parts(table: Table, rows: Ints, node: Node) -> dict[Condition, Ints]:
@@ -116,10 +97,11 @@ def _visit(
     rows: Ints,
     parts: dict[Condition, Ints],
     parent: int | None,
-) -> _Visit:
+) -> tuple[Judgement, Claim]:
+    """Judge one node alone, and note what the limits on the whole tree need to know of it."""
     depth, total, criterion = len(path), len(table.rows), CRITERIA[settings.criterion]
     if not len(rows):
-        return _Visit(path, node, Claim(parent, rows, depth))
+        return Judgement(path, node, ()), Claim(parent, rows, depth)
     pure = is_pure(table, rows, settings)
     found = None if pure else candidates(table, rows, settings)
     leaders = tuple(found.per_attribute()) if found else ()
@@ -138,7 +120,7 @@ def _visit(
             or (settings.splitter == "random" and settings.fewest_in_leaf(total) > 1)
         )
         claim = Claim(parent, rows, depth, owed=() if may_stop else tuple(right))
-        return _Visit(path, node, claim, tuple(faults), leaders)
+        return Judgement(path, node, tuple(rows.tolist()), tuple(faults), leaders), claim
 
     own = evaluate(table, rows, node.attribute, _threshold(node), criterion) if parts else None
     if pure:
@@ -146,7 +128,8 @@ def _visit(
     elif own is None or not _is_right_split(own, leaders, slack, table, settings):
         faults.append("not-best-split")
     # A poor split where a good one was allowed is the wrong split, not one split too many.
-    if barred or (own and all(split_stop(settings, split, total) for split in [own, *right])):
+    rivals = right if faults else []
+    if barred or (own and all(split_stop(settings, split, total) for split in [own, *rivals])):
         faults.append("too-deep")
     present = {condition for condition, _ in branches(node)}
     missing = tuple(condition for condition in parts if condition not in present)
@@ -154,7 +137,7 @@ def _visit(
         faults.append("missing-branch")
     worth = max((split.weighted_decrease(total) for split in right), default=0.0)
     claim = Claim(parent, rows, depth, children=len(parts), worth=worth)
-    return _Visit(path, node, claim, tuple(faults), leaders, missing)
+    return Judgement(path, node, tuple(rows.tolist()), tuple(faults), leaders, missing), claim
 
 
 def _is_right_split(
