@@ -33,6 +33,7 @@ class ForkServer:
                 start_new_session=True,
             )
         self._has_served = False
+        self._complaint: str | None = None
 
     def alive(self) -> bool:
         """Whether the server still runs."""
@@ -51,7 +52,7 @@ class ForkServer:
                 ours.settimeout(START_SECONDS)
                 greeting = ours.recv(4096)
             if not greeting.isdigit():
-                raise SandboxFault(greeting.decode(errors="replace") or self._last_words())
+                raise SandboxFault(greeting.decode(errors="replace") or self._stop())
             self._has_served = True
             child = ForkedChild(self, ours, int(greeting))
             on_failure.pop_all()
@@ -68,14 +69,15 @@ class ForkServer:
             # Given a moment, it reaps its children, and their CPU time is counted as ours.
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1 if self._has_served else 0)
-            self._process.kill()
-            self._process.communicate()
+        self._stop()
 
-    def _last_words(self) -> str:
+    def _stop(self) -> str:
+        """Kill the server if it still runs, and give the last line that it wrote."""
         with self._lock:
-            self._process.kill()
-            complaint = self._process.communicate()[1].decode(errors="replace").strip()
-        return complaint.rpartition("\n")[2] or "the sandbox's fork server stopped"
+            if self._complaint is None:
+                self._process.kill()
+                self._complaint = self._process.communicate()[1].decode(errors="replace").strip()
+            return self._complaint.rpartition("\n")[2] or "the sandbox's fork server stopped"
 
 
 class ForkedChild(Child):

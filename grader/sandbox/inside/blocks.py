@@ -15,7 +15,9 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 NEW_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#]|# ?%%")
-SURELY_A_NEW_BLOCK = re.compile(r"^(?:(?:def|class|import|from) |@\w|\w+ ?=[^=]|# ?%%)", re.M)
+SURELY_A_NEW_BLOCK = re.compile(
+    r"^(?:(?:def|class|import|from|for|if|while|with|try)\b|@\w|\w+ ?=[^=]|# ?%%)", re.M
+)
 HEADER = re.compile(r"(?:@.*\n)*.*\n?")
 MAGIC = re.compile(r"^([ \t]*)(?:%time +(.*)|(?:\w+ *= *)?(?:!(?!=)|%%?[a-z]).*)$", re.M)
 OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|html|javascript|js|latex|markdown|script|sh|shell)\b")

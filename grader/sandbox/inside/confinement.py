@@ -106,10 +106,11 @@ def _python_files() -> Iterator[Path]:
     maps = os.fsdecode(Path("/proc/self/maps").read_bytes()).splitlines()
     mapped = {Path(line.split(maxsplit=5)[-1]) for line in maps}
     for folder in {file.parent for file in mapped if file.match("lib*.so*")}:
-        if any(entry.is_dir() for entry in folder.glob("python*")):
-            yield from (file for file in folder.glob("*.so*") if file.is_file())
-        else:
+        # Every rule slows every child, so the system's own folder gets just one, if that is safe.
+        if any(folder.glob("libc.so*")) and not any(folder.glob("python*")):
             yield folder
+        else:
+            yield from (file for file in folder.glob("*.so*") if file.is_file())
 
 
 def _system_call_filter() -> bytes:

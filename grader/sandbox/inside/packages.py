@@ -38,7 +38,8 @@ class AllowedPackages(PathFinder):
 
 def preload(libraries: tuple[str, ...]) -> list[Path]:
     """Import those of the libraries that are installed, and give the paths that they need."""
-    finder = AllowedPackages([name for root in NEEDS if root in libraries for name in NEEDS[root]])
+    roots = {library.partition(".")[0] for library in libraries}
+    finder = AllowedPackages([name for root in roots for name in NEEDS[root]])
     sys.meta_path = [finder if entry is PathFinder else entry for entry in sys.meta_path]
     for library in libraries:
         with suppress(ModuleNotFoundError):
