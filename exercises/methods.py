@@ -77,7 +77,8 @@ class Method:
         return Working(parent, tuple(each), weighted, a * parent + b * weighted)
 
 
-def _term(p: float) -> float:
+def entropy_term(p: float) -> float:
+    """What one class adds to the entropy."""
     return -p * math.log2(p) if p else 0.0
 
 
@@ -86,7 +87,7 @@ def _share(k: int, counts: Node) -> float:
 
 
 def _one_term(k: int, counts: Node) -> float:
-    return _term(_share(k, counts))
+    return entropy_term(_share(k, counts))
 
 
 def _only(k: int, sizes: Sizes) -> list[float]:
@@ -112,7 +113,7 @@ _WRONG_IMPURITIES: dict[str, list[tuple[str, Impurity]]] = {
         ("log10", lambda counts: entropy(counts) * math.log10(2)),
         ("sign", lambda counts: -entropy(counts)),
         *(("one-term", partial(_one_term, k)) for k in _PLACES),
-        ("raw-counts", lambda counts: sum(map(_term, counts))),
+        ("raw-counts", lambda counts: sum(map(entropy_term, counts))),
         *(("proportion-for-entropy", partial(_share, k)) for k in _PLACES),
         ("gini-for-entropy", gini),
     ],
@@ -138,7 +139,7 @@ _WRONG_WEIGHTS: list[tuple[str, Weights]] = [
 ]
 
 _OVER_THE_PARENT: dict[str, Callable[[Node, float], float]] = {
-    "entropy": lambda counts, total: sum(_term(count / total) for count in counts),
+    "entropy": lambda counts, total: sum(entropy_term(count / total) for count in counts),
     "gini": lambda counts, total: 1 - sum((count / total) ** 2 for count in counts),
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 from exercises.mistakes import Mistake
 from exercises.parts import Choice, Number, Order, Part, Threshold
 from exercises.text import Language, Text
-from grader.marking.marks import PartMark, Verdict
+from grader.marking.marks import UNSETTLED, PartMark, Verdict
 from grader.translation import translator
 
 _ = translator("marking")
@@ -55,6 +55,11 @@ class Result:
     def max_points(self) -> float:
         """What the set is worth."""
         return round(sum(item.max_points for item in self.items), 6)
+
+    @property
+    def provisional(self) -> bool:
+        """Whether some part still awaits a person, a readable answer or another try by us."""
+        return any(mark.verdict in UNSETTLED for item in self.items for mark in item.marks)
 
 
 def verdict_name(verdict: Verdict) -> Text:

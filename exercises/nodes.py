@@ -1,0 +1,116 @@
+"""Nodes and splits as kinds hold them in their data: how they are checked, drawn and named."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import AfterValidator, Field, StrictInt
+
+from exercises.kind import Model
+from exercises.stories import STORIES
+from exercises.text import Text
+from exercises.validation import suggest
+
+__all__ = ["Children", "Counts", "Criterion", "Storied", "draw_children", "draw_counts"]
+
+MAX_ROWS = 60
+
+
+def _not_empty(counts: list[int]) -> list[int]:
+    if not any(counts):
+        raise ValueError("a node needs at least one example")
+    return counts
+
+
+def _same_classes(children: list[list[int]]) -> list[list[int]]:
+    if len(set(map(len, children))) > 1:
+        raise ValueError("give every child one count for each class")
+    return children
+
+
+def _same_parent(splits: dict[str, list[list[int]]]) -> dict[str, list[list[int]]]:
+    if len({tuple(parent_of(children)) for children in splits.values()}) > 1:
+        raise ValueError("the children of every split must add up to the same parent")
+    return splits
+
+
+def _known_story(id: str) -> str:
+    if id not in STORIES:
+        raise ValueError(f"there is no such story. {suggest(id, STORIES)}".rstrip("."))
+    return id
+
+
+Criterion = Literal["entropy", "gini"]
+Count = Annotated[StrictInt, Field(ge=0, le=10**9)]
+Counts = Annotated[list[Count], Field(min_length=2, max_length=20), AfterValidator(_not_empty)]
+Children = Annotated[
+    list[Counts], Field(min_length=2, max_length=20), AfterValidator(_same_classes)
+]
+Name = Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$", max_length=60)]
+"""It becomes part of a name on the answer sheet."""
+Splits = Annotated[
+    dict[Name, Children], Field(min_length=2, max_length=20), AfterValidator(_same_parent)
+]
+Classes = Annotated[StrictInt, Field(ge=2, le=4)]
+Branches = Annotated[StrictInt, Field(ge=2, le=3)]
+
+_PLAIN_SETTING = Text("A node holds {n} examples.", "Um nó contém {n} exemplos.")
+_TWO_CLASSES = (Text("positive", "positivo"), Text("negative", "negativo"))
+_CLASS = Text("class {k}", "classe {k}")
+_CHILD = Text("Child {k}", "Filho {k}")
+_BRANCH = Text("Child {k}: {value}", "Filho {k}: {value}")
+
+
+class Storied(Model):
+    """Data that may be told in a story. Pinned data usually has none, and gets plain words."""
+
+    story: Annotated[str, AfterValidator(_known_story)] | None = None
+
+    @property
+    def names(self) -> dict[str, Text]:
+        """The story's names, by their English."""
+        return STORIES[self.story].names if self.story else {}
+
+    def name(self, english: str) -> Text:
+        """A column, value or class in both languages; an instructor's own stays as it is."""
+        return self.names.get(english) or Text.same(english)
+
+    def setting(self, examples: int) -> Text:
+        """The opening sentence."""
+        return (STORIES[self.story].setting if self.story else _PLAIN_SETTING).format(n=examples)
+
+    def class_names(self, count: int) -> Sequence[Text]:
+        """What the classes are called."""
+        told = STORIES[self.story].classes if self.story else _TWO_CLASSES
+        if count <= len(told):
+            return told[:count]
+        return [_CLASS.format(k=k + 1) for k in range(count)]
+
+    def child_names(self, attribute: str | None, count: int) -> list[Text]:
+        """What the children of a split are called: by number, and by value if it has a story."""
+        for known in STORIES[self.story].attributes if self.story else ():
+            if known.name.en == attribute and count <= len(known.values):
+                return [_BRANCH.format(k=k + 1, value=known.values[k]) for k in range(count)]
+        return [_CHILD.format(k=k + 1) for k in range(count)]
+
+
+def parent_of(children: Sequence[Sequence[int]]) -> list[int]:
+    """The counts that the children add up to."""
+    return [sum(counts) for counts in zip(*children, strict=True)]
+
+
+def draw_counts(rng: Generator, classes: int | None = None, least: int = 1) -> list[int]:
+    """A node of 10 to 60 examples, with at least `least` in each class."""
+    classes = classes or int(rng.choice([2, 3, 4], p=[0.45, 0.35, 0.2]))
+    spare = rng.integers(max(10, classes * least + 4), MAX_ROWS + 1) - classes * least
+    counts: list[int] = (rng.multinomial(spare, rng.dirichlet([2.0] * classes)) + least).tolist()
+    return counts
+
+
+def draw_children(rng: Generator, parent: Sequence[int], branches: int) -> list[list[int]]:
+    """A split in which every class reaches every child. Each count must be at least `branches`."""
+    odds = rng.dirichlet([0.8] * branches, size=len(parent))
+    by_class = rng.multinomial(np.array(parent) - branches, odds) + 1
+    children: list[list[int]] = by_class.T.tolist()
+    return children

@@ -1,0 +1,80 @@
+"""Jinja, set up for one language and one way of typesetting formulas."""
+
+from datetime import datetime
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from babel.dates import format_datetime
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from exercises.methods import IMPURITIES, entropy_term, right_method
+from exercises.nodes import parent_of
+from exercises.parts import letters
+from exercises.text import Language, Text, plain, write
+from grader.marking.results import SIGNS, remarks, verdict_name
+from grader.render.dots import dots, swatch
+from grader.render.formulas import Formulas, Typesetter, formula, mathml
+from grader.render.plots import Axes
+from grader.render.starters import how_to_answer
+from grader.translation import translator
+
+FOLDER = Path(__file__).parent
+STYLESHEET = FOLDER / "style.css"
+_MOMENT = {"en": "EEE d MMM y, HH:mm", "pt-BR": "EEE, dd/MM/y 'às' HH:mm"}
+
+
+@cache
+def environment(
+    lang: Language, typeset: Typesetter = mathml, templates: Path | None = None
+) -> Environment:
+    """Our templates, and before them those in the folder `templates`.
+
+    A template prints a `Text` in its language and a float to three decimals. `show` holds the
+    macros that picture data, and `work` those that write out formulas and working.
+    """
+
+    def finalize(value: Any) -> Any:
+        return write(value, lang) if isinstance(value, Text | float) else value
+
+    def moment(when: datetime) -> str:
+        return format_datetime(when, _MOMENT[lang], locale=lang.replace("-", "_"))
+
+    folders = [folder for folder in (templates, FOLDER / "templates") if folder]
+    env = Environment(
+        loader=FileSystemLoader(folders),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        finalize=finalize,
+        extensions=[Formulas],
+    )
+    env.filters |= {
+        "formula": partial(formula, typeset),
+        "moment": moment,
+        "plain": plain,
+        "points": lambda points: plain(round(points, 2)),
+        "say": partial(write, lang=lang),
+    }
+    env.globals |= {
+        "Axes": Axes,
+        "IMPURITIES": IMPURITIES,
+        "SIGNS": SIGNS,
+        "dots": dots,
+        "entropy_term": entropy_term,
+        "how_to_answer": how_to_answer,
+        "lang": lang,
+        "letters": letters,
+        "parent_of": parent_of,
+        "remarks": remarks,
+        "right_method": right_method,
+        "stylesheet": Markup(STYLESHEET.read_text(encoding="utf-8")),
+        "swatch": swatch,
+        "translator": translator,
+        "verdict_name": verdict_name,
+        "zip": zip,
+    }
+    env.globals["show"] = env.get_template("figures.html").module
+    env.globals["work"] = env.get_template("working.html").module
+    return env

@@ -1,0 +1,26 @@
+"""A student's problem sheet and feedback, each one self-contained page."""
+
+from functools import partial
+
+from exercises.library import Library
+from exercises.text import Language
+from grader.marking.results import Result
+from grader.render.environment import environment
+from grader.render.paper import Paper
+from grader.render.problems import block
+
+
+def problem_page(paper: Paper, library: Library, lang: Language) -> str:
+    """`problems.html`, which holds no key."""
+    return _page("problems.html", paper, library, lang)
+
+
+def feedback_page(paper: Paper, result: Result, library: Library, lang: Language) -> str:
+    """Each problem with its marks and, once they are released, its key and worked solution."""
+    return _page("feedback.html", paper, library, lang, result=result)
+
+
+def _page(name: str, paper: Paper, library: Library, lang: Language, **more: object) -> str:
+    text_of = partial(block, library=library, lang=lang)
+    template = environment(lang).get_template(name)
+    return template.render(paper=paper, library=library, text_of=text_of, **more)

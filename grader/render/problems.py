@@ -1,0 +1,36 @@
+"""Renders a problem's statement, hint or worked solution from its kind's template."""
+
+from functools import cache
+from typing import Literal
+
+from jinja2 import Template
+from markupsafe import Markup
+
+from exercises.library import Library
+from exercises.problem import Problem
+from exercises.text import Language
+from exercises.validation import validate
+from grader.render.environment import environment
+from grader.render.formulas import Typesetter, mathml
+
+Block = Literal["statement", "hint", "solution"]
+
+
+def block(
+    problem: Problem, library: Library, name: Block, lang: Language, typeset: Typesetter = mathml
+) -> Markup:
+    """One block as HTML. Its template sees `data`, and `parts` by their ids."""
+    kind = library.kind(problem.kind)
+    template = _compile(kind.template.to(lang), lang, typeset)
+    context = template.new_context(
+        {
+            "data": validate(kind.data, problem.data, f"An issued `{kind.name}` problem"),
+            "parts": {part.id: part for part in problem.parts},
+        }
+    )
+    return Markup("".join(template.blocks[name](context)).strip())
+
+
+@cache
+def _compile(source: str, lang: Language, typeset: Typesetter) -> Template:
+    return environment(lang, typeset).from_string(source)
