@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import re
 import stat
 import unicodedata
@@ -221,8 +222,9 @@ def _limit_fault(name: str, member: Member, depth: int) -> str:
 
 def common_folder(paths: Iterable[str]) -> str:
     """The folder that wraps all these paths, with its last slash, or nothing."""
-    shared = os.path.commonprefix(list(paths))
-    return shared[: shared.rfind("/") + 1]
+    folders = {path.rpartition("/")[0] for path in paths}
+    shared = posixpath.commonpath(folders) if folders else ""
+    return f"{shared}/" if shared else ""
 
 
 def read_members(
@@ -246,6 +248,6 @@ def unpack(files: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Attention
     members = [
         (name, Member(name, len(data), data, path_fault(name)))
         for name, data in cleaned
-        if not is_junk(name)
+        if name and not is_junk(name)
     ]
     return read_members(members, ", ".join(name for name, _ in cleaned))

@@ -9,6 +9,7 @@ from grader.lms.archives import Member, common_folder
 from grader.lms.directory import Directory, Match
 from grader.lms.layouts import Label, canvas_label, moodle_label
 from grader.lms.mapping import Assignments, path_key
+from grader.lms.values import Student
 
 _TOKEN = re.compile(r"[^\W_]+")
 _ID_TOKENS = 8
@@ -39,16 +40,29 @@ def bundle(members: Sequence[Member], directory: Directory, mapped: Assignments)
     The folders above such a part are wrappers. Whatever else lies in a wrapper is a bundle that
     names nobody.
     """
+    top = common_folder(member.path for member in members).split("/")[:-1]
+    readings = [_read(part, False, directory) for part in top]
+    if any(match.candidates and not (label or match.certain) for label, match in readings):
+        # The folder around a whole class may hold a number that happens to be a student's.
+        inner = _bundle(members, directory, mapped, top, skip=len(top))
+        if len({each.match.student for each in inner} - {None}) > 1:
+            return inner
+    return _bundle(members, directory, mapped, top, skip=0)
+
+
+def _bundle(
+    members: Sequence[Member], directory: Directory, mapped: Assignments, top: list[str], skip: int
+) -> list[Bundle]:
     bundles: dict[object, Bundle] = {}
-    wrappers = {""}
+    wrappers = {"", "/".join(top)}
     strays = []
     for member in members:
         parts = member.path.split("/")
-        for depth, part in enumerate(parts):
+        for depth, part in enumerate(parts[skip:], start=skip):
             folder, path = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
             is_file = depth == len(parts) - 1
             known = bundles.get(path)
-            label, match = (None, known.match) if known else _read(part, is_file, directory)
+            label, match = (known.label, known.match) if known else _read(part, is_file, directory)
             if label or match.candidates or path_key(path) in mapped:
                 wrappers.update("/".join(parts[:at]) for at in range(1, depth + 1))
                 key = (folder, label.lms, label.number or label.name) if label else path
@@ -58,7 +72,6 @@ def bundle(members: Sequence[Member], directory: Directory, mapped: Assignments)
                 break
         else:
             strays.append(member)
-    wrappers.add(common_folder(member.path for member in members).rstrip("/"))
     for member in strays:
         path, name = _below_wrappers(member.path, wrappers)
         bundles.setdefault(path, Bundle(path, None, Match())).files.append(Sent(name, member))
@@ -96,7 +109,7 @@ def _canvas_user(label: Label, directory: Directory) -> Match:
 def _renamed(stem: str, directory: Directory) -> Match:
     """An id among other words (`hw1_00123`), or a whole name (`hw1 - Student 01`)."""
     tokens = list(_TOKEN.finditer(stem))
-    students = []
+    students: list[Student] = []
     reached = 0
     for at, first in enumerate(tokens):
         # The longest run wins, so that the id "a.b" is not also read as the id "b".

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from exercises.refusal import Refusal
@@ -10,7 +12,7 @@ from grader.lms.columns import IDENTITY, Columns, words
 from grader.lms.directory import Directory, Match
 from grader.lms.mapping import SETTLE, Assignments, path_key, read_mapping
 from grader.lms.spreadsheets import DateCell
-from grader.lms.tables import Row, Table, read_table
+from grader.lms.tables import OVERFLOW, Row, Table, read_table
 from grader.lms.times import read_times
 from grader.lms.values import AnswerRow, Attention, Cell, ClassTable, Export, Student
 
@@ -42,10 +44,10 @@ def read_class_table(
         lambda cells: Columns(cells).has(*IDENTITY) and any(_target(c, targets) for c in cells),
         f"an id, email or name column, and answer columns such as {example}",
     )
+    table = replace(table, rows=tuple(row for row in table.rows if row.cells != table.header))
     answer_columns = _answer_columns(table, targets)
     columns = Columns(["" if at in answer_columns else c for at, c in enumerate(table.header)])
-    clock = columns.at.get("time_pt", columns.at.get("time"))
-    times = {} if clock is None else read_times(table, clock, portuguese=columns.has("time_pt"))
+    times = _times(table, columns)
     directory = Directory(students)
     mapped = read_mapping(mapping, directory)
     attention = list(_unknown_columns(table, {*answer_columns, *columns.at.values()}))
@@ -53,17 +55,18 @@ def read_class_table(
     for row in table.rows:
         place, answers = table.place(row), _answers(row, answer_columns)
         match = _owner(row, place, columns, directory, mapped) if answers else None
-        if match is None or row.cells == table.header:
+        if match is None:
             continue
         if match.student is None:
             who = columns.identity(row)
-            named = " ".join(filter(None, (who.id, who.email, who.name)))
-            attention.append(Attention(place, f"{named!r} {match.doubt}. {SETTLE}"))
+            named = " ".join(map(repr, filter(None, (who.id, who.email, who.name))))
+            attention.append(
+                Attention(place, f"{named or 'A row with no name'} {match.doubt}. {SETTLE}")
+            )
             continue
         student = match.student.id
-        if _overflows(row, table):
-            reason = "has more cells than the header. Put quotation marks around decimal commas"
-            attention.append(Attention(place, reason, student))
+        if table.overflows(row):
+            attention.append(Attention(place, OVERFLOW, student))
             continue
         if match.warning:
             attention.append(Attention(place, match.warning))
@@ -119,10 +122,13 @@ def _unknown_columns(table: Table, known: set[int]) -> Iterator[Attention]:
             yield Attention(f"{table.name}, column {title[:60]!r}", reason)
 
 
-def _overflows(row: Row, table: Table) -> bool:
-    """An unquoted 0,94 in a file of commas pushes every later answer into the wrong column."""
-    last = max(at for at, title in enumerate(table.header) if title)
-    return any(row.cells[last + 1 :])
+def _times(table: Table, columns: Columns) -> dict[int, datetime]:
+    """The times by row, passing over a row of totals, which names nobody."""
+    at = columns.at.get("time_pt", columns.at.get("time"))
+    if at is None:
+        return {}
+    named = tuple(row for row in table.rows if any(columns.get(row, each) for each in IDENTITY))
+    return read_times(replace(table, rows=named), at, portuguese=columns.has("time_pt"))
 
 
 def _answers(row: Row, columns: Mapping[int, _Target]) -> dict[str, dict[str, str]]:

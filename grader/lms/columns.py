@@ -19,7 +19,6 @@ _SPELLINGS = {
     "nome do discente, name, nome, student, aluno, aluno(a), estudante, discente",
     "first": "first name, given name, primeiro nome",
     "last": "last name, surname, family name, sobrenome, último nome",
-    "section": "section",
     "participant": "identifier, identificador",
     "group": "group, grupo",
     "grade": "grade, nota",
@@ -32,6 +31,8 @@ _SPELLINGS = {
     "time_pt": "carimbo de data/hora, data/hora, data e hora, hora de conclusão, horário, data",
 }
 IDENTITY = ("id", "email", "login", "name", "first", "last")
+# In these companies "ID" is Canvas's own number for a user, and not the student number.
+_CANVAS_SIGNS = ({"id", "sisloginid"}, {"id", "sisuserid"}, {"id", "student", "section"})
 
 
 def words(text: str) -> list[str]:
@@ -69,18 +70,14 @@ class Columns:
     def __init__(self, header: Sequence[str]) -> None:
         folded = [fold(cell) for cell in header]
         self.at: dict[str, int] = {}
-        if "id" in folded and {"section", "sisloginid", "sisuserid"} & set(folded):
-            # Beside these, Canvas's "ID" is its own number; our own header has a "name".
-            if "student" in folded or "sisloginid" in folded:
-                self.at["canvas_id"] = folded.index("id")
-                folded[self.at["canvas_id"]] = ""
+        if any(set(folded) >= signs for signs in _CANVAS_SIGNS):
+            self.at["canvas_id"] = folded.index("id")
+            folded[self.at["canvas_id"]] = ""
         known = sorted((_MEANINGS[cell], at) for at, cell in enumerate(folded) if cell in _MEANINGS)
         for (_, meaning), at in known:
             self.at.setdefault(meaning, at)
-        if "last" in self.at and "first" not in self.at and "name" in self.at:
-            # "Nome" beside "Sobrenome" is the first name.
-            if folded[self.at["name"]] in ("nome", "name"):
-                self.at["first"] = self.at.pop("name")
+        if self.has("last") and self.has("name") and folded[self.at["name"]] in ("nome", "name"):
+            self.at.setdefault("first", self.at.pop("name"))  # beside a surname, it is not whole
 
     def has(self, *meanings: str) -> bool:
         """Whether there is a column for any of these meanings."""
@@ -99,5 +96,6 @@ class Columns:
             name = f"{given} {surname}"
         email = next((cell for cell in (self.get(row, "email"), login) if "@" in cell), "")
         # A table that went through pandas has whole numbers such as 123.0.
-        number = re.sub(r"^(\d+)[.,]0$", r"\1", self.get(row, "id"))
+        typed = row.cells[self.at["id"]].strip() if self.has("id") else ""
+        number = re.sub(r"^(\d+)[.,]0$", r"\1", typed)
         return Identity(number, email, name.strip(), login, canvas_id)

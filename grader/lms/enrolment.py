@@ -1,7 +1,7 @@
 """Matching an imported roster against the students who are already enrolled."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from exercises.refusal import Refusal
 from grader.lms.directory import Directory, id_key, name_key
@@ -35,7 +35,7 @@ def _pairs(
 ) -> Iterator[tuple[Student, Student]]:
     """Each imported student who is enrolled, with their record. Better evidence goes first."""
     ids = {id_key(student.id): (student,) for student in enrolled}
-    clues = (
+    clues: tuple[Callable[[Student], tuple[Student, ...]], ...] = (
         lambda new: ids.get(id_key(new.id), ()),
         lambda new: known.by_canvas_id(new.canvas_id or ""),
         lambda new: known.by_id(new.email or new.id),

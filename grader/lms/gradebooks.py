@@ -40,7 +40,7 @@ def scaled(grade: Grade, maximum: float | None = None) -> float | None:
 
 
 def read_maximum(text: str, place: str) -> float:
-    """A template's maximum grade. An LMS always writes decimals, so the last mark is theirs."""
+    """A template's maximum grade. An LMS always writes decimals, so the last mark starts them."""
     found = re.fullmatch(r"([\d.,]{1,12}?)(?:[.,](\d{1,5}))?", text.strip())
     whole = re.sub(r"[.,]", "", found[1]) if found else ""
     maximum = float(f"0{whole}.{found[2] or 0}") if found else 0

@@ -62,7 +62,8 @@ def canvas_label(part: str) -> Label | None:
 
 def plain_text(page: bytes) -> bytes:
     """What a student typed in an LMS's editor, line for line, from the page that holds it."""
-    soup = BeautifulSoup(f"<div>{decode(page)}</div>", "html.parser")
+    markup = decode(page).replace("<![", "<! [")  # the parser rejects an unknown marked section
+    soup = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
     for extra in soup.select("head, script, style, body > h1:first-child"):
         extra.extract()  # Canvas heads the page with the assignment and the student's name
     for string in soup.find_all(string=True):

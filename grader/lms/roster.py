@@ -9,7 +9,7 @@ from exercises.refusal import Refusal
 from grader.lms.columns import IDENTITY, Columns, Identity, fold, words
 from grader.lms.directory import id_key, name_key
 from grader.lms.spreadsheets import DateCell
-from grader.lms.tables import Row, Table, read_table
+from grader.lms.tables import OVERFLOW, Row, Table, read_table
 from grader.lms.values import Roster, Student
 
 _ID_BYTES = 200
@@ -87,19 +87,11 @@ def _student(who: Identity, row: Row, table: Table, columns: Columns) -> Student
         raise Refusal(f"{place}: the id became a date. Format the column as text and retype it.")
     if fault := _id_fault(student_id):
         raise Refusal(f"{place}: the id {student_id[:60]!r} {fault}.")
-    if any(cell and not title for title, cell in zip(table.header, row.cells, strict=True)):
-        _check_alignment(who, row, columns, place)
+    if table.overflows(row) and not who.email and any("@" in cell for cell in row.cells):
+        raise Refusal(f"{place} {OVERFLOW}.")
     name = "".join(c for c in unicodedata.normalize("NFC", who.name) if c.isprintable())
     email = who.email if who.email.isprintable() else ""
     return Student(student_id, name or student_id, email or None, who.canvas_id or None)
-
-
-def _check_alignment(who: Identity, row: Row, columns: Columns, place: str) -> None:
-    if columns.has("email") and not who.email and any("@" in cell for cell in row.cells):
-        raise Refusal(
-            f"{place} has more cells than the header. Put quotation marks around a name that "
-            "holds the separator."
-        )
 
 
 def _id_fault(student_id: str) -> str:

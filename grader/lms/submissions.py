@@ -9,7 +9,7 @@ from datetime import datetime
 from enum import IntEnum
 from pathlib import Path, PurePosixPath
 
-from grader.lms.archives import open_members, path_fault, read_members
+from grader.lms.archives import is_junk, open_members, path_fault, read_members
 from grader.lms.bundles import Bundle, Sent, bundle
 from grader.lms.directory import Directory, Match, name_key
 from grader.lms.layouts import plain_text
@@ -196,7 +196,8 @@ def _read(sent: Sequence[Sent], path: str) -> tuple[dict[str, bytes], list[Atten
             member = replace(member, fault="is a link to a site. Ask for the file itself")
         if form == "text" and file.name.endswith(".html"):
             pages.add(file.name)
-        members.append((file.name, member))
+        if not is_junk(file.name):  # an LMS's prefix hid it until now
+            members.append((file.name, member))
     files, unread = read_members(members, path)
     for page in pages & files.keys():
         text, name = plain_text(files.pop(page)), f"{page.removesuffix('.html')}.txt"

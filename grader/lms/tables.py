@@ -22,8 +22,11 @@ _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls"}
 _SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 100
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*")
 _GUARDED = re.compile(r'="([^"]*)"|\'([=+\-@].*)', re.DOTALL)
 _HARMLESS = re.compile(r'-|[-+]?\d+([.,]\d+)?|="[^"]*"')
+
+OVERFLOW = "has more cells than the header. Name each column, and quote cells that hold a comma"
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
@@ -49,6 +52,10 @@ class Table:
         """Where a row is, for a message."""
         return f"{self.name}, row {row.number}"
 
+    def overflows(self, row: Row) -> bool:
+        """An unquoted 0,94 in a file of commas pushes every later cell into the wrong column."""
+        return any(row.cells[_reach(self.header) + 1 :])
+
 
 def is_table(path: Path) -> bool:
     """Whether a path is named as a table, rather than as a folder or a zip."""
@@ -67,14 +74,17 @@ def read_table(
     The header is the first row that `is_header` accepts, or else the first of full width; `wanted`
     describes it in the refusal. Cells are tidied unless they are to be written back `verbatim`.
     """
-    for separator, lines in _readings(_read_bytes(path), path.name):
+    for separator, lines in _readings(_read_bytes(path), path.name, verbatim):
         rows = _filled_rows(lines, path.name, str if verbatim else _tidy)
         top = list(islice(rows, _HEADER_WITHIN))
         accepts = is_header or _full_width(top)
         start = next((at for at, row in enumerate(top) if accepts(row.cells)), None)
         if start is not None:
             header, *body = _rectangle([*top[start:], *rows], path.name)
-            return Table(path.name, header.cells, tuple(body), separator)
+            table = Table(path.name, header.cells, tuple(body), separator)
+            if not is_header and (long := next(filter(table.overflows, body), None)):
+                raise Refusal(f"{table.place(long)} {OVERFLOW}.")
+            return table
     raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
 
 
@@ -89,7 +99,7 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _readings(data: bytes, name: str) -> Iterator[tuple[str, Iterable[list[str]]]]:
+def _readings(data: bytes, name: str, verbatim: bool) -> Iterator[tuple[str, Iterable[list[str]]]]:
     """The ways to read a file, likeliest first: each sheet, or each separator."""
     if spreadsheets.is_workbook(data):
         yield from ((",", sheet) for sheet in spreadsheets.read_sheets(data, name))
@@ -100,24 +110,24 @@ def _readings(data: bytes, name: str) -> Iterator[tuple[str, Iterable[list[str]]
     else:
         separators = sorted(_SEPARATORS, key=lambda mark: -_even_rows(text[:50_000], mark))
     for separator in separators:
-        yield separator, _csv_lines(text, separator, name)
+        yield separator, _csv_lines(text, separator, name, verbatim)
 
 
 def _even_rows(sample: str, separator: str) -> int:
     """How many rows a separator cuts alike. csv.Sniffer is misled by titles and decimal commas."""
-    lines = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
+    lines = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(line) for line in lines if len(line) > 1)
     return max(widths.values(), default=0)
 
 
-def _csv_lines(text: str, separator: str, name: str) -> Iterator[list[str]]:
+def _csv_lines(text: str, separator: str, name: str, verbatim: bool) -> Iterator[list[str]]:
     def lines() -> Iterator[str]:
         yield from io.StringIO(text, newline="")
         yield "\n"  # read as an empty row, unless a quotation mark is still open
 
     number, line = 0, list[str]()
     try:
-        for line in csv.reader(lines(), delimiter=separator):
+        for line in csv.reader(lines(), delimiter=separator, skipinitialspace=not verbatim):
             number += 1
             yield line
     except csv.Error as error:
@@ -134,9 +144,7 @@ def _tidy(cell: str) -> str:
     """Drop outer spaces, and the guards with which exports keep a cell from being a formula."""
     if isinstance(cell, spreadsheets.DateCell):
         return cell
-    cell = cell.strip().strip("\ufeff\u200b")
-    if cell.startswith('"') and cell.endswith('"') and cell.count('"') == 2:
-        cell = cell[1:-1]  # quoted after a space, which the csv module leaves alone
+    cell = cell.strip("\0\ufeff\u200b").strip()
     guarded = _GUARDED.fullmatch(cell)
     return (guarded[1] or guarded[2] or "") if guarded else cell
 
@@ -148,7 +156,8 @@ def _filled_rows(
     for number, line in enumerate(lines, start=1):
         count += len(line) or 1
         spreadsheets.check_cells(count, name)
-        if any(cell.strip() for cell in line):
+        # A table that was copied from a chat or a page comes between ``` lines.
+        if any(cell.strip() for cell in line) and not _FENCE.fullmatch(line[0]):
             yield Row(number, tuple(map(tidy, line)))
 
 
@@ -157,10 +166,10 @@ def _reach(cells: Sequence[str]) -> int:
 
 
 def _full_width(rows: Sequence[Row]) -> HeaderTest:
-    """A title stops short of the column that most rows reach."""
+    """A title stops short of the column that most rows reach, and has one or two cells."""
     reaches = [reach for row in rows if (reach := _reach(row.cells))]
     usual = max(multimode(reaches), default=0)
-    return lambda cells: _reach(cells) >= usual
+    return lambda cells: _reach(cells) >= usual or sum(map(bool, cells)) > 2
 
 
 def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
@@ -190,7 +199,7 @@ def _csv_cell(cell: Cell) -> str:
 
 
 def write_table(path: Path, export: Export) -> None:
-    """Write XLSX if the name ends so, and otherwise CSV with the mark that Excel needs for UTF-8."""
+    """Write XLSX if the name ends so, or else CSV with the mark that Excel needs for UTF-8."""
     with replacing(path) as file:
         if path.suffix.lower() == ".xlsx":
             file.write(spreadsheets.workbook_bytes(export.rows))
