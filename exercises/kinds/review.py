@@ -1,0 +1,156 @@
+"""A question of the quiz bank, in a closed form that a program marks or as a written answer."""
+
+from typing import Any, Literal, Self
+
+from numpy.random import Generator
+from pydantic import Field, model_validator
+
+from exercises.kind import Kind, Model, template_beside
+from exercises.parts import Choice, Option, Order, Part, Written, letters
+from exercises.quiz.bank import Bank, load_bank
+from exercises.quiz.drawing import draw_form
+from exercises.quiz.question import MAX_CHOICES, FormType
+from exercises.text import Text
+from exercises.validation import suggest
+
+ANSWER = Text("Answer", "Resposta")
+
+
+class Options(Model):
+    """Which question, and how it is asked. Whatever is left out is drawn."""
+
+    question: str | None = None
+    form: Literal["closed", "written"] = "closed"
+    closed_form: str | None = None
+
+
+class Note(Model):
+    """What the key says of one choice."""
+
+    right: bool = False
+    place: int = 0
+    """In an ordering, where it belongs."""
+    why: Text | None = None
+    mistakes: tuple[str, ...] = ()
+
+
+class Key(Model):
+    """All that would give the answer away."""
+
+    answer: Text
+    rubric: tuple[Text, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+class Data(Model):
+    """The wording that was drawn, so that a change to the bank leaves an issued problem alone."""
+
+    question: str
+    section: str
+    ask: Text
+    hint: Text | None = None
+    closed_form: str | None = None
+    type: FormType | Literal["written"] = "written"
+    prompt: Text | None = None
+    claim: Text | None = None
+    choices: tuple[Text, ...] = Field((), max_length=MAX_CHOICES)
+    key: Key
+
+    @model_validator(mode="after")
+    def _has_a_key(self) -> Self:
+        if len(self.key.notes) != len(self.choices):
+            raise ValueError("`key.notes` needs one entry for each of `choices`")
+        if self.type != "written" and len(self.choices) < 2:
+            raise ValueError("a closed form needs at least two `choices`")
+        if self.type not in ("written", "order") and not any(n.right for n in self.key.notes):
+            raise ValueError("one of `key.notes` must be `right`")
+        return self
+
+    def explained(self, part: Choice | Order) -> list[tuple[str, Option]]:
+        """The options with their letters as the solution lists them: an ordering in its order."""
+        rows = zip(self.key.notes, letters(part.options), part.options, strict=True)
+        return [(letter, option) for _, letter, option in sorted(rows, key=lambda r: r[0].place)]
+
+
+def solve(data: Data) -> list[Part]:
+    """The one part, `answer`."""
+    if data.type == "written":
+        return [Written("answer", ANSWER, data.key.answer, data.key.rubric)]
+    options = tuple(
+        Option(label, note.right, mistakes=note.mistakes, why=note.why)
+        for label, note in zip(data.choices, data.key.notes, strict=True)
+    )
+    if data.type == "order":
+        return [Order("answer", ANSWER, options, tuple(note.place for note in data.key.notes))]
+    return [Choice("answer", ANSWER, options, several=data.type == "several")]
+
+
+def review_kind(bank: Bank | None = None) -> Kind[Any, Data]:
+    """The kind that asks a course's bank. The built-in bank is read only when it is first asked."""
+
+    class BankOptions(Options):
+        @model_validator(mode="after")
+        def _are_in_the_bank(self) -> Self:
+            _check(self, bank or load_bank())
+            return self
+
+    return Kind(
+        name="review",
+        version=1,
+        section="all",
+        title=Text("Review question", "Questão de revisão"),
+        options=BankOptions,
+        data=Data,
+        draw=lambda rng, options: _draw(rng, options, bank or load_bank()),
+        solve=solve,
+        template=template_beside(__file__),
+    )
+
+
+def _check(options: Options, bank: Bank) -> None:
+    id, name = options.question, options.closed_form
+    if name is not None and (id is None or options.form == "written"):
+        raise ValueError('`closed_form` needs a `question`, and `form = "closed"`')
+    if id is None:
+        return
+    if id not in bank:
+        raise ValueError(f"there is no question `{id}`. {suggest(id, bank)}".rstrip("."))
+    forms = bank[id].closed
+    if options.form == "closed" and not forms:
+        raise ValueError(f'question `{id}` has no closed form. Add one, or set `form = "written"`')
+    if name is not None and name not in forms:
+        raise ValueError(f"`{id}` has no closed form `{name}`. {suggest(name, forms)}".rstrip("."))
+
+
+def _draw(rng: Generator, options: Options, bank: Bank) -> Data | None:
+    written = options.form == "written"
+    id = options.question or _one_of([id for id in bank if written or bank[id].closed], rng)
+    question = bank[id]
+    key = Key(answer=question.answer.text, rubric=tuple(point.text for point in question.rubric))
+    hint = question.hint.text if question.hint else None
+    data = Data(question=id, section=question.section, ask=question.ask.text, hint=hint, key=key)
+    if written:
+        return data
+    name = options.closed_form or _one_of(list(question.closed), rng)
+    if (drawn := draw_form(question.closed[name], rng)) is None:
+        return None
+    notes = tuple(
+        Note(right=option.right, place=place, why=option.why, mistakes=option.mistakes)
+        for option, place in zip(drawn.options, drawn.ranks or [0] * MAX_CHOICES, strict=False)
+    )
+    closed = {
+        "closed_form": name,
+        "type": question.closed[name].type,
+        "prompt": drawn.prompt,
+        "claim": drawn.claim,
+        "choices": tuple(option.label for option in drawn.options),
+        "key": key.model_copy(update={"notes": notes}),
+    }
+    return data.model_copy(update=closed)
+
+
+def _one_of(names: list[str], rng: Generator) -> str:
+    return names[rng.integers(len(names))]
+
+
+KIND = review_kind()

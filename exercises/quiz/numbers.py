@@ -1,0 +1,143 @@
+"""Fresh numbers for closed forms. A form names a drawer, and writes its values as `{fields}`.
+
+The value that a wrong method leads to goes by the name of its mistake.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+
+from numpy.random import Generator, default_rng
+
+from exercises.methods import gain_mistakes, impurity_mistakes, right_method
+from exercises.text import Text, plain
+from reference.impurity import absolute_error, entropy, gini, information_gain, squared_error
+
+Numbers = dict[str, int | float | str | Text]
+
+CLEAR = 0.02
+"""How far apart two impurities or gains lie, so that rounding by hand cannot confuse them."""
+
+
+def draw_numbers(name: str, rng: Generator) -> Numbers:
+    """The first values that a drawer is content with."""
+    while (numbers := DRAWERS[name](rng)) is None:
+        pass
+    return numbers
+
+
+@cache
+def field_names(name: str) -> tuple[str, ...]:
+    """The fields that a drawer fills."""
+    return tuple(draw_numbers(name, default_rng(0)))
+
+
+def apart(values: Iterable[float]) -> bool:
+    """Whether no two of the values can be mistaken for each other."""
+    return all(high - low >= CLEAR for low, high in pairwise(sorted(values)))
+
+
+def _node(rng: Generator) -> Numbers | None:
+    """A mixed node, with its impurity by every method."""
+    counts = positives, negatives = _counts(rng, 1, 15)
+    if positives == negatives:
+        return None
+    wrong = (*impurity_mistakes("entropy"), *impurity_mistakes("gini"))
+    return {
+        "positives": positives,
+        "negatives": negatives,
+        "size": sum(counts),
+        "minority": min(counts) / sum(counts),
+        "entropy": entropy(counts),
+        "gini": gini(counts),
+    } | {method.mistake: float(method.impurity(counts)) for method in wrong}
+
+
+def _nodes(rng: Generator) -> Numbers | None:
+    """Four nodes from the purest on, which counting the minority would put in another order."""
+    nodes = sorted((_counts(rng, 0, 18) for _ in range(4)), key=gini)
+    minorities = [min(node) for node in nodes]
+    if not all(map(sum, nodes)) or not apart(map(gini, nodes)) or minorities == sorted(minorities):
+        return None
+    numbers: Numbers = {}
+    for k, node in enumerate(nodes, start=1):
+        numbers |= {
+            f"node{k}": str(node),
+            f"majority{k}": max(node) / sum(node),
+            f"entropy{k}": entropy(node),
+            f"gini{k}": gini(node),
+        }
+    return numbers
+
+
+def _split(rng: Generator) -> Numbers | None:
+    """A split into two children of unlike sizes, with its gain by every method."""
+    children = first, second = _counts(rng, 1, 12), _counts(rng, 1, 12)
+    right = right_method("entropy").work(children)
+    if right.gain < CLEAR or sum(first) == sum(second):
+        return None
+    return {
+        "size": sum(first) + sum(second),
+        "size1": sum(first),
+        "size2": sum(second),
+        "parent": right.parent,
+        "child1": right.children[0],
+        "child2": right.children[1],
+        "weighted": right.weighted,
+        "gain": right.gain,
+        "first-child": right.parent - right.children[0],
+        "second-child": right.parent - right.children[1],
+    } | {method.mistake: method.work(children).gain for method in gain_mistakes("entropy")}
+
+
+def _cut(rng: Generator) -> Numbers | None:
+    """Six values of two classes, and the five cuts between them from the best on."""
+    values = sorted(rng.choice(range(18, 70), 6, replace=False).tolist())
+    labels = rng.permutation([0, 0, 0, 1, 1, int(rng.integers(2))]).tolist()
+
+    def counts(some: Sequence[int]) -> tuple[int, int]:
+        return some.count(1), some.count(0)
+
+    sides = {k: (counts(labels[:k]), counts(labels[k:])) for k in range(1, len(values))}
+    gains = {k: information_gain(counts(labels), sides[k]) for k in sides}
+    ranked = sorted(gains, key=gains.__getitem__, reverse=True)
+    if not apart([gains[ranked[0]], gains[ranked[1]]]):
+        return None
+    numbers: Numbers = {
+        name: ", ".join(str(x) for x, label in zip(values, labels, strict=True) if label == side)
+        for name, side in (("positives", 1), ("negatives", 0))
+    }
+    for place, k in enumerate(ranked, start=1):
+        numbers |= {
+            f"cut{place}": plain((values[k - 1] + values[k]) / 2),
+            f"gain{place}": gains[k],
+        }
+    return numbers
+
+
+def _targets(rng: Generator) -> Numbers | None:
+    """A regression node with a whole mean, and its error by every method."""
+    values = rng.integers(1, 12, int(rng.integers(4, 6))).tolist()
+    if sum(values) % len(values) or len(set(values)) < 3:
+        return None
+    return {
+        "values": ", ".join(map(str, values)),
+        "size": len(values),
+        "mean": sum(values) // len(values),
+        "squared-error": squared_error(values),
+        "absolute-error": absolute_error(values),
+    } | {method.mistake: method.impurity(values) for method in impurity_mistakes("squared_error")}
+
+
+def _counts(rng: Generator, low: int, high: int) -> tuple[int, int]:
+    positives, negatives = rng.integers(low, high, 2, endpoint=True).tolist()
+    return positives, negatives
+
+
+DRAWERS: dict[str, Callable[[Generator], Numbers | None]] = {
+    "node": _node,
+    "nodes": _nodes,
+    "split": _split,
+    "cut": _cut,
+    "targets": _targets,
+}
