@@ -75,6 +75,8 @@ class _Owners:
         self._directory, self._mapped, self._identify = directory, mapped, identify
         self._worksheet = read_worksheet(worksheet, directory, mapped) if worksheet else None
         self._times = self._worksheet.times() if self._worksheet else {}
+        participants = self._worksheet.participants.values() if self._worksheet else ()
+        self._participants = {each.match.student for each in participants}
         self._groups = self._worksheet.groups() if self._worksheet else set()
 
     def settle(self, bundles: Sequence[Bundle]) -> Iterator[Attention]:
@@ -113,18 +115,30 @@ class _Owners:
                 match = participant.match
             elif match.student:
                 yield Attention(each.path, "is not in the worksheet, so its time is unknown")
+        if match.warning:
+            yield Attention(each.path, match.warning)
         if match.student:
             self._claim(match.student, each, _Evidence.ID if match.certain else _Evidence.NAME)
             return
         stated = self._stated(each)
-        if stated.student and (not match.candidates or stated.student in match.candidates):
+        if stated.student and self._may_be(stated.student, each, match):
             self._claim(stated.student, each, _Evidence.CONTENTS)
             return
         hint = " Moodle's worksheet (--worksheet) may also settle it."
-        doubt = (match if match.candidates else stated).doubt
+        doubt = (match if match.candidates or stated.student else stated).doubt
         yield Attention(
             each.path, f"{doubt}. {SETTLE}{hint * (from_moodle and not self._worksheet)}"
         )
+
+    def _may_be(self, student: Student, each: Bundle, match: Match) -> bool:
+        """A copied sheet bears its author's id, so it never outweighs what the LMS knows."""
+        if match.candidates:
+            return student in match.candidates
+        if each.label is None:
+            return True
+        if each.label.lms == "canvas":
+            return not (student.canvas_id and each.label.number.isdecimal())
+        return student not in self._participants
 
     def _stated(self, each: Bundle) -> Match:
         """Whom the files themselves name. One name that is not on the roster spoils the rest."""

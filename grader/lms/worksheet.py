@@ -65,11 +65,14 @@ def read_worksheet(path: Path, directory: Directory, assignments: Assignments) -
         for listed, student in assignments.items()
         if (label := moodle_label(listed.rpartition("/")[2])) and student
     }
+    names = Counter(columns.identity(row).name for row in table.rows) if assignments else Counter()
     participants = []
     for row in table.rows:
         identifier, who = columns.get(row, "participant"), columns.identity(row)
         if digits := re.search(r"\d+", identifier):
             student = mapped.get(digits[0]) or assignments.get(path_key(identifier))
+            if student is None and names[who.name] == 1:
+                student = assignments.get(path_key(who.name))
             match = Match((student,), certain=True) if student else directory.find(who)
             participants.append(Participant(digits[0], who.name or identifier, match, row))
     return Worksheet(table, columns, {each.number: each for each in _apart(participants)})

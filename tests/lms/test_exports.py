@@ -67,6 +67,12 @@ def test_a_maximum_is_read_in_either_language(text, maximum):
     assert read_maximum(text, "here") == maximum
 
 
+def test_a_name_in_the_mapping_file_also_takes_the_grade_back(tmp_path):
+    template = save(tmp_path, "Identifier,Full name,Grade\nParticipant 1,Nickname,\n")
+    mapping = save(tmp_path, "Nickname,00123\n", "map.csv")
+    assert fill_worksheet(template, GRADES, mapping=mapping).rows[1][2] == 2
+
+
 def test_a_scale_in_place_of_points_is_refused(tmp_path):
     with pytest.raises(Refusal, match="row 2: the maximum grade is ''"):
         fill_worksheet(save(tmp_path, WORKSHEETS["en"].replace("10.00", "")), GRADES)

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -103,6 +104,11 @@ def test_an_unusable_id_is_refused_with_its_row(tmp_path, row, message):
 def test_an_unquoted_comma_in_a_name_does_not_lose_the_email(tmp_path):
     with pytest.raises(Refusal, match="row 2 has more cells"):
         read_roster(save(tmp_path, "id,name,email\n1,One, Student,one@example.edu\n"))
+
+
+def test_an_old_excel_file_is_read():
+    roster = read_roster(Path(__file__).with_name("synthetic_sigaa.xls"))
+    assert roster.students == (Student("202301234567", "ALUNO 01"), Student("00123", "ALUNO 02"))
 
 
 def test_a_repeated_row_counts_once(tmp_path):

@@ -163,6 +163,15 @@ def test_a_stray_sheet_cannot_displace_a_students_own(read):
     assert "so does 00123" in attention["other.txt"].reason
 
 
+def test_a_copied_sheet_does_not_outweigh_the_lms(read, tmp_path):
+    files = {
+        "Late Enrolment_9_assignsubmission_file/a.txt": "student = 00125",
+        "enrolmentlate_777_1_a.txt": "student = 00123",
+    }
+    submissions, attention = read(files, worksheet=save(tmp_path, WORKSHEETS["en"]))
+    assert (submissions, len(attention)) == ({}, 2)
+
+
 def test_the_mapping_file_settles_by_path_or_name(read, tmp_path):
     files = {
         "Student Twin_5_assignsubmission_file/hw.py": "a",
