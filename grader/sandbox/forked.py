@@ -65,10 +65,9 @@ class ForkServer:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
-        with self._lock:
-            # Given a moment, it reaps its children, and their CPU time is counted as ours.
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(1 if self._has_served else 0)
+        # Given a moment, it reaps its children, and their CPU time is counted as ours.
+        with self._lock, suppress(subprocess.TimeoutExpired):
+            self._process.wait(1 if self._has_served else 0)
         self._stop()
 
     def _stop(self) -> str:

@@ -50,8 +50,8 @@ class Replies:
         """The next statement to run, or the report that loading is over."""
         with _untrusted():
             match message:
-                case ["running", [file, cell, line, column], names, is_import]:
-                    key = int(file), int(cell), int(line), int(column)
+                case ["running", [file, cell, line, number], names, is_import]:
+                    key = int(file), int(cell), int(line), int(number)
                     return Statement(key, self._place(key[:3]), _names(names), bool(is_import))
                 case ["loaded", defined, stubs, problems, output]:
                     found = frozenset(self.functions).intersection(defined)

@@ -136,6 +136,25 @@ def test_the_students_last_definition_is_the_one_called(source):
         assert answer(session) == Returned(1)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f():\n    x = 1\n# %%\n\n    return x",
+        "def d(n): return lambda g: g\n@d(\n1\n)\n# why\n@d(2)\ndef f(): return 1",
+        "if 0: x = 0; x = 2\n# or\nelse: x = 1\ndef f(): return x",
+        "x = 0 + \\\n1\ndef f(): return x",
+        "x = '''\ndef f(): return 0\n''' # (\ny = '\\'(;#'\ndef f(): return len(y) - 3",
+        "x = [\n1\nfor n in 'a'\nif n\n]; f = lambda: x[0];",
+        "from __future__ import annotations\nimport os as a, math as b # c\nf = lambda: b.floor(1)",
+        "  # indented\nimported = elsewhere = 1\nfrom_ = 1\ndef f(): return from_",
+    ],
+)
+def test_sound_python_is_never_cut_in_the_wrong_place(source):
+    with load(source) as session:
+        assert session.loaded.problems == ()
+        assert answer(session) == Returned(1)
+
+
 def test_an_imported_function_is_not_the_students_own():
     with load("from statistics import mean as f\ng = 3", "fg") as session:
         assert session.loaded.defined == set()

@@ -1,95 +1,116 @@
-"""Parses as much of a script or a cell as is Python, and says which blocks are not."""
+"""Cuts a script or a cell into top-level statements, and compiles each apart.
 
-import ast
+It reads only brackets, strings and indentation, so it also copes with a file that is not Python
+throughout. That is quicker, too, than building a syntax tree in a freshly forked process.
+"""
+
+import __future__
+
 import re
 import textwrap
 from collections.abc import Iterator
+from types import CodeType
 from typing import NamedTuple
+
+from grader.sandbox.inside.errors import filename
+
+# Annotations are never evaluated, so one that names a missing import costs nothing.
+FLAGS = __future__.annotations.compiler_flag
 
 TOKEN = re.compile(
     r"""  \#[^\n]*
         | \"\"\"(?:\\.|[^\\])*?\"\"\" | '''(?:\\.|[^\\])*?'''
         | "(?:\\.|[^\\"\n])*" | '(?:\\.|[^\\'\n])*'
-        | \\\n | [()\[\]{}] | \n
+        | \\\n | [()\[\]{};] | \n(?=[^\s\#])
     """,
     re.VERBOSE | re.DOTALL,
 )
-NEW_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#]|# ?%%")
-SURELY_A_NEW_BLOCK = re.compile(
-    r"^(?:(?:def|class|import|from|for|if|while|with|try)\b|@\w|\w+ ?=[^=]|# ?%%)", re.M
-)
+NO_CODE = re.compile(r"(?:\s|#.*)*+")
+COMPOUND = re.compile(r"@|(?:async|class|def|for|if|match|try|while|with)\b")
+CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 HEADER = re.compile(r"(?:@.*\n)*.*\n?")
+SURELY_A_STATEMENT = re.compile(
+    r"^(?:(?:class|def|for|from|if|import|try|while|with)\b|@\w|\w+ ?=[^=]|# ?%%)", re.M
+)
 MAGIC = re.compile(r"^([ \t]*)(?:%time +(.*)|(?:\w+ *= *)?(?:!(?!=)|%%?[a-z]).*)$", re.M)
 OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|html|javascript|js|latex|markdown|script|sh|shell)\b")
-DEFINED_NAME = re.compile(r"^[ \t]*def\s+(\w+)|^(\w+)\s*=", re.M)
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+RELATIVE_IMPORT = re.compile(r"\Afrom +\.+ *(?:(?=import\b)|(\w))")
+SEVERAL_IMPORTS = re.compile(r"import [\w. ]+(?:,[\w. ]+)+(?=#|$)", re.M)
 
 
-class Broken(NamedTuple):
-    """A block that is not Python, and the names that it was meant to define."""
+class Block(NamedTuple):
+    """One top-level statement: its text, where it starts, and its code or why it has none."""
 
-    error: Exception
+    text: str
     line: int
-    names: list[str]
+    code: CodeType | Exception
 
 
-def statements(text: str) -> Iterator[ast.stmt | Broken]:
-    """The top-level statements in order, with a `Broken` in place of each bad block."""
-    try:
-        body = ast.parse(text).body
-    except UNPARSABLE:
-        if not OTHER_LANGUAGE.match(text):
-            yield from _salvage(textwrap.dedent(text))  # a notebook runs an indented cell
-    else:
-        yield from body
-
-
-def _salvage(text: str) -> Iterator[ast.stmt | Broken]:
-    start = lines_before = 0
-    while start < len(text):
-        end = _block_end(text, start)
-        found = _parse(text[start:end], lines_before)
+def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
+    """The top-level statements of a text, in order."""
+    if OTHER_LANGUAGE.match(text):
+        return
+    if text.lstrip("\n").startswith((" ", "\t")):
+        text = textwrap.dedent(text)  # as a notebook does
+    line, counted, end = 1, 0, 0
+    while (start := _end_of(NO_CODE, text, end)) < len(text):
+        line += text.count("\n", counted, start)
+        counted, end = start, _statement_end(text, start)
+        name = filename(file, cell, line)
+        found = [_compile(piece, line, name) for piece in _singly(text[start:end])]
         # An unclosed bracket or quote swallows what follows, which may well be sound.
-        resumption = SURELY_A_NEW_BLOCK.search(text, _header_end(text, start), end)
-        if isinstance(found, Broken) and resumption:
+        if isinstance(found[0].code, Exception) and (
+            resumption := SURELY_A_STATEMENT.search(text, _end_of(HEADER, text, start), end)
+        ):
             end = resumption.start()
-            found = _parse(text[start:end], lines_before)
-        yield from [found] if isinstance(found, Broken) else found
-        lines_before += text.count("\n", start, end)
-        start = end
+            found = [_compile(text[start:end], line, name)]
+        yield from found
 
 
-def _header_end(text: str, start: int) -> int:
-    """The end of a block's decorators and first line."""
-    header = HEADER.match(text, start)
-    return header.end() if header else start
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
 
 
-def _block_end(text: str, start: int) -> int:
-    """Where the next unindented line begins, outside brackets and strings."""
-    header_end = _header_end(text, start)
+def _statement_end(text: str, start: int) -> int:
+    """The next unindented line, or semicolon, that is outside brackets and strings."""
     if MAGIC.match(text, start):
-        return header_end
-    depth = 0
+        return _end_of(HEADER, text, start)
+    simple, decorating, depth = not COMPOUND.match(text, start), text[start] == "@", 0
     for token in TOKEN.finditer(text, start):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if token[0] == "\n" and token.end() >= header_end:
-            after = token.end()
-            if text.startswith("def ", after) or (depth <= 0 and NEW_BLOCK.match(text, after)):
+        mark, after = token[0], token.end()
+        depth += (mark in "([{") - (mark in ")]}")
+        if mark == ";" and simple and depth <= 0:
+            return after
+        if mark == "\n" and (depth <= 0 or text.startswith("def ", after)):
+            if not decorating and not CLAUSE.match(text, after):
                 return after
+            decorating = text[after] == "@"
     return len(text)
 
 
-def _parse(block: str, lines_before: int) -> list[ast.stmt] | Broken:
+def _singly(statement: str) -> list[str]:
+    """Splits `import matplotlib, math` in two, and reads `from .sums` as `from sums`."""
+    if statement.startswith("from"):
+        statement = RELATIVE_IMPORT.sub(
+            lambda dots: f"from {dots[1]}" if dots[1] else "", statement
+        )
+    if several := SEVERAL_IMPORTS.match(statement):
+        return [f"import {name}" for name in several[0].removeprefix("import ").split(",")]
+    return [statement]
+
+
+def _compile(text: str, line: int, name: str) -> Block:
     try:
         try:
-            tree = ast.parse(block)
+            return Block(text, line, compile(text, name, "exec", FLAGS, dont_inherit=True))
         except SyntaxError:
-            tree = ast.parse(MAGIC.sub(lambda magic: magic[1] + (magic[2] or "pass"), block))
-    except UNPARSABLE as error:
-        line = min(getattr(error, "lineno", None) or 1, block.rstrip().count("\n") + 1)
-        names = ["".join(pair) for pair in DEFINED_NAME.findall(block)]
-        if isinstance(error, SyntaxError):  # its message counts lines from the block's start
-            error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + lines_before), error.msg)
-        return Broken(error, lines_before + line, names)
-    return ast.increment_lineno(tree, lines_before).body
+            text = MAGIC.sub(lambda magic: magic[1] + (magic[2] or "pass"), text)
+            return Block(text, line, compile(text, name, "exec", FLAGS, dont_inherit=True))
+    except SyntaxError as error:
+        # Its lines count from the block's start, and may run on into the blanks that end it.
+        error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), error.msg)
+        written = re.sub(r"(?m)^#.*", "", text).rstrip().count("\n")
+        return Block(text, line + min((error.lineno or 1) - 1, written), error)
+    except (ValueError, RecursionError, MemoryError) as error:  # a NUL, or nesting without end
+        return Block(text, line, error)

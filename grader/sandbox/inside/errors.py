@@ -12,9 +12,9 @@ class InputRequested(BaseException):
     """Raised by `input`. It is no `Exception`, so that loops which ask again let it out."""
 
 
-def filename(file: int, cell: int) -> str:
-    """The name under which a cell is compiled."""
-    return f"{PREFIX}{file} {cell}>"
+def filename(file: int, cell: int, line: int) -> str:
+    """The name under which to compile the statement that starts there."""
+    return f"{PREFIX}{file} {cell} {line}>"
 
 
 def is_students(frame: FrameType | None) -> bool:
@@ -44,6 +44,6 @@ def describe(error: BaseException) -> tuple[str, str]:
 def _first(frames: Iterable[tuple[FrameType, int]]) -> Where | None:
     for frame, line in frames:
         if is_students(frame):
-            file, cell = frame.f_code.co_filename[len(PREFIX) : -1].split()
-            return int(file), int(cell), line or frame.f_code.co_firstlineno
+            file, cell, start = map(int, frame.f_code.co_filename[len(PREFIX) : -1].split())
+            return file, cell, start + (line or frame.f_code.co_firstlineno) - 1
     return None

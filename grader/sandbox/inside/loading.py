@@ -1,21 +1,16 @@
 """Runs a learner's files one top-level statement at a time, so that a bad one costs only itself."""
 
-import __future__
-
-import ast
 import functools
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-from grader.sandbox.inside import blocks, packages
-from grader.sandbox.inside.errors import InputRequested, describe, filename, where_raised
-from grader.sandbox.inside.ranks import is_plain_def, is_stub, names_of, rank_of
-
-# Annotations are never evaluated, so one that names a missing import costs nothing.
-FLAGS = __future__.annotations.compiler_flag
+from grader.sandbox.inside import packages
+from grader.sandbox.inside.blocks import blocks
+from grader.sandbox.inside.errors import InputRequested, Where, describe, where_raised
+from grader.sandbox.inside.ranks import is_harmless, is_import, is_stub, names_of, rank_of
 
 
 class Loader:
@@ -39,7 +34,7 @@ class Loader:
         sys.meta_path.insert(0, self)
         for file in range(len(self._files)):
             self._module(file)
-        self._announce = lambda _: None
+        self._running = None
         for module in self.modules.values():
             for name, function in self.functions.items():
                 # It may be in another file, or have been hidden by `entropy = entropy([9, 5])`.
@@ -70,7 +65,7 @@ class Loader:
         """Put the file's one module, loaded if need be, in place of the empty one."""
         if files := module.__spec__.loader_state:
             importing = self._running
-            sys.modules.pop(module.__name__)
+            sys.modules.pop(module.__name__)  # or its name would seem to be taken
             sys.modules[module.__name__] = self._module(files[-1])
             self._mark(importing)
 
@@ -86,48 +81,33 @@ class Loader:
         return self.modules[file]
 
     def _run_cell(self, module: ModuleType, file: int, cell: int, text: str) -> None:
-        if not self._begin((file, cell, 0, 0), [], is_import=True):  # parsing too can take it down
-            return
-        for statement in list(blocks.statements(text)):
-            if isinstance(statement, blocks.Broken):
-                error, line, names = statement
-                self.problems.append(["syntax", (file, cell, line), *describe(error), names])
-                continue
-            for node in _singly(statement):
-                key = file, cell, node.lineno, node.col_offset
-                is_import = isinstance(node, ast.Import | ast.ImportFrom)
-                if is_plain_def(node) or (
-                    rank_of(node) <= self._rank and self._begin(key, names_of(node), is_import)
-                ):
-                    self._run(module, node, file, cell)
-
-    def _begin(self, key: tuple[int, ...], names: list[str], is_import: bool) -> bool:
-        if key in self._left_out:
-            return False
-        self._mark(["running", key, names, is_import])
-        return True
+        for number, (statement, line, code) in enumerate(blocks(text, file, cell)):
+            where = file, cell, line
+            if isinstance(code, Exception):
+                self.problems.append(["syntax", where, *describe(code), names_of(statement)])
+            elif is_harmless(statement):
+                self._run(code, vars(module), statement, where)
+            elif rank_of(statement) <= self._rank and (*where, number) not in self._left_out:
+                self._mark(["running", (*where, number), names_of(statement), is_import(statement)])
+                self._run(code, vars(module), statement, where)
 
     def _mark(self, message: object) -> None:
         self._running = message
-        self._announce(message)
+        if message:
+            self._announce(message)
 
-    def _run(self, module: ModuleType, node: ast.stmt, file: int, cell: int) -> None:
-        namespace = vars(module)
-        before = [namespace.get(name) for name in self._asked]
-        code = None
+    def _run(self, code: CodeType, names: dict[str, Any], statement: str, where: Where) -> None:
+        before = [names.get(name) for name in self._asked]
         try:
-            code = compile(ast.Module([node], []), filename(file, cell), "exec", FLAGS, True)
-            exec(code, namespace)
+            exec(code, names)
         except MemoryError:
             raise  # what it filled may still be held, so only a new process is sure to have room
         except BaseException as error:
-            line = getattr(error, "lineno", None) if code is None else None
-            where = where_raised(error) or (file, cell, line or node.lineno)
-            kind = "syntax" if code is None else _kind(error)
-            self.problems.append([kind, where, *describe(error), names_of(node)])
+            where = where_raised(error) or where
+            self.problems.append([_kind(error), where, *describe(error), names_of(statement)])
         for name, earlier in zip(self._asked, before, strict=True):
-            if namespace.get(name) is not earlier and self._is_own(namespace.get(name)):
-                self._define(name, namespace[name], is_stub(node))
+            if names.get(name) is not earlier and self._is_own(names.get(name)):
+                self._define(name, names[name], is_stub(statement))
 
     def _define(self, name: str, function: Callable[..., object], stub: bool) -> None:
         """The last definition wins, but an unfilled starter never hides the student's work."""
@@ -148,20 +128,6 @@ def _module_path(file_name: str) -> list[str]:
     parts = file_name.replace("\\", "/").split("/")
     stem = parts[-1].rpartition(".")[0] or parts[-1]
     return parts[:-1] if stem == "__init__" and len(parts) > 1 else [*parts[:-1], stem]
-
-
-def _singly(node: ast.stmt) -> Iterator[ast.stmt]:
-    """Splits `import matplotlib, math` in two, and reads `from .sums` as `from sums`."""
-    if isinstance(node, ast.Import):
-        for alias in node.names:
-            yield ast.copy_location(ast.Import([alias]), alias)
-    elif isinstance(node, ast.ImportFrom) and node.module is None:
-        yield from _singly(ast.Import(node.names))
-    elif isinstance(node, ast.ImportFrom):
-        node.level = 0
-        yield node
-    else:
-        yield node
 
 
 def _kind(error: BaseException) -> str:

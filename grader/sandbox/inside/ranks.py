@@ -1,50 +1,55 @@
 """What a top-level statement is for, and so how much it matters to the functions beside it."""
 
-import ast
+import re
+import sys
 from enum import IntEnum
+
+PLAIN_DEF = re.compile(r"def\s+\w+\s*\([^()=]*\)|def\s+\w+\s*\([\w\s,=.:'\"-]*\)")
+PLAIN_IMPORT = re.compile(r"import +([\w.]+)(?: +as +\w+)?[ ;]*(?:#|$)", re.M)
+CONSTANT = re.compile(r"\w+ *(?::[\w ]+)?= *(?:lambda\b|[\w.'\"+-]+[ ;]*(?:#|$))", re.M)
+ASSIGNMENT = re.compile(r"@|(?:class|def)\b|[\w, ]+(?::.*)?=[^=]")
+DEFINED_NAME = re.compile(r"^[ \t]*def\s+(\w+)|\A(\w+) *=[^=]", re.M)
+STUB = re.compile(
+    r"""def\s+\w+\s*\([^()]*\)[^:]*:
+        (?> \s | \#[^\n]* | \"\"\".*?\"\"\" | '''.*?''' | "[^"\n]*" | '[^'\n]*' | pass | \.\.\.
+          | return(?:\ +None)?(?=\ *(?:\#|\n|\Z)) | raise\ +NotImplementedError[^\n]* )*+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Rank(IntEnum):
     """When loading runs out of time, the highest rank is given up first."""
 
-    DEFINITION = 0  # an import, a plain `def` or a literal constant
+    DEFINITION = 0  # an import, a plain `def`, a lambda or a constant
     ASSIGNMENT = 1  # anything else that gives a name a value
     ACTION = 2
 
 
-def rank_of(node: ast.stmt) -> Rank:
+def rank_of(statement: str) -> Rank:
     """The rank of a statement."""
-    if is_plain_def(node) or isinstance(node, ast.Import | ast.ImportFrom):
+    if is_import(statement) or PLAIN_DEF.match(statement) or CONSTANT.match(statement):
         return Rank.DEFINITION
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        literal = isinstance(node.value, ast.Constant | ast.Lambda)
-        return Rank.DEFINITION if literal else Rank.ASSIGNMENT
-    return Rank.ASSIGNMENT if isinstance(node, ast.FunctionDef | ast.ClassDef) else Rank.ACTION
+    return Rank.ASSIGNMENT if ASSIGNMENT.match(statement) else Rank.ACTION
 
 
-def is_plain_def(node: ast.stmt) -> bool:
-    """Whether this defines a function without running any of the student's code."""
-    if not isinstance(node, ast.FunctionDef) or node.decorator_list or node.args.kw_defaults:
-        return False
-    return all(isinstance(default, ast.Constant) for default in node.args.defaults)
+def is_import(statement: str) -> bool:
+    """Whether this is an import, which may take long through no fault of the student's."""
+    return statement.startswith(("import ", "from "))
 
 
-def is_stub(node: ast.stmt) -> bool:
+def is_harmless(statement: str) -> bool:
+    """Whether this runs no code: a `def` with simple defaults, or an import already loaded."""
+    if imported := PLAIN_IMPORT.match(statement):
+        return imported[1] in sys.modules
+    return bool(PLAIN_DEF.match(statement))
+
+
+def is_stub(statement: str) -> bool:
     """Whether this defines a function whose body is still to be written."""
-    return isinstance(node, ast.FunctionDef) and all(map(_does_nothing, node.body))
+    return bool(STUB.fullmatch(statement))
 
 
-def names_of(node: ast.stmt) -> list[str]:
-    """The names that a definition or an assignment gives."""
-    if isinstance(node, ast.Assign):
-        return [target.id for target in node.targets if isinstance(target, ast.Name)]
-    return [node.name] if isinstance(node, ast.FunctionDef) else []
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
-            return True
-        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
-            return name == "NotImplementedError"
-    return False
+def names_of(statement: str) -> list[str]:
+    """The functions that a statement would define, or the name that it would assign."""
+    return ["".join(pair) for pair in DEFINED_NAME.findall(statement)]

@@ -1,5 +1,6 @@
 """The fork server. It never sees a submission or a result: it only hands each child a socket."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -16,12 +17,14 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     confinement = Confinement(worker.prepare(libraries))
     worker.silence_streams()
+    # With one thread, all that `os.fork` adds is to copy pages and to reseed `random`.
+    fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or a child's first collection would touch, and so copy, every page
     while True:
         memory_mb, channels, _, _ = socket.recv_fds(control, 32, 1)
         if not channels:
             break
-        if os.fork() == 0:
+        if fork() == 0:
             try:
                 os.close(control.detach())
                 _be_child(channels[0], confinement, int(memory_mb))

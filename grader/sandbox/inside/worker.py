@@ -39,6 +39,7 @@ def main(libraries: tuple[str, ...]) -> None:
 def prepare(libraries: tuple[str, ...]) -> list[Path]:
     """Do all that is the same for every submission. Gives the paths of the allowed packages."""
     paths = packages.preload(libraries)
+    random.seed(0)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     sys.argv = ["solution.py"]
@@ -106,7 +107,6 @@ class Worker:
         self._outcomes: list[object] = []
         self._output = Output(request["output_kb"] * 1024)
         self._output.install()
-        random.seed(0)  # here, because a fork seeds it anew
         self._loader = loader = Loader(request, self._send)
         loader.load()
         signal.signal(signal.SIGTERM, self._time_is_up)
