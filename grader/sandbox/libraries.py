@@ -2,7 +2,7 @@
 
 import re
 
-NUMPY = ("numpy", "numpy.random")
+NUMPY = ("numpy", "numpy.ma", "numpy.random")  # `numpy.unique` would import `ma` in every child
 PANDAS = (*NUMPY, "pandas")
 SCIENTIFIC = (
     *PANDAS,

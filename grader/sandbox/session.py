@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TRIES = 3
+WATCHED_SHARE = 0.25  # of a call's CPU time; see `inside.forbidding.Watch`
 LAST_WORDS_SECONDS = 0.1, 0.5  # of CPU, and on the wall
 
 
@@ -58,7 +59,13 @@ class Session:
         if function not in self.loaded.defined:
             raise ValueError(f"{function} is not among the defined functions")
         names = tuple(forbid)
-        request = {"function": function, "cases": cases, "arrays": arrays, "forbid": names}
+        request = {
+            "function": function,
+            "cases": cases,
+            "arrays": arrays,
+            "forbid": names,
+            "watch_seconds": self._limits.cpu_seconds * WATCHED_SHARE,
+        }
         call = self._blamelessly(lambda: self._call(request, len(cases), names))
         if call.failure:
             self.close()

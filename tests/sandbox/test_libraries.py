@@ -80,9 +80,16 @@ def test_an_unused_import_and_a_forbidden_functions_neighbours_cost_nothing():
         print(entropy([1, 1]))
         def f():
             from sklearn import metrics, dummy
-            from scipy import stats
-            return stats.gmean([1, 1])
+            from scipy import special, stats
+            import math, numpy  # scikit-learn's modules hold some of their functions too
+            return stats.gmean([1, 1]) + math.log(1) + numpy.log2(1) + special.xlogy(0, 1)
     """
     with load(source, ["f", "entropy"]) as session:
         assert session.loaded.defined == {"f"}
         assert answer(session, forbid=[*READY_MADE, "no.such", "math.nothing"]) == Returned(1)
+
+
+def test_watching_for_forbidden_names_does_not_cause_a_timeout():
+    source = "import sklearn\ndef f(): return sum(abs(n) for n in range(20_000))"
+    with load(source, limits=Limits(cpu_seconds=1)) as session:
+        assert session.call("f", [[]] * 100, forbid=READY_MADE).failure is None

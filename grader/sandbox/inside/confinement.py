@@ -51,7 +51,7 @@ class Confinement:
         self._server = os.getpid()
         pages = Path("/proc/self/statm").read_text(encoding="ascii").split()[0]
         self._size = int(pages) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        _limit(resource.RLIMIT_CORE, 0)
         _prctl(PR_SET_DUMPABLE, 0)
         _prctl(PR_SET_NO_NEW_PRIVS, 1)
         # Root keeps its uid, since another user might be unable to read this Python.
@@ -62,12 +62,18 @@ class Confinement:
         _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != self._server:
             raise OSError("the fork server has gone")
-        memory = self._size + memory_mb * 2**20
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (MAX_OPEN_FILES, MAX_OPEN_FILES))
+        _limit(resource.RLIMIT_AS, self._size + memory_mb * 2**20)
+        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         landlock.restrict_self(self._ruleset, None)
         os.close(self._ruleset)
         _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._filter))
+
+
+def _limit(kind: int, amount: int) -> None:
+    """Set a resource limit, or keep a tighter one that the machine imposes."""
+    ceiling = resource.getrlimit(kind)[1]
+    amount = amount if ceiling == resource.RLIM_INFINITY else min(amount, ceiling)
+    resource.setrlimit(kind, (amount, amount))
 
 
 def _prctl(option: int, first: int, second: int = 0) -> None:

@@ -4,35 +4,47 @@ It keeps honest students to the exercise. It is no barrier to one who sets out t
 """
 
 import inspect
+import math
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pkgutil import resolve_name
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox.inside.errors import Where, is_students, where_running
 
+UFUNC_HOMES = ("numpy", "scipy.special")
+
 
 class Watch:
-    """Calls functions under a profiler, which costs nothing if no forbidden name is at hand."""
+    """Calls functions under a profiler, if a forbidden name is at hand at all.
 
-    def __init__(self, forbid: Iterable[str], own_modules: Iterable[ModuleType]) -> None:
+    That makes plain Python many times slower. So that an unused import cannot cause a timeout,
+    the watch ends once it has seen nothing for `seconds` of CPU.
+    """
+
+    def __init__(self, forbid: Iterable[str], own_modules: Iterable[ModuleType], seconds: float):
+        self._until = time.process_time() + seconds
         self.used: tuple[str, Where | None] | None = None
-        self._code: dict[CodeType, str] = {}
-        self._packages: dict[str, str] = {}
+        self._code: dict[int, str] = {}
+        self._packages: list[str] = []
         self._compiled: dict[int, str] = {}
         self._swapped: list[tuple[dict[str, Any], str, object]] = []
-        homes = list(own_modules)
         for name, target in _resolved(forbid):
-            homes += self._add(name, target)
+            self._add(name, target)
         if self._compiled:
-            self._lay_tripwires(homes)
+            self._lay_tripwires(own_modules)
 
     def call(self, function: Callable[..., object], arguments: list[object]) -> object:
         """Call a function, leaving in `used` the first forbidden name that it used, and where."""
-        self.used = None
-        if not (self._code or self._packages or self._compiled):
+        if self.used:
+            self.used, self._until = None, math.inf
+        if (
+            not (self._code or self._packages or self._compiled)
+            or time.process_time() > self._until
+        ):
             return function(*arguments)
         sys.setprofile(self._notice)
         try:
@@ -45,48 +57,43 @@ class Watch:
         for namespace, name, original in self._swapped:
             namespace[name] = original
 
-    def _add(self, name: str, target: Any) -> list[ModuleType]:
-        """Watch for one name. Gives the modules through which it can be reached."""
+    def _add(self, name: str, target: object) -> None:
         if isinstance(target, ModuleType):
-            self._packages[target.__name__] = name
-            homes = [m for n, m in list(sys.modules.items()) if _within(n, target.__name__)]
-            members = [member for home in homes if home for member in vars(home).values()]
+            self._packages.append(name)
+            for home in UFUNC_HOMES:
+                if _within(home, name) and home in sys.modules:
+                    members = vars(sys.modules[home]).values()
+                    self._compiled |= {id(member): name for member in members if _is_ufunc(member)}
+        elif inspect.isbuiltin(target) or _is_ufunc(target):
+            self._compiled[id(target)] = name
         else:
-            homes = [sys.modules.get(name.rpartition(".")[0], sys.modules[name.partition(".")[0]])]
-            members = [target]
             for function in vars(target).values() if isinstance(target, type) else [target]:
                 # A decorator's own code is shared with functions that are not forbidden.
                 if callable(function) and inspect.isfunction(inner := inspect.unwrap(function)):
-                    self._code[inner.__code__] = name
-        self._compiled |= {id(m): name for m in members if inspect.isbuiltin(m) or _is_unseen(m)}
-        return [home for home in homes if home]
+                    self._code[id(inner.__code__)] = name
 
-    def _lay_tripwires(self, homes: list[ModuleType]) -> None:
-        for namespace in map(vars, homes):
+    def _lay_tripwires(self, own_modules: Iterable[ModuleType]) -> None:
+        homes = [sys.modules[home] for home in UFUNC_HOMES if home in sys.modules]
+        for namespace in map(vars, [*own_modules, *homes]):
             for name, value in list(namespace.items()):
-                if id(value) in self._compiled and _is_unseen(value):
+                if id(value) in self._compiled and _is_ufunc(value):
                     self._swapped.append((namespace, name, value))
                     namespace[name] = _Tripwire(value, self._compiled[id(value)], self._trip)
 
-    def _notice(self, frame: FrameType, event: str, argument: object) -> None:
+    def _notice(self, frame: FrameType, event: str, function: object) -> None:
+        name = None
         if event == "call":
-            if name := self._code.get(frame.f_code) or self._entered_package(frame):
-                self._trip(name, frame)
-        elif event == "c_call" and id(argument) in self._compiled and is_students(frame):
-            self._trip(self._compiled[id(argument)], frame)
+            name = self._code.get(id(frame.f_code))
+            # Only the student's own call of a package counts; its `__getattr__` runs on an import.
+            if not name and is_students(frame.f_back) and frame.f_code.co_name != "__getattr__":
+                name = self._package_of(frame.f_globals.get("__name__"), _wrapped_module(frame))
+        elif event == "c_call" and is_students(frame):
+            name = self._compiled.get(id(function)) or self._package_of(function.__module__)
+        if name:
+            self._trip(name, frame)
 
-    def _entered_package(self, frame: FrameType) -> str | None:
-        """The forbidden package that the student's code, not some other library, has called."""
-        module = frame.f_globals.get("__name__") or ""
-        for package, name in self._packages.items():
-            # A package's `__getattr__` runs on a mere import.
-            if module.startswith(package) and frame.f_code.co_name != "__getattr__":
-                caller, library = frame.f_back, package.partition(".")[0]
-                while caller and _within(caller.f_globals.get("__name__") or "", library):
-                    caller = caller.f_back
-                if _within(module, package) and is_students(caller):
-                    return name
-        return None
+    def _package_of(self, *modules: str | None) -> str | None:
+        return next((p for p in self._packages for m in modules if m and _within(m, p)), None)
 
     def _trip(self, name: str, frame: FrameType) -> None:
         sys.setprofile(None)
@@ -94,7 +101,7 @@ class Watch:
 
 
 class _Tripwire:
-    """Stands in for a function whose calls a profiler does not see."""
+    """Stands in for a numpy ufunc, whose calls a profiler does not see."""
 
     def __init__(self, function: Any, name: str, trip: Callable[[str, FrameType], None]) -> None:
         self._function, self._name, self._trip = function, name, trip
@@ -120,5 +127,12 @@ def _within(module: str, package: str) -> bool:
     return module == package or module.startswith(package + ".")
 
 
-def _is_unseen(value: object) -> bool:
+def _is_ufunc(value: object) -> bool:
     return type(value).__name__ == "ufunc"
+
+
+def _wrapped_module(frame: FrameType) -> str | None:
+    """In a decorator's wrapper, the module of the function that it wraps."""
+    closed = [frame.f_locals.get(name) for name in frame.f_code.co_freevars]
+    wrapped = next(filter(inspect.isfunction, closed), None)
+    return wrapped.__module__ if wrapped else None

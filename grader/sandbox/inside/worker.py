@@ -120,7 +120,7 @@ class Worker:
         function = self._loader.functions.get(request["function"])
         if function is None:  # it was there when the program was first loaded, but is no more
             os._exit(1)
-        watch = Watch(request["forbid"], self._loader.modules.values())
+        watch = Watch(request["forbid"], self._loader.modules.values(), request["watch_seconds"])
         for case in request["cases"]:
             arguments = list(map(values.as_arrays, case)) if request["arrays"] else case
             try:
