@@ -28,12 +28,16 @@ class Problem:
     parts: tuple[Part, ...]
 
     def describe(self, item: str, lang: Language, *, key: bool) -> dict[str, Any]:
-        """The problem as `show --json` and `sample --json` print it."""
+        """The problem as `show --json` and `sample --json` print it.
+
+        Data that would give the answer away belongs in a field named `key`.
+        """
+        data = {name: value for name, value in self.data.items() if key or name != "key"}
         parts = [
             {"id": part.id, "type": part.type} | ({"key": part.answer.to(lang)} if key else {})
             for part in self.parts
         ]
-        return {"item": item, "kind": self.kind, "data": self.data, "parts": parts}
+        return {"item": item, "kind": self.kind, "data": data, "parts": parts}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Formulas are written once, in LaTeX between `\\( \\)` or `\\[ \\]`, and typeset for each medium."""
+r"""Formulas are written once, in LaTeX between `\( \)` or `\[ \]`, and set for each medium."""
 
 import re
 from collections.abc import Callable

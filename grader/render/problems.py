@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from exercises.library import Library
 from exercises.problem import Problem
+from exercises.refusal import Refusal
 from exercises.text import Language
 from exercises.validation import validate
 from grader.render.environment import environment
@@ -22,6 +23,8 @@ def block(
     """One block as HTML. Its template sees `data`, and `parts` by their ids."""
     kind = library.kind(problem.kind)
     template = _compile(kind.template.to(lang), lang, typeset)
+    if name not in template.blocks:
+        raise Refusal(f"The {lang} template of `{kind.name}` needs a {{% block {name} %}}.")
     context = template.new_context(
         {
             "data": validate(kind.data, problem.data, f"An issued `{kind.name}` problem"),

@@ -1,0 +1,93 @@
+"""The checks that every kind must pass over many seeds, ours and an instructor's alike."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from exercises.library import Library
+from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Written, letters
+from exercises.problem import Problem, Recipe, dump_parts, load_parts, solve
+from exercises.text import LANGUAGES, decimal
+from grader.marking.sheet import read_sheet
+from grader.marking.typed import mark_typed
+from grader.render.problems import Block, block
+
+RENDERED = 25
+GUESSABLE = 0.75
+
+
+def check_kind(recipe: Recipe, library: Library, seeds: int) -> list[str]:
+    """What is wrong with a kind: the faults of the first seed that has any, or none."""
+    keys: Counter[tuple[str, ...]] = Counter()
+    for seed in range(seeds):
+        try:
+            problem = recipe.draw(seed)
+            faults = [*_storage(problem, recipe), *_keys(problem.parts)]
+            faults += _wrong_methods(problem.parts, library)
+            if seed < RENDERED:
+                faults += _repeatable_and_rendered(problem, recipe, seed, library)
+        except Exception as error:  # An instructor's own code may raise anything.
+            faults = [f"{type(error).__name__}: {error}"]
+        if faults:
+            return [f"seed {seed}: {fault}" for fault in faults]
+        keys[tuple(part.answer.en for part in problem.parts)] += 1
+    (key, count), *_ = keys.most_common(1)
+    if seeds >= RENDERED and count > GUESSABLE * seeds:
+        return [f"the answer can be guessed: it is {', '.join(key)} on {count} of {seeds} seeds"]
+    return []
+
+
+def _storage(problem: Problem, recipe: Recipe) -> Iterator[str]:
+    if solve(recipe.kind, json.loads(json.dumps(problem.data))) != problem:
+        yield "solving the stored data again gives another problem"
+    if load_parts(dump_parts(problem.parts)) != problem.parts:
+        yield "its parts do not survive being stored as JSON"
+
+
+def _keys(parts: Sequence[Part]) -> Iterator[str]:
+    automatic = [part for part in parts if not isinstance(part, Code | Written)]
+    for lang in LANGUAGES:
+        sheet = "[q]\n" + "\n".join(f"{part.id} = {part.answer.to(lang)}" for part in automatic)
+        typed = read_sheet(sheet, {"q": parts}).typed.get("q", {})
+        for mark in mark_typed(automatic, typed):
+            if mark.verdict != "correct":
+                yield f"the key of `{mark.id}`, typed on a sheet in {lang}, is {mark.verdict}"
+
+
+def _wrong_methods(parts: Sequence[Part], library: Library) -> Iterator[str]:
+    for position, part in enumerate(parts):
+        for text, mistake in _wrong_answers(part):
+            mark = mark_typed(parts[: position + 1], {part.id: text})[-1]
+            if mistake not in library.mistakes:
+                yield f"`{mistake}` is not a known mistake; add it to the kind's `mistakes`"
+            elif mark.credit or mistake not in mark.mistakes:
+                yield f"on `{part.id}`, {text} is not refused and named as `{mistake}`"
+
+
+def _wrong_answers(part: Part) -> Iterator[tuple[str, str]]:
+    """What each mistake would have a student type, with the mistake's name."""
+    match part:
+        case Number(screened=True):
+            for mistake, values in part.wrong.items():
+                yield from ((decimal(value).en, mistake) for value in values)
+        case Choice():
+            for letter, option in zip(letters(part.options), part.options, strict=True):
+                yield from ((letter, mistake) for mistake in option.mistakes)
+        case Order():
+            for mistake, ranks in part.wrong.items():
+                ranked = sorted(zip(ranks, letters(part.options), strict=True))
+                yield "; ".join(letter for _, letter in ranked), mistake
+        case Threshold():
+            yield from ((str(cut.middle), mistake) for cut in part.cuts for mistake in cut.mistakes)
+
+
+def _repeatable_and_rendered(
+    problem: Problem, recipe: Recipe, seed: int, library: Library
+) -> Iterator[str]:
+    if recipe.draw(seed) != problem:
+        yield "the same seed gives another problem; take all randomness from `rng`"
+    for lang in LANGUAGES:
+        for name in get_args(Block):
+            if not block(problem, library, name, lang):
+                yield f"its {name} in {lang} is empty"

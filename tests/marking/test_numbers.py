@@ -1,0 +1,157 @@
+import contextlib
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exercises.mistakes import MISTAKES
+from grader.marking.marks import Unreadable, credit
+from grader.marking.numerals import read_numeral
+from grader.marking.results import message
+from tests.problems import drawn, marks, pinned, verdicts
+
+CHAPTER = pinned("gain", children=[[6, 2], [3, 3]])
+
+
+def steps(*values):
+    return dict(zip((part.id for part in CHAPTER.parts), values, strict=True))
+
+
+@pytest.mark.parametrize(
+    "text", [".48", "0,48", "0.480", "12/25", "4.8e-1", " 0, 48 ", "≈ 0,48", "+,48"]
+)
+def test_a_number_may_be_typed_in_many_ways(text):
+    assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["correct"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("0.940", 0.94), ("1,000", 1), ("−0", 0), ("– 0,5", -0.5), ("1 bit", 1)]
+)
+def test_one_comma_or_point_is_always_the_decimal_mark(text, value):
+    assert read_numeral(text).value == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["abc", "nan", "inf", "1/0", "1e999", "1.234,5", "1 1/2", "0,9 0,8", "48%", "1_0", "9" * 99],
+)
+def test_what_is_no_number_is_unreadable_and_not_wrong(text):
+    assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["unreadable"]
+
+
+@given(st.text() | st.text("0123456789.,/e-+ "))
+def test_any_text_is_a_finite_number_or_unreadable(text):
+    with contextlib.suppress(Unreadable):
+        assert math.isfinite(read_numeral(text).value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"), [("0.048", True), ("0.049", True), ("0.046", False), ("0.045", False)]
+)
+def test_the_tolerance_is_absolute_and_rounded_steps_do_not_widen_it(typed, right):
+    mark = marks(CHAPTER, **steps("0,940", "0,811", "1", "0,892", typed))["gain"]
+    assert mark.credit == right
+
+
+def test_the_edge_of_the_tolerance_is_inside_it():
+    problem = pinned("gini", counts=[6, 4])
+    assert verdicts(problem, gini="0.482") == verdicts(problem, gini="0.478") == ["correct"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "part", "typed", "mistake"),
+    [
+        (pinned("entropy", counts=[1, 1]), "entropy", "0.301", "log10"),
+        (pinned("entropy", counts=[9, 5]), "entropy", "0.652", "natural-log"),
+        (pinned("entropy", counts=[9, 5]), "entropy", "0.531", "one-term"),
+        (pinned("entropy", counts=[9, 5]), "entropy", "-40.139", "raw-counts"),
+        (pinned("entropy", counts=[9, 5]), "entropy", "9/14", "proportion-for-entropy"),
+        (pinned("entropy", counts=[9, 5]), "entropy", "0.459", "gini-for-entropy"),
+        (pinned("gini", counts=[5, 12, 3]), "gini", "0.445", "missing-one-minus"),
+        (pinned("gini", counts=[6, 4]), "gini", "0.24", "half-gini"),
+        (pinned("gini", counts=[6, 4]), "gini", "0", "unsquared"),
+        (pinned("gini", counts=[6, 4]), "gini", "0.971", "entropy-for-gini"),
+        (CHAPTER, "gain", "−0.871", "unweighted-sum"),
+        (CHAPTER, "gain", "0.035", "unweighted-mean"),
+        (CHAPTER, "gain", "0.129", "one-child"),
+        (CHAPTER, "gain", "0.892", "no-subtraction"),
+        (CHAPTER, "weighted", "0.919", "swapped-weights"),
+        (CHAPTER, "child1", "0.925", "parent-denominator"),
+        (pinned("gain", children=[[2, 3], [4, 0], [3, 2]]), "gain", "0.156", "gain-ratio"),
+        (pinned("regression", children=[[1, 2, 9], [10, 14]]), "child1", "19", "sample-variance"),
+        (pinned("regression", children=[[1, 2, 9], [10, 14]]), "child2", "2", "std-for-variance"),
+        (pinned("regression", children=[[1, 2, 9], [10, 14]]), "child1", "38", "sum-of-squares"),
+    ],
+)
+def test_a_hand_calculation_gone_wrong_is_named(problem, part, typed, mistake):
+    mark = marks(problem, **{part: typed})[part]
+    assert (mark.verdict, mark.credit) == ("wrong", 0)
+    assert mistake in mark.mistakes
+
+
+def test_earlier_steps_narrow_down_mistakes_that_coincide():
+    assert set(marks(CHAPTER, gain="-0.048")["gain"].mistakes) == {"sign", "reversed-gain"}
+    worked = marks(CHAPTER, **steps("0.940", "0.811", "1", "0.892", "-0.048"))
+    assert worked["gain"].mistakes == ("reversed-gain",)
+
+
+def test_a_slip_in_one_step_costs_that_step_alone():
+    assert verdicts(CHAPTER, **steps("0.900", "0.811", "1", "0.892", "0.008")) == [
+        "wrong",
+        *["correct"] * 3,
+        "follow-through",
+    ]
+
+
+def test_an_error_is_carried_over_a_step_left_blank():
+    assert verdicts(CHAPTER, **steps("0.940", "0.700", "1", "", "0.111"))[-1] == "follow-through"
+
+
+def test_a_mistake_is_named_on_the_students_own_earlier_values():
+    worked = marks(CHAPTER, **steps("0.940", "0.700", "1", "0.850", "0.090"))
+    assert worked["weighted"].mistakes == ("unweighted-mean",)
+    assert worked["gain"].verdict == "follow-through"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [["0"] * 5, ["0.5"] * 4 + ["0"], ["7", "3", "10", "6", "1"], ["0.3", "0", "0", "0", "0.3"]],
+)
+def test_made_up_steps_earn_nothing(values):
+    assert credit(list(marks(CHAPTER, **steps(*values)).values())) == 0
+
+
+@pytest.mark.parametrize("criterion", ["entropy", "gini"])
+def test_zeros_earn_nothing_on_any_variant(criterion):
+    for seed in range(50):
+        problem = drawn("gain", seed, criterion=criterion)
+        assert set(verdicts(problem, **{part.id: "0" for part in problem.parts})) == {"wrong"}
+
+
+def test_coarse_rounding_earns_half_unless_three_decimals_were_claimed():
+    problem = pinned("entropy", counts=[4, 1])  # 0.7219
+    mark = marks(problem, entropy="0,73")["entropy"]
+    assert (mark.verdict, mark.credit, mark.mistakes) == ("partial", 0.5, ("coarse-rounding",))
+    assert verdicts(problem, entropy="0,730") == verdicts(problem, entropy="0,7") == ["wrong"]
+
+
+def test_any_threshold_that_makes_the_best_partition_is_right():
+    problem = pinned("threshold", values=[30, 35, 36, 40, 50], labels=list("aabba"))
+    right = [verdicts(problem, threshold=t)[0] == "correct" for t in ("35", "35,5", "36", "99")]
+    assert right == [True, True, False, False]
+
+
+def test_the_gain_of_a_students_own_cut_follows_through():
+    problem = pinned("threshold", values=[30, 35, 36, 40, 50], labels=list("aabba"))
+    worked = marks(problem, threshold="45", gain="0.171")
+    assert "missed-cut" in worked["threshold"].mistakes
+    assert worked["gain"].verdict == "follow-through"
+
+
+def test_a_message_echoes_and_explains_but_holds_the_key_only_once_released():
+    part, mark = CHAPTER.parts[3], marks(CHAPTER, weighted="0.906")["weighted"]
+    before = message(part, mark, MISTAKES, "pt-BR", released=False)
+    assert before.startswith("Lido como 0,906. Você não ponderou os filhos")
+    assert "0,892" not in before
+    assert message(part, mark, MISTAKES, "pt-BR", released=True).endswith("Gabarito: 0,892.")
