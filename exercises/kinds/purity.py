@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pydantic import Field, StrictInt
 
 from exercises.kind import Kind, Model, template_beside
-from exercises.nodes import Children, Storied
+from exercises.nodes import MAX_ROWS, Children, Storied
 from exercises.parts import Option, Order
 from exercises.stories import draw_story
 from exercises.text import Text
@@ -28,7 +28,8 @@ class Data(Storied):
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    sizes = rng.integers(5, 31, options.size)
+    sizes = 3 + rng.multinomial(MAX_ROWS - 3 * options.size, rng.dirichlet([1.0] * options.size))
+    sizes -= rng.integers(0, sizes // 4 + 1)
     nodes = np.array([(first := rng.integers(0, sizes + 1)), sizes - first]).T.tolist()
     data = Data(nodes=nodes, story=draw_story(rng).id)
     (part,) = solve(data)

@@ -35,4 +35,6 @@ def formula(typeset: Typesetter, source: str, display: bool) -> Markup:
 @lru_cache(maxsize=20_000)
 def mathml(latex: str, display: bool) -> Markup:
     """For browsers, which need no script or download to show it."""
-    return Markup(convert(latex, display="block" if display else "inline"))
+    markup = convert(latex, display="block" if display else "inline")
+    # Browsers space an operator wrongly unless what stands beside it is marked as a number.
+    return Markup(re.sub(r"<mtext>(\d+,\d+)</mtext>", r"<mn>\1</mn>", markup))

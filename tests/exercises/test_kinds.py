@@ -98,7 +98,7 @@ def test_entropy_and_gini_really_disagree_on_some_variants_and_agree_on_others()
     def leader(splits, impurity):
         left = [sum(sum(c) * impurity(c) for c in split) / sum(map(sum, split)) for split in splits]
         assert abs(left[0] - left[1]) >= 0.01
-        return "AB"[left[1] < left[0]]
+        return "A" if left[0] < left[1] else "B"
 
     outcomes = Counter()
     for seed in range(100):
