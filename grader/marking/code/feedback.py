@@ -1,0 +1,202 @@
+"""What a student reads about a function, with the smallest public case that shows its fault.
+
+Of a hidden run, only the credit, the kind of failure and the mistakes' names are used. Every
+argument, returned value and exception text here comes from a run on public cases.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from exercises.parts import TOLERANCE, Code
+from exercises.tasks.catalogue import TASKS
+from exercises.text import Text, decimal, plain
+from grader.marking.code.diagnosis import diagnose, is_constant
+from grader.marking.code.exceptions import (
+    explain_exception,
+    explain_failure,
+    explain_problem,
+    quote,
+    show_place,
+)
+from grader.marking.code.runs import Run, Trial
+from grader.marking.marks import Failure, PartMark
+from grader.sandbox.limits import Limits
+from grader.sandbox.outcomes import Forbidden, Loaded, Raised, Returned, Unsupported, Value
+from grader.sandbox.program import Program
+from grader.translation import translator
+
+_ = translator("code")
+
+MAX_SHOWN = 600
+"""Characters of a returned value."""
+MAX_PROBLEMS = 3
+
+
+def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
+    """The mark of a function that is missing, was left out, or is still a stub."""
+    if problem := loaded.problem_of(part.id):
+        failure: Failure = "syntax" if problem.kind == "syntax" else "missing-function"
+        return PartMark(part.id, "wrong", note=_lines(explain_problem(problem)), failure=failure)
+    if part.id in loaded.stubs:
+        note = _("The last definition of {name} in your code is still empty.", name=part.id)
+        return PartMark(part.id, "blank", note=note)
+    lines = [_("Your code defines no function {signature}.", signature=part.label)]
+    names = re.findall(r"\bdef +(\w{1,60})", "\n".join(file.text for file in program.files))
+    others = {name.lower(): name for name in names if name not in loaded.defined}
+    if close := get_close_matches(part.id.lower(), others, n=1):
+        if others[close[0]] == part.id:
+            lines.append(_("Define it at the left margin, outside any class or other function."))
+        else:
+            lines.append(_("If {name} is that function, rename it.", name=others[close[0]]))
+    broken = [problem for problem in loaded.problems if problem.kind == "syntax"]
+    lines += [line for problem in broken[:MAX_PROBLEMS] for line in explain_problem(problem)]
+    return PartMark(part.id, "wrong", note=_lines(lines), failure="missing-function")
+
+
+def mark_right(part: Code, run: Run) -> PartMark:
+    """The mark of a function that passed every case."""
+    if not run.carried:
+        return PartMark(part.id, "correct", 1.0)
+    note = _("Right, given your own entropy function, so it earns its marks. Mend that function.")
+    return PartMark(part.id, "follow-through", 1.0, note=note)
+
+
+def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits) -> PartMark:
+    """The mark that `run` earns, explained by the same function's run on public cases."""
+    shown = _smallest_miss(public)
+    lines = list(_show(part, shown, public)) if shown else []
+    if shown and shown.outcome is None:
+        lines += show_place(public.place)
+    if failure := run.failure or public.failure:
+        lines.append(explain_failure(failure, limits))
+    lines += _left_out(part, shown, loaded)
+    if run.forbidden:
+        lines.append(
+            _("This exercise forbids {name}. Write that step yourself.", name=run.forbidden)
+        )
+    else:
+        lines += _standing(run, exemplified=bool(shown or failure))
+    return PartMark(
+        part.id,
+        "partial" if run.credit else "wrong",
+        run.credit,
+        diagnose(run),
+        note=_lines(lines),
+        failure=_failure(run),
+        counterexample=_counterexample(shown) if shown and not run.forbidden else None,
+    )
+
+
+def _smallest_miss(public: Run) -> Trial | None:
+    """The first miss, of the cases that the function is known to have reached."""
+    reached = [trial for trial in public.trials if trial.outcome is not None]
+    if public.place and len(reached) < len(public.trials):
+        reached.append(public.trials[len(reached)])
+    return next((trial for trial in reached if not trial.right), None)
+
+
+def _show(part: Code, miss: Trial, public: Run) -> Iterator[Text]:
+    case, outcome = miss.case, miss.outcome
+    if isinstance(outcome, Forbidden):
+        yield from show_place(outcome.place)
+        return
+    if public.arrays:
+        yield _("This call, with its lists as numpy arrays, goes wrong:")
+    else:
+        yield _("This call goes wrong:")
+    yield Text.same(f"    {case.call(part.id)}")
+    expected = decimal(case.expected) if case.task.numeric else _value(case.expected)
+    if case.task.numeric:
+        yield _("Expected: {value} (±{tolerance})", value=expected, tolerance=plain(TOLERANCE))
+    else:
+        yield _("One right answer: {value}", value=expected)
+    if isinstance(outcome, Raised):
+        yield from explain_exception(outcome)
+    elif isinstance(outcome, Unsupported):
+        yield _("Got: an object of type {name}", name=quote(outcome.type_name))
+        yield _wanted(part)
+    elif isinstance(outcome, Returned):
+        number = miss.answer if case.task.numeric and isinstance(miss.answer, float) else None
+        yield _("Got: {value}", value=_value(outcome.value) if number is None else decimal(number))
+        if outcome.value is None:
+            yield _("None means that no value was returned. Printing it is not enough: use return.")
+        elif miss.answer is None:
+            yield _wanted(part)
+
+
+def _wanted(part: Code) -> Text:
+    match TASKS[part.task].returns:
+        case "tree":
+            shape = Text("{attribute: {value: subtree}}", "{atributo: {valor: subárvore}}")
+            return _("The function must return a label, or a dict {shape}.", shape=shape)
+        case "attribute":
+            return _("The function must return the name of one attribute, and nothing else.")
+    return _("The function must return one finite number, and nothing else.")
+
+
+def _left_out(part: Code, shown: Trial | None, loaded: Loaded) -> list[Text]:
+    """The skipped statements that matter: a later definition, or one of a name that is missed."""
+    outcome = shown.outcome if shown else None
+    missed = isinstance(outcome, Raised) and outcome.type_name == "NameError"
+    names = set(re.findall(r"'(\w+)'", outcome.text)[:1]) if isinstance(outcome, Raised) else set()
+    relevant = [
+        problem
+        for problem in loaded.problems
+        if part.id in problem.functions
+        or (missed and not names.isdisjoint(problem.functions))
+        or (missed and problem.place and names & set(re.findall(r"\w+", problem.place.source)))
+    ] or (list(loaded.problems) if missed else [])
+    return [line for problem in relevant[:MAX_PROBLEMS] for line in explain_problem(problem)]
+
+
+def _standing(run: Run, *, exemplified: bool) -> Iterator[Text]:
+    if is_constant(run):
+        yield _("The function gives the same answer whatever its arguments.")
+    if not exemplified:
+        yield _("The function passes our public examples, but not all of the hidden cases.")
+    if run.carried:
+        yield _("On ordinary cases it is right, given your own entropy function.")
+    if run.credit:
+        percent = round(100 * run.credit)
+        yield _("Only edge cases go wrong, so it earns {percent}% of its marks.", percent=percent)
+    else:
+        yield _("It goes wrong on ordinary cases, so it earns no marks yet.")
+
+
+def _failure(run: Run) -> Failure | None:
+    if run.failure or run.forbidden:
+        return run.failure
+    miss = run.misses[0]
+    if isinstance(miss.outcome, Raised):
+        return "crash" if miss.outcome.type_name == "SystemExit" else "exception"
+    return "bad-return" if miss.answer is None else None
+
+
+def _counterexample(miss: Trial) -> dict[str, Any]:
+    got = None
+    if isinstance(miss.outcome, Returned):
+        value = miss.outcome.value
+        got = _strict(value) if len(repr(value)) <= MAX_SHOWN else _value(value).en
+    return {"args": miss.case.args, "expected": miss.case.expected, "got": got}
+
+
+def _strict(value: Value) -> object:
+    """JSON has no NaN and only text for keys, and a database takes no control characters."""
+    if isinstance(value, list):
+        return list(map(_strict, value))
+    if isinstance(value, dict):
+        return {quote(str(key)): _strict(item) for key, item in value.items()}
+    if isinstance(value, str) or (isinstance(value, float) and not math.isfinite(value)):
+        return quote(str(value), MAX_SHOWN)
+    return value
+
+
+def _value(value: Value) -> Text:
+    return plain(value) if isinstance(value, float) else Text.same(quote(repr(value), MAX_SHOWN))
+
+
+def _lines(lines: Sequence[Text]) -> Text:
+    return Text("\n".join(line.en for line in lines), "\n".join(line.pt for line in lines))

@@ -1,0 +1,93 @@
+"""One function's run over a pool of cases, and the credit that it comes to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
+
+from exercises.parts import Code
+from exercises.tasks.case import Case
+from grader.marking.code.answers import Answer, is_right, read_answer
+from grader.sandbox.outcomes import Failure, Forbidden, Outcome, Place
+from grader.sandbox.session import Session
+
+ORDINARY_CREDIT = 0.7
+
+
+class Trial(NamedTuple):
+    """One case's call. It has no outcome if the function was stopped in it, or before it."""
+
+    case: Case
+    outcome: Outcome | None
+    answer: Answer | None
+    right: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """A wrong function on which a gain may rest, and whether it does better on arrays."""
+
+    part: Code
+    arrays: bool
+
+
+@dataclass(frozen=True)
+class Run:
+    """The trials of a pool, the ordinary ones first."""
+
+    trials: tuple[Trial, ...]
+    arrays: bool
+    failure: Failure | None = None
+    place: Place | None = None
+    """Where the failure stopped the function, if that is known."""
+    carried: Source | None = None
+    """The student's own entropy, if the run is judged on its values."""
+
+    @property
+    def misses(self) -> list[Trial]:
+        """The trials that went wrong."""
+        return [trial for trial in self.trials if not trial.right]
+
+    @property
+    def forbidden(self) -> str | None:
+        """A forbidden name that the function used."""
+        used = (t.outcome.name for t in self.trials if isinstance(t.outcome, Forbidden))
+        return next(used, None)
+
+    @property
+    def credit(self) -> float:
+        """Nothing if an ordinary case is wrong, and everything only if no case is."""
+        if not (misses := self.misses):
+            return 1.0
+        return ORDINARY_CREDIT if misses[0].case.edge and not self.forbidden else 0.0
+
+    @property
+    def merit(self) -> tuple[float, int]:
+        """Ranks two runs: by credit, and then by how many answers there are to diagnose."""
+        return self.credit, sum(trial.answer is not None for trial in self.trials)
+
+
+def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Run:
+    """Call a function on every case, and judge each answer."""
+
+    def call(some: Sequence[Case]) -> tuple[tuple[Outcome, ...], Failure | None, Place | None]:
+        done = session.call(part.id, [c.args for c in some], arrays=arrays, forbid=part.forbid)
+        return done.outcomes, done.failure, done.place
+
+    outcomes, failure, place = call(cases)
+    if failure and not outcomes and not place:
+        # A crash takes the earlier outcomes with it, and it may have come at an edge case.
+        outcomes = call([case for case in cases if not case.edge])[0]
+    trials = tuple(_judge(case, outcome) for case, outcome in zip_longest(cases, outcomes))
+    return Run(trials, arrays, failure, place)
+
+
+def may_need_arrays(on_lists: Run) -> bool:
+    """Whether arrays could give a better run. They are no cure for a loop or a forbidden call."""
+    takes_lists = any(isinstance(argument, list) for argument in on_lists.trials[0].case.args)
+    return takes_lists and on_lists.credit < 1 and not (on_lists.failure or on_lists.forbidden)
+
+
+def _judge(case: Case, outcome: Outcome | None) -> Trial:
+    answer = read_answer(case, outcome)
+    return Trial(case, outcome, answer, is_right(case, answer))
