@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+import sys
 from contextlib import suppress
 from typing import NoReturn
 
@@ -17,6 +18,7 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     confinement = Confinement(worker.prepare(libraries))
     worker.silence_streams()
+    _rehearse()
     # With one thread, all that `os.fork` adds is to copy pages and to reseed `random`.
     fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or a child's first collection would touch, and so copy, every page
@@ -35,6 +37,18 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
     signal.alarm(1)  # ends us, and so them, if children still run when the grader has gone
     _reap(0)
     os._exit(0)
+
+
+def _rehearse() -> None:
+    """Run a small program of ours, so that Python fills its caches once, not in each child."""
+    source = "import math\ndef f(numbers): return sum(n / 2 * math.log2(n) for n in numbers if n)"
+    files = [("rehearsal.py", [source])]
+    program = {"files": files, "functions": ["f"], "left_out": [], "rank": 0, "output_kb": 1}
+    call = {"function": "f", "cases": [[[1]]], "arrays": False, "forbid": ["f"], "watch_seconds": 1}
+    for _ in range(10):
+        worker.Worker(program, replies=1).call(call)
+        del sys.meta_path[0], sys.modules["rehearsal"]
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _be_child(channel: int, confinement: Confinement, memory_mb: int) -> None:
