@@ -1,0 +1,166 @@
+"""An instructor's table of examples, from a CSV or XLSX file as it was really saved."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from exercises.text import Text, fold
+from grader.lms import tables
+from grader.translation import translator
+from reference.table import Cell, Table
+
+_ = translator("trees")
+
+_DRESSING = re.compile(r"(?:R|US)?[$€£]\s?|\s?[%€]$")
+_ACCOUNTING = re.compile(r"\(([\d.,\s]+)\)")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
+        rf"|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class _Column:
+    """One column of the file, with its spacing tidied."""
+
+    source: tables.Table
+    name: str
+    cells: tuple[str, ...]
+
+    def refusal(self, cell: str, fault: Text) -> Refusal:
+        """A fault, placed at the first row that holds this cell."""
+        row = self.source.rows[self.cells.index(cell)].number
+        return Refusal(
+            _(
+                "{file}, row {row}, column “{column}”: {fault}",
+                file=self.source.name,
+                row=row,
+                column=self.name,
+                fault=fault,
+            )
+        )
+
+
+def read_dataset(path: Path, target: str | None = None) -> Table:
+    """The examples in a file, with the column `target` moved to the end; by default the last."""
+    source = tables.read_table(path)
+    names = _names(source)
+    by_column = zip(*(row.cells for row in source.rows), strict=True)
+    columns = {
+        name: _read(_Column(source, name, tuple(" ".join(cell.split()) for cell in cells)))
+        for name, cells in zip(names, by_column, strict=True)
+    }
+    if target is not None:
+        last = _find(target, names, source.name)
+        columns[last] = columns.pop(last)
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _names(source: tables.Table) -> list[str]:
+    names, file = [" ".join(name.split()) for name in source.header], source.name
+    if len(names) < 2 or not source.rows:
+        raise Refusal(
+            _(
+                "{file} needs two columns or more: a row with their names, then a row an example.",
+                file=file,
+            )
+        )
+    if all(map(_readings, names)):
+        raise Refusal(
+            _("{file} starts with numbers. Add a row with the columns' names.", file=file)
+        )
+    seen = set()
+    for number, name in enumerate(names, 1):
+        if not fold(name):
+            raise Refusal(
+                _("{file}: column {k} has no name. Name it, or delete it.", file=file, k=number)
+            )
+        if fold(name) in seen:
+            raise Refusal(
+                _("{file}: two columns are named “{name}”. Rename one.", file=file, name=name)
+            )
+        seen.add(fold(name))
+    for row in source.rows:
+        if list(map(fold, row.cells[:2])) == list(map(fold, names[:2])):
+            raise Refusal(
+                _("{file}, row {row} repeats the header. Delete it.", file=file, row=row.number)
+            )
+    return names
+
+
+def _find(target: str, names: Sequence[str], file: str) -> str:
+    for name in names:
+        if fold(name) == fold(target):
+            return name
+    raise Refusal(
+        _(
+            "{file} has no column “{name}”. Choose the target from: {names}.",
+            file=file,
+            name=target,
+            names=", ".join(names),
+        )
+    )
+
+
+def _read(column: _Column) -> list[Cell]:
+    if "" in column.cells:
+        raise column.refusal("", _("the cell is empty. Fill it in, or delete its row."))
+    counts = Counter(column.cells)
+    readings = {cell: _readings(cell) for cell in counts}
+    words = [cell for cell in counts if not readings[cell]]
+    if not words:
+        numbers = _numbers(column, readings)
+        return [numbers[cell] for cell in column.cells]
+    if 2 * sum(counts[word] for word in words) < len(column.cells):
+        fault = _(
+            "“{cell}” is not a number, though most of the column is. Correct it or, if the "
+            "column holds categories, write them all as words.",
+            cell=words[0][:60],
+        )
+        raise column.refusal(words[0], fault)
+    # Letter case, spacing and accents make no new category: the commonest spelling stands for all.
+    spelling = {fold(cell): cell for cell, _count in reversed(counts.most_common())}
+    usual = {cell: spelling[fold(cell)] for cell in counts}
+    return [usual[cell] for cell in column.cells]
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    bare = _DRESSING.sub("", cell).replace("−", "-")
+    if owed := _ACCOUNTING.fullmatch(bare):
+        bare = f"-{owed[1]}"
+    values = {
+        mark: float(re.sub(rf"[^0-9eE+\-{mark}]", "", bare).replace(",", "."))
+        for mark, pattern in _NUMBER.items()
+        if pattern.fullmatch(bare)
+    }
+    return {mark: value for mark, value in values.items() if math.isfinite(value)}
+
+
+def _numbers(column: _Column, readings: dict[str, dict[str, float]]) -> dict[str, float]:
+    """1.234 is read by the mark that the column's other cells use, or else by the file's own."""
+    shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    usual = "," if column.source.separator == ";" else "."
+    numbers = {}
+    for cell, found in readings.items():
+        values = set(found.values())
+        if len(values) > 1:
+            values = {found[mark] for mark in shown or {usual} & set(cell)}
+        if len(values) != 1:
+            fault = _(
+                "“{cell}” may hold a decimal mark or a thousands separator. Save the numbers "
+                "without thousands separators, or as XLSX.",
+                cell=cell,
+            )
+            raise column.refusal(cell, fault)
+        # With 14 digits, the 15 of a written rule hold any cut between two values exactly.
+        value = float(f"{values.pop():.14g}")
+        numbers[cell] = int(value) if value.is_integer() and abs(value) < 1e15 else value
+    return numbers
