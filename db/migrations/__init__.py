@@ -1,0 +1,1 @@
+"""Alembic migrations, applied on opening. A revision is the number that starts its file name."""

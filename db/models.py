@@ -1,0 +1,207 @@
+"""The tables: set → item → problem → attempt → mark. A grade is derived, and never stored.
+
+What was issued, sent or decided is never updated, and is deleted only with the student whom it
+belongs to; triggers of the migration hold that. JSON is kept as text, exactly as it was written.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+from sqlalchemy.schema import SchemaItem
+
+from db.columns import Moment, Words
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _table(name: str, *columns: SchemaItem) -> Table:
+    # Without AUTOINCREMENT, SQLite would give an erased student's key to the next one.
+    key = Column("pk", Integer, primary_key=True)
+    return Table(name, metadata, key, *columns, sqlite_autoincrement=True)
+
+
+def _required(name: str, kind: Any, **more: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **more)
+
+
+def _owner(name: str, table: str) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{table}.pk", ondelete="CASCADE"), nullable=False)
+
+
+def _decision() -> list[Column[Any]]:
+    """Who decided, when, and privately why."""
+    return [_required("author", Words), Column("reason", Words), _required("made_at", Moment)]
+
+
+students = _table(
+    "students",
+    _required("id", Words, unique=True),  # may change, from an email to a number
+    _required("name", Words),
+    Column("email", Words),
+    Column("canvas_id", Words),
+    _required("link_counter", Integer, server_default="0"),
+    _required("link_revoked", Boolean, server_default=false()),
+)
+
+instructor = _table("instructor", _required("link_counter", Integer, server_default="0"))
+"""One row."""
+
+items = _table(
+    "items",
+    _required("set_id", Words),
+    _required("id", Words),
+    _required("spec", Text),  # kind, options and pinned data
+    Column("cases", Text),  # the hidden cases of a code item
+    _required("issued_at", Moment),
+    UniqueConstraint("set_id", "id"),
+)
+"""An item as it stood when first issued."""
+
+papers = _table(
+    "papers",
+    _required("set_id", Words),
+    _required("serial", Integer),
+    _required("variant", Words),
+    Column("issued_to", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
+    Column("holder", Integer, ForeignKey("students.pk", ondelete="SET NULL")),
+    UniqueConstraint("set_id", "serial"),
+    UniqueConstraint("variant", "set_id"),
+    UniqueConstraint("issued_to", "set_id"),
+    UniqueConstraint("holder", "set_id"),
+)
+"""A variant of a set. An unnamed one is issued to nobody; its holder is who answers it."""
+
+problems = _table(
+    "problems",
+    _owner("paper_pk", "papers"),
+    _owner("item_pk", "items"),
+    _required("kind", Words),
+    _required("version", Integer),
+    _required("seed", Text),
+    _required("part_ids", Text),
+    _required("data", Text),
+    _required("parts", Text),
+    UniqueConstraint("paper_pk", "item_pk"),
+    Index(None, "item_pk"),
+)
+
+corrections = _table(
+    "corrections",
+    _owner("problem_pk", "problems"),
+    _required("version", Integer),
+    _required("parts", Text),
+    *_decision(),
+    Index(None, "problem_pk"),
+)
+"""Keys worked out again from a problem's frozen data. The latest stands."""
+
+attempts = _table(
+    "attempts",
+    _owner("student_pk", "students"),
+    _required("set_id", Words),
+    _required("number", Integer),
+    _required("source", Words),
+    Column("sent_at", Moment),  # unknown for most batches, and then on time
+    _required("received_at", Moment),
+    _required("digests", Text),  # of its files, separated by spaces
+    Column("faults", Text),  # what could not be read
+    UniqueConstraint("student_pk", "set_id", "number"),
+)
+
+files = _table(
+    "files",
+    _owner("attempt_pk", "attempts"),
+    _required("name", Words),
+    Column("script", Words),  # the name under which it runs, if it is code
+    _required("content", LargeBinary),
+    Index(None, "attempt_pk"),
+)
+"""What was sent, byte for byte."""
+
+answers = _table(
+    "answers",
+    _owner("attempt_pk", "attempts"),
+    # Deferred, because erasing a student reaches problems and answers in no set order.
+    Column(
+        "problem_pk",
+        Integer,
+        ForeignKey("problems.pk", deferrable=True, initially="DEFERRED"),
+        nullable=False,
+    ),
+    _required("number", Integer),
+    _required("fingerprint", Text),
+    _required("readable", Boolean),
+    Column("typed", Text),  # the text for each part; code is in the attempt's files
+    UniqueConstraint("problem_pk", "number"),
+    Index(None, "attempt_pk"),
+)
+"""What an attempt says to one item."""
+
+marks = _table(
+    "marks",
+    _owner("answer_pk", "answers"),
+    _required("number", Integer),
+    _required("state", Text),  # settled, pending, unreadable or error
+    _required("credit", Double),
+    Column("version", Text),  # the grader's, or else there is an author
+    Column("author", Words),
+    Column("reason", Words),  # private
+    Column("comment", Words),  # for the student
+    _required("made_at", Moment),
+    _required("parts", Text),
+    UniqueConstraint("answer_pk", "number"),
+)
+"""Number 0 records our failure to mark, 1 is the first mark, and regrades and people go on from 2.
+
+Markers who race for an answer all offer number 1, so only one of them is stored.
+"""
+
+overrides = _table(
+    "overrides",
+    _owner("student_pk", "students"),
+    _required("set_id", Words),
+    _required("item_id", Words),
+    Column("points", Double),  # none withdraws the override
+    Column("comment", Words),
+    *_decision(),
+    Index(None, "student_pk", "set_id"),
+)
+
+extensions = _table(
+    "extensions",
+    _owner("student_pk", "students"),
+    _required("set_id", Words),
+    _required("until", Moment),
+    *_decision(),
+    Index(None, "student_pk", "set_id"),
+)
+
+annulments = _table(
+    "annulments",
+    _required("set_id", Words),
+    _required("item_id", Words),
+    _required("annulled", Boolean),  # false restores the item
+    *_decision(),
+)
+
+releases = _table("releases", _required("set_id", Words), *_decision())

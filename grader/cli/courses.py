@@ -1,0 +1,66 @@
+"""What the commands of a course share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from grader.cli.invocation import Invocation
+from grader.cli.terminal import console, notice
+from grader.course.course import Course
+from grader.course.sets import ProblemSet, load_set
+
+T = TypeVar("T")
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+"""A missing file is a refusal with status 1, so click is not asked to look for it."""
+
+set_argument = click.argument("set_name", metavar="SET")
+student_option = click.option(
+    "--student", "student_id", metavar="ID", required=True, help="The student's id or email."
+)
+map_option = click.option(
+    "--map", "mapping", type=FILE, help="A table of path,student that says whose each file is."
+)
+no_sandbox_option = click.option(
+    "--no-sandbox", is_flag=True, help="Run students' code unconfined, with your own rights."
+)
+
+
+def open_course(invocation: Invocation) -> Course:
+    """Open the course for a `with`, and take on its language."""
+    course = Course(invocation.course)
+    invocation.language(course.settings.language)
+    return course
+
+
+def read_set(course: Course, name: str) -> ProblemSet:
+    """Load a set, and tell the instructor of any edit that does not apply."""
+    problem_set = load_set(course, name)
+    for line in problem_set.notices:
+        notice(line)
+    return problem_set
+
+
+@contextmanager
+def open_set(invocation: Invocation, name: str) -> Iterator[tuple[Course, ProblemSet]]:
+    """The course, and one of its sets."""
+    with open_course(invocation) as course:
+        yield course, read_set(course, name)
+
+
+def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
+    """Show a progress bar, if somebody is watching."""
+    errors = console(stderr=True)
+    if not errors.is_terminal:
+        return values
+    from rich.progress import track
+
+    return track(values, label, total, console=errors, transient=True)
+
+
+def counted(number: int, noun: str) -> str:
+    """1 student, 2 students."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"

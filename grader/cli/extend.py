@@ -1,0 +1,35 @@
+"""`treegrade extend`."""
+
+import click
+
+from grader.cli.courses import open_set, set_argument, student_option
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import notice, printable
+from grader.course.deadlines import extend
+from grader.course.roster import find_student
+from grader.course.sets import load_set
+from grader.course.settings import read_time
+
+
+@click.command("extend")
+@set_argument
+@student_option
+@click.option("--until", metavar="TIME", required=True, help="The student's new due time.")
+@click.option("--reason", metavar="TEXT", help="For your records; the student never sees it.")
+@with_invocation
+def command(
+    invocation: Invocation, set_name: str, student_id: str, until: str, reason: str | None
+) -> None:
+    """Give a student more time. It also lifts the penalty on work that is already in.
+
+    \b
+    Example:
+      treegrade extend hw1 --student 00123 --until 2027-03-14T23:59
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        student, time = find_student(course, student_id), read_time(until, course.zone)
+        extend(course, problem_set, student, time, reason=reason)
+        release = load_set(course, set_name).release
+    if problem_set.released or (release and release < time):
+        notice("Solutions are out before then, so this student may see them in time to use them.")
+    click.echo(printable(f"{problem_set.id} is due for {student.id} on {course.clock(time).en}."))

@@ -1,0 +1,74 @@
+"""`treegrade feedback`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from grader.cli.courses import FILE, counted, map_option, open_set, set_argument, with_progress
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import notice, printable
+from grader.course.feedback import class_feedback
+from grader.course.roster import whole_class
+from grader.lms.moodle import write_feedback_zip
+from grader.lms.tables import replacing
+from grader.render.pages import feedback_page
+
+
+@click.command("feedback")
+@set_argument
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="The folder for ID.html, or the zip for Moodle.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["html", "moodle"], case_sensitive=False),
+    default="html",
+    help="moodle writes one zip, for “Upload multiple feedback files in a zip”.",
+)
+@click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, which the zip needs.")
+@map_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    set_name: str,
+    out: Path,
+    form: str,
+    worksheet: Path | None,
+    mapping: Path | None,
+) -> None:
+    """Write a page for each student who sent work. It shows keys once solutions are released.
+
+    \b
+    Example:
+      treegrade feedback hw1 --out feedback
+      treegrade feedback hw1 --format moodle --worksheet grades.csv --out feedback.zip
+    """
+    if (form == "moodle") != (worksheet is not None):
+        raise click.UsageError("--format moodle and --worksheet FILE go together.")
+    written = []
+    with open_set(invocation, set_name) as (course, problem_set):
+        students = whole_class(course)
+
+        def pages() -> Iterator[tuple[str, bytes]]:
+            feedback = class_feedback(course, problem_set, students)
+            for paper, result in with_progress(feedback, len(students), "Writing"):
+                written.append(student := str(paper.student))
+                page = feedback_page(paper, result, course.library, invocation.spoken)
+                yield student, page.encode(errors="replace")
+
+        if worksheet:
+            out = out if out.suffix.lower() == ".zip" else out / f"{problem_set.id}-feedback.zip"
+            for line in write_feedback_zip(out, worksheet, students, pages(), mapping=mapping):
+                notice(line)
+        else:
+            out.mkdir(parents=True, exist_ok=True)
+            for student, page in pages():
+                with replacing(out / f"{student}.html") as file:
+                    file.write(page)
+    keys = "with solutions" if problem_set.released else "without solutions, which are not released"
+    click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))

@@ -1,0 +1,161 @@
+"""`treegrade grade`."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import click
+
+from exercises.mistakes import Mistake
+from exercises.text import Language
+from grader.cli.courses import (
+    FILE,
+    counted,
+    map_option,
+    no_sandbox_option,
+    open_set,
+    set_argument,
+    with_progress,
+)
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import printable
+from grader.course.batch import Graded, grade_batch
+from grader.course.sets import ProblemSet
+from grader.course.settings import read_time
+from grader.course.sources import open_source
+from grader.course.workers import Markers, local_markers
+from grader.lms.values import Attention
+from grader.marking.results import result_json
+
+# Below these numbers of submissions, starting workers costs more than it saves.
+WORTH_WORKERS_WITH_CODE = 4
+WORTH_WORKERS = 2_000
+
+
+@click.command("grade")
+@set_argument
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Worker processes. By default, one for each core, up to 8.",
+)
+@click.option("--at", metavar="TIME", help="When work was sent, where that is otherwise unknown.")
+@click.option(
+    "--worksheet", type=FILE, help="Moodle's grading worksheet, for identities and times."
+)
+@map_option
+@no_sandbox_option
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    set_name: str,
+    path: Path,
+    jobs: int | None,
+    at: str | None,
+    worksheet: Path | None,
+    mapping: Path | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Store and mark a class's work: a folder, a zip, an LMS's download or a class table.
+
+    Grading again adds no attempt, and finishes a run that was interrupted.
+
+    \b
+    Example:
+      treegrade grade hw1 submissions
+      treegrade grade hw1 moodle.zip --worksheet grades.csv
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        time = read_time(at, course.zone) if at else None
+        with (
+            open_source(
+                course, problem_set, path, at=time, worksheet=worksheet, mapping=mapping
+            ) as source,
+            _markers(problem_set, source.count, jobs, confined=not no_sandbox) as markers,
+        ):
+            attention: list[Attention] = []
+            events = grade_batch(course, problem_set, source.entries, markers)
+            graded = with_progress(_set_aside(events, attention), source.count, "Grading")
+            if as_json:
+                _print_json(graded, attention, course.library.mistakes, invocation.spoken)
+            else:
+                _print_summary(problem_set, graded, attention)
+
+
+def _markers(problem_set: ProblemSet, count: int, jobs: int | None, *, confined: bool) -> Markers:
+    code = any(item.is_code for item in problem_set.items)
+    if count < (WORTH_WORKERS_WITH_CODE if code else WORTH_WORKERS):
+        return Markers(confined=confined)
+    workers = min(jobs or min(os.cpu_count() or 1, 8), count)
+    return local_markers(workers, code=code, confined=confined)
+
+
+def _set_aside(
+    events: Iterable[Graded | Attention], attention: list[Attention]
+) -> Iterator[Graded]:
+    for event in events:
+        if isinstance(event, Attention):
+            attention.append(event)
+        else:
+            yield event
+
+
+def _print_json(
+    graded: Iterable[Graded],
+    attention: list[Attention],
+    mistakes: Mapping[str, Mistake],
+    lang: Language,
+) -> None:
+    """Results wait on disk: they may outgrow memory, and a failed run must print no half JSON."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as spool:
+        results = (result_json(each.result, mistakes, lang) for each in graded if each.result)
+        listed = ({"path": entry.path, "reason": entry.reason} for entry in attention)
+        for opening, values in (('{"results": [', results), ('\n], "attention": [', listed)):
+            spool.write(opening)
+            for count, value in enumerate(values):
+                line = json.dumps(value, ensure_ascii=False, allow_nan=False)
+                spool.write(f"{',' * bool(count)}\n{line}")
+        spool.write("\n]}\n")
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout)
+
+
+def _print_summary(
+    problem_set: ProblemSet, graded: Iterable[Graded], attention: list[Attention]
+) -> None:
+    tally, mistakes, points = Counter[str](), Counter[str](), {}
+    for each in graded:
+        if each.result:
+            marks = (mark for item in each.result.items for mark in item.marks)
+            mistakes.update({name for mark in marks for name in mark.mistakes})
+            tally["new" if each.receipt.new else "old"] += 1
+        elif not each.receipt.faults:
+            tally["untouched"] += 1
+        if each.grade.points is not None:
+            points[each.grade.record.student.pk] = each.grade.points
+        tally["pending"] += each.grade.pending
+    again = f" ({tally['old']:,} stored before)" * bool(tally["old"])
+    lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
+    if tally["untouched"]:
+        lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")
+    if points:
+        mean = sum(points.values()) / len(points)
+        lines.append(f"Mean grade: {mean:.2f} of {problem_set.max_points:g}.")
+    if mistakes:
+        commonest = ", ".join(f"{name} ({count:,})" for name, count in mistakes.most_common(5))
+        lines.append(f"Commonest mistakes: {commonest}.")
+    if tally["pending"]:
+        lines.append(f"Written answers await you: treegrade review {problem_set.id}")
+    if attention:
+        lines += ["", f"Needs attention ({len(attention):,}):"]
+        lines += [f"  {entry.path}: {entry.reason}" for entry in attention]
+    click.echo(printable("\n".join(lines)))

@@ -1,0 +1,27 @@
+"""`treegrade release`."""
+
+import click
+
+from grader.cli.courses import open_set, set_argument
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import notice, printable
+from grader.course.deadlines import release, still_open
+
+
+@click.command("release")
+@set_argument
+@with_invocation
+def command(invocation: Invocation, set_name: str) -> None:
+    """Show a set's keys and worked solutions in all feedback from now on.
+
+    \b
+    Example:
+      treegrade release hw1
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        release(course, problem_set)
+        if still_open(course, problem_set):
+            notice("Work can still earn points, by the due time, a late step or an extension.")
+    click.echo(
+        printable(f"Released the solutions of {problem_set.id}. Run `feedback` for new pages.")
+    )

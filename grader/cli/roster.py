@@ -1,0 +1,62 @@
+"""`treegrade roster`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.courses import FILE, counted, open_course
+from grader.cli.invocation import Invocation, json_option, shared_options, with_invocation
+from grader.cli.terminal import notice, print_json, print_table
+from grader.course.roster import enrol, enrolled
+from grader.lms.roster import read_roster
+
+
+@click.group("roster")
+@shared_options
+def command() -> None:
+    """Manage the course's students.
+
+    \b
+    Example:
+      treegrade roster import class.csv
+    """
+
+
+@command.command("import")
+@click.argument("file", type=FILE)
+@with_invocation
+def import_(invocation: Invocation, file: Path) -> None:
+    """Enrol the students of a table: id,name,email, or an export of Moodle, Canvas or SIGAA.
+
+    Importing again updates students and adds newcomers. It drops nobody.
+
+    \b
+    Example:
+      treegrade roster import class.csv
+    """
+    with open_course(invocation) as course:
+        roster = read_roster(file)
+        changes = enrol(course, roster.students)
+    for line in (*roster.notices, *changes.notices):
+        notice(line)
+    click.echo(
+        f"Added {counted(len(changes.added), 'student')} and updated {len(changes.updated)}."
+    )
+
+
+@command.command("list")
+@json_option
+@with_invocation
+def list_(invocation: Invocation, as_json: bool) -> None:
+    """List the students.
+
+    \b
+    Example:
+      treegrade roster list --json
+    """
+    with open_course(invocation) as course:
+        students = enrolled(course)
+    if as_json:
+        print_json([{"id": s.id, "name": s.name, "email": s.email} for s in students])
+    else:
+        print_table(["id", "name", "email"], ([s.id, s.name, s.email or ""] for s in students))

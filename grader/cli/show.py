@@ -1,0 +1,44 @@
+"""`treegrade show`."""
+
+import click
+
+from exercises.text import plain
+from grader.cli.courses import open_set, set_argument, student_option
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import print_json, printable
+from grader.course.papers import named_papers
+from grader.course.roster import find_student
+
+
+@click.command("show")
+@set_argument
+@student_option
+@click.option("--key", is_flag=True, help="Add the keys and the worked solutions.")
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation, set_name: str, student_id: str, key: bool, as_json: bool
+) -> None:
+    """Show a student's problems, issuing them if that has not happened.
+
+    \b
+    Example:
+      treegrade show hw1 --student 00123 --key
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        (paper,) = named_papers(course, problem_set, [find_student(course, student_id)])
+    lang = invocation.spoken
+    if as_json:
+        print_json([q.problem.describe(q.id, lang, key=key) for q in paper.questions])
+        return
+    from grader.render.plain import problem_text  # templates are slow to import
+
+    click.secho(printable(f"{paper.title} · {paper.student} {paper.name}"), bold=True)
+    for question in paper.questions:
+        problem = question.problem
+        click.secho(f"\n[{question.id}] ({plain(question.points).to(lang)})", bold=True)
+        lines = [problem_text(problem, course.library, lang)]
+        if key:
+            lines += ["", problem_text(problem, course.library, lang, "solution"), ""]
+            lines += [f"{part.id} = {part.answer.to(lang)}" for part in problem.parts]
+        click.echo(printable("\n".join(lines)))

@@ -1,0 +1,69 @@
+"""`treegrade submit`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from exercises.refusal import Refusal
+from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument, student_option
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.results import print_result
+from grader.cli.terminal import notice
+from grader.course.deliveries import Delivery
+from grader.course.roster import find_student
+from grader.course.settings import now, read_time
+from grader.course.submission import open_files, submit
+from grader.course.workers import Markers
+from grader.lms.limits import SUBMISSION_BYTES
+from grader.translation import translator
+
+_ = translator("course")
+
+
+@click.command("submit")
+@set_argument
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@student_option
+@click.option("--at", metavar="TIME", help="When it was sent. By default, now.")
+@no_sandbox_option
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    set_name: str,
+    paths: Sequence[Path],
+    student_id: str,
+    at: str | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Store and mark one attempt: an answer sheet, code, or both.
+
+    Anything unreadable is refused, and spends no attempt.
+
+    \b
+    Example:
+      treegrade submit hw1 answers.txt solution.py --student 00123
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        delivery = Delivery(
+            find_student(course, student_id),
+            "submit",
+            open_files(_read(paths)),
+            sent_at=read_time(at, course.zone) if at else now(),
+        )
+        receipt, result = submit(course, problem_set, delivery, Markers(confined=not no_sandbox))
+    if not receipt.new:
+        notice(_("These answers were sent before, so no attempt was spent.").to(invocation.spoken))
+    print_result(result, course.library.mistakes, invocation.spoken, as_json=as_json)
+
+
+def _read(paths: Sequence[Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in paths:
+        with path.open("rb") as file:
+            data = file.read(SUBMISSION_BYTES + 1)  # enough for a larger file to be refused
+        if files.setdefault(path.name, data) != data:
+            raise Refusal(_("Two files are named {file}. Send one of them.", file=path.name))
+    return files

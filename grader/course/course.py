@@ -1,0 +1,119 @@
+"""An open course: its folder, settings, secret, kinds and database."""
+
+import getpass
+import hmac
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Self, TypeVar
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+
+from db.database import Database, StorageError
+from exercises.kinds.review import review_kind
+from exercises.library import Library, load_library
+from exercises.quiz.bank import load_bank
+from exercises.refusal import Refusal
+from exercises.text import Text
+from grader.course.settings import now, read_settings
+from grader.decoding import decode
+from grader.sandbox.limits import Limits
+
+T = TypeVar("T")
+
+CHUNK = 500
+"""Students whose records are in memory, or named in one query, at a time."""
+
+
+class Course:
+    """Use it in a `with`. Threads may share one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings = read_settings(folder)
+        self.zone = ZoneInfo(self.settings.timezone)
+        self.limits = Limits(**self.settings.limits.model_dump())
+        url = os.environ.get("TREEGRADE_DATABASE") or self.settings.database
+        if url and url.startswith("sqlite:///"):
+            url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
+        with _refusing():
+            self.database = Database(
+                url or folder / "course.db", wait_seconds=self.settings.lock_seconds
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A consistent view of the database."""
+        with _refusing(), self.database.reading() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A write transaction. Every other writer waits for it, so do nothing slow inside."""
+        with _refusing(), self.database.writing() as connection:
+            yield connection
+
+    @cached_property
+    def library(self) -> Library:
+        """The built-in kinds, with the course's own `kinds/` and `questions.toml`."""
+        path = self.folder / "questions.toml"
+        own = {str(path): decode(path.read_bytes())} if path.is_file() else {}
+        return load_library(review_kind(load_bank(own)), folder=self.folder / "kinds")
+
+    @cached_property
+    def secret(self) -> bytes:
+        """What variants, hidden cases and links derive from."""
+        path = self.folder / "secret"
+        secret = path.read_bytes().strip() if path.is_file() else b""
+        if not secret:
+            raise Refusal(f"{path} is missing or empty. Put back the course's own, from a backup.")
+        return secret
+
+    def seed(self, *names: str | int) -> int:
+        """128 bits for these names, which nobody can work out without the secret."""
+        return int.from_bytes(hmac.digest(self.secret, json.dumps(names).encode(), "sha256")[:16])
+
+    def clock(self, moment: datetime) -> Text:
+        """A time as the course's own clocks show it."""
+        local = moment.astimezone(self.zone)
+        return Text(f"{local:%Y-%m-%d %H:%M}", f"{local:%d/%m/%Y %H:%M}")
+
+
+def decision(reason: str | None = None, author: str | None = None) -> dict[str, object]:
+    """The columns that record who decided something, when and why. By default, this user did."""
+    return {"author": author or user_name(), "reason": reason, "made_at": now()}
+
+
+def user_name() -> str:
+    """Who is running the command."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "instructor"
+
+
+def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    """Consecutive lists of at most `size` values."""
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise Refusal(str(error)) from error

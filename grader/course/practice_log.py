@@ -1,0 +1,136 @@
+"""A learner's practice attempts. They have a table of their own, which no grade ever reads."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    inspect,
+)
+
+from db.columns import Moment, Words
+from db.database import Database, StorageError
+from db.models import students
+from exercises.refusal import Refusal
+from grader.course.practice_topics import Exercise
+from grader.course.settings import now
+from grader.marking.job import dump_marks, load_marks
+from grader.marking.marks import UNSETTLED, PartMark, credit
+from grader.translation import translator
+
+_ = translator("study")
+
+practice = Table(
+    "practice",
+    MetaData(),
+    Column("pk", Integer, primary_key=True),
+    Column("student_pk", Integer, ForeignKey(students.c.pk, ondelete="CASCADE"), index=True),
+    Column("topic", Words, nullable=False),
+    Column("seed", Integer, nullable=False),
+    Column("section", Words, nullable=False),
+    Column("typed", Text, nullable=False),
+    Column("credit", Double, nullable=False),
+    Column("parts", Text, nullable=False),
+    Column("made_at", Moment, nullable=False),
+)
+
+
+class Store(Protocol):
+    """A course, or a personal database."""
+
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]: ...
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Whose practice it is: an enrolled student's key, or none for a personal file's owner."""
+
+    store: Store
+    student: int | None = None
+
+
+@dataclass(frozen=True)
+class Try:
+    """One answer to a practice problem."""
+
+    topic: str
+    seed: int
+    section: str
+    typed: Mapping[str, str]
+    marks: tuple[PartMark, ...]
+
+    @property
+    def right(self) -> bool:
+        """Whether it earned full marks."""
+        return credit(self.marks) == 1
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The mistakes that it shows, each once."""
+        return list(dict.fromkeys(name for mark in self.marks for name in mark.mistakes))
+
+
+@contextmanager
+def lone_learner(folder: Path) -> Iterator[Learner]:
+    """The owner of `practice.db` in a folder, both of which are made if need be."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with Database(folder / "practice.db") as database:
+            yield Learner(database)
+    except StorageError as error:
+        advice = _("Your practice record cannot be used. Set TREEGRADE_HOME to start another.")
+        raise Refusal(_("{advice} ({cause})", advice=advice, cause=error)) from error
+
+
+def record(
+    learner: Learner, exercise: Exercise, typed: Mapping[str, str], marks: Sequence[PartMark]
+) -> None:
+    """Keep a try. One that could not be marked is none, and nor is the last one sent again."""
+    if any(mark.verdict in UNSETTLED for mark in marks):
+        return
+    this = Try(exercise.topic.id, exercise.seed, exercise.topic.section, dict(typed), tuple(marks))
+    with learner.store.writing() as connection:
+        practice.create(connection, checkfirst=True)
+        if this not in _load(connection, learner, exercise)[-1:]:
+            row = {
+                "student_pk": learner.student,
+                "topic": this.topic,
+                "seed": this.seed,
+                "section": this.section,
+                "typed": json.dumps(this.typed),
+                "credit": credit(marks),
+                "parts": dump_marks(marks),
+                "made_at": now(),
+            }
+            connection.execute(practice.insert(), row)
+
+
+def tries(learner: Learner, exercise: Exercise | None = None) -> list[Try]:
+    """The learner's tries at one problem or at all, oldest first."""
+    with learner.store.reading() as connection:
+        exists = inspect(connection).has_table(practice.name)
+        return _load(connection, learner, exercise) if exists else []
+
+
+def _load(connection: Connection, learner: Learner, exercise: Exercise | None) -> list[Try]:
+    own = practice.c
+    query = practice.select().where(own.student_pk == learner.student).order_by(own.pk)
+    if exercise:
+        query = query.where(own.topic == exercise.topic.id, own.seed == exercise.seed)
+    return [
+        Try(row.topic, row.seed, row.section, json.loads(row.typed), load_marks(row.parts))
+        for row in connection.execute(query)
+    ]

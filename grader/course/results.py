@@ -1,0 +1,99 @@
+"""A grade as a student is told it: the marks of each item, and what else bears on its points."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from exercises.text import Text, plain
+from grader.course.course import Course
+from grader.course.grade import ItemGrade, SetGrade, derive_grade, earned, late_credit
+from grader.course.intake import Receipt
+from grader.course.ledger import stream_records
+from grader.course.papers import Issued
+from grader.course.records import Answer
+from grader.course.sets import ProblemSet
+from grader.marking.marks import PartMark
+from grader.marking.results import ItemResult, Result
+from grader.translation import translator
+
+_ = translator("course")
+
+
+def standing_result(problem_set: ProblemSet, grade: SetGrade, paper: Issued) -> Result:
+    """The answers that count. Its total is the grade."""
+    items = (_item(problem_set, grade, own, own.counting, paper) for own in grade.items)
+    return _result(problem_set, grade, items)
+
+
+def attempt_result(problem_set: ProblemSet, grade: SetGrade, receipt: Receipt) -> Result:
+    """The answers of one delivery and, for the items that it leaves alone, those that count."""
+    items = []
+    for own in grade.items:
+        id = own.item.id
+        sent = (answer for answer in own.eligible if answer.number == receipt.answers.get(id))
+        shown = next(sent, own.counting)
+        beyond = [_("No attempts were left, so this answer does not count.")] * (
+            id in receipt.beyond
+        )
+        absent = id in receipt.absent
+        items.append(_item(problem_set, grade, own, shown, receipt.paper, beyond, absent=absent))
+    return _result(problem_set, grade, items)
+
+
+def receipt_grades(
+    course: Course, problem_set: ProblemSet, receipts: Sequence[Receipt]
+) -> list[SetGrade]:
+    """The grade, as it is now, of each receipt's student."""
+    records = stream_records(course, problem_set.id, [r.delivery.student for r in receipts])
+    return [derive_grade(problem_set, record) for record in records]
+
+
+def _result(problem_set: ProblemSet, grade: SetGrade, items: Iterable[ItemResult]) -> Result:
+    student, released = grade.record.student.id, problem_set.released
+    return Result(student, problem_set.id, tuple(items), released, provisional=grade.provisional)
+
+
+def _item(
+    problem_set: ProblemSet,
+    grade: SetGrade,
+    own: ItemGrade,
+    shown: Answer | None,
+    paper: Issued,
+    more: Sequence[Text] = (),
+    *,
+    absent: bool = False,
+) -> ItemResult:
+    item = own.item
+    parts = paper.problems[item.id].parts if item.id in paper.problems else ()
+    if shown and (mark := shown.mark):
+        marks = mark.parts
+    elif shown:
+        note = _("This answer is stored, and is waiting to be marked.")
+        marks = tuple(PartMark(part.id, "pending", note=note) for part in parts)
+    elif absent:
+        note = _("The code has no function {name}. No attempt was spent on it.", name=parts[0].id)
+        marks = (PartMark(parts[0].id, "blank", note=note, failure="missing-function"),)
+    else:
+        marks = tuple(PartMark(part.id, "blank") for part in parts)
+    lateness = late_credit(problem_set, grade.due, shown.attempt.sent_at) if shown else 1.0
+    decided = item.annulled or own.override
+    points = earned(item, shown, lateness) if shown and not decided else own.points or 0.0
+    notes = (*_notes(own, shown, lateness, points), *more)
+    return ItemResult(item.id, points, item.points, parts, marks, notes)
+
+
+def _notes(own: ItemGrade, shown: Answer | None, lateness: float, points: float) -> Iterator[Text]:
+    if shown and (mark := shown.mark) and mark.comment:
+        yield _("Your instructor's comment: {comment}", comment=mark.comment)
+    if own.item.annulled:
+        yield _("This item was annulled, and everyone gets its points.")
+    elif own.override:
+        yield _("Your instructor set the points of this item.")
+        if own.override.comment:
+            yield _("Your instructor's comment: {comment}", comment=own.override.comment)
+    else:
+        if lateness == 0:
+            yield _("Sent after the deadline, so it earns no points.")
+        elif lateness < 1:
+            yield _("Sent late, so it earns {share}% of its points.", share=plain(100 * lateness))
+        if own.points is not None and own.points != points:
+            kept = plain(round(own.points, 2))
+            yield _("Another attempt counts for your grade. Its points: {points}.", points=kept)

@@ -1,0 +1,188 @@
+"""A set as it stands today: its file's policy, its items as issued, and what was decided since."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy import Connection, func, select
+
+from db import models as db
+from exercises.problem import Problem, Recipe
+from exercises.refusal import Refusal
+from exercises.text import fold
+from exercises.validation import suggest
+from grader.course.course import Course
+from grader.course.set_files import (
+    ItemFile,
+    LateStep,
+    SetFile,
+    Spec,
+    find_set,
+    load_spec,
+    read_set_file,
+    read_spec,
+)
+from grader.course.settings import END_OF_DAY, now, read_time
+
+
+@dataclass(frozen=True)
+class Item:
+    """An item's points and limit as they are today, and its spec as first issued."""
+
+    id: str
+    points: float
+    attempts: int | None
+    annulled: bool
+    spec: Spec
+    recipe: Recipe
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is answered by a function."""
+        return self.spec.kind == "code"
+
+    @cached_property
+    def shared(self) -> Problem | None:
+        """The problem that everyone gets, if it is one that nobody needs to be handed."""
+        return self.recipe.draw(0) if self.is_code else self.recipe.pinned
+
+
+@dataclass(frozen=True)
+class ProblemSet:
+    """Today's policy. Times are in UTC."""
+
+    id: str
+    title: str
+    items: tuple[Item, ...]
+    opens: datetime | None
+    due: datetime | None
+    late: tuple[LateStep, ...]
+    keep: Literal["best", "last"]
+    release: datetime | None
+    """When solutions come out, or came out; none if that awaits the `release` command."""
+    notices: tuple[str, ...]
+    """For the instructor: edits of the file that do not apply."""
+
+    @property
+    def released(self) -> bool:
+        """Whether students may see the solutions now."""
+        return self.release is not None and self.release <= now()
+
+    @property
+    def max_points(self) -> float:
+        """What the set is worth."""
+        return round(sum(item.points for item in self.items), 6)
+
+    def item(self, id: str) -> Item:
+        """The item with this id, or a refusal."""
+        for item in self.items:
+            if fold(item.id) == fold(id):
+                return item
+        ids = [item.id for item in self.items]
+        raise Refusal(f"The set {self.id} has no item `{id}`. {suggest(id, ids)}")
+
+
+def load_set(course: Course, name: str) -> ProblemSet:
+    """Read and check a set."""
+    path = find_set(course.folder, name)
+    top, entries = read_set_file(path)
+    written = {entry.id: read_spec(entry, path, course.library) for entry in entries}
+    opens, due, release = _times(course, path, top)
+    with course.reading() as connection:
+        issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
+        release = _release(connection, path.stem, top, due, release)
+        notices = [
+            *_edits(path, written, issued),
+            *_removals(connection, path, [id for id in issued if id not in written]),
+        ]
+    specs = written | issued
+    items = tuple(_item(course, path, top, e, specs[e.id], e.id in annulled) for e in entries)
+    _check_functions(path, items)
+    title = top.title or path.stem
+    return ProblemSet(
+        path.stem, title, items, opens, due, top.late, top.keep, release, tuple(notices)
+    )
+
+
+def _item(
+    course: Course, path: Path, top: SetFile, entry: ItemFile, spec: Spec, annulled: bool
+) -> Item:
+    recipe = spec.recipe(course.library, f"{path}, item {entry.id}")
+    # With a few choices and free tries, anyone would find the key.
+    closed = spec.kind == "review" and spec.options.get("form") != "written"
+    attempts = entry.attempts or (1 if closed else top.attempts)
+    return Item(entry.id, entry.points, attempts, annulled, spec, recipe)
+
+
+def _check_functions(path: Path, items: tuple[Item, ...]) -> None:
+    asked: dict[str, str] = {}
+    for item in items:
+        if item.is_code and item.shared:
+            name = item.shared.parts[0].id
+            if asked.setdefault(name, item.id) != item.id:
+                raise Refusal(
+                    f"{path}: items {asked[name]} and {item.id} both ask for a function `{name}`. "
+                    "Give one of them another `function`."
+                )
+
+
+def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:
+    times = []
+    for key, clock in (("opens", time()), ("due", END_OF_DAY), ("release", time())):
+        value = getattr(top, key)
+        try:
+            times.append(None if value is None else read_time(value, course.zone, clock=clock))
+        except Refusal as refusal:
+            raise Refusal(f"{path}, `{key}`: {refusal}") from refusal
+    if times[0] and times[1] and times[0] > times[1]:
+        raise Refusal(f"{path}: the set is `due` before it `opens`. Correct one of the two.")
+    return times
+
+
+def _issued(connection: Connection, set_id: str) -> dict[str, Spec]:
+    query = select(db.items.c.id, db.items.c.spec).where(db.items.c.set_id == set_id)
+    return {id: load_spec(spec) for id, spec in connection.execute(query)}
+
+
+def _annulled(connection: Connection, set_id: str) -> set[str]:
+    rows = connection.execute(db.annulments.select().filter_by(set_id=set_id).order_by("pk"))
+    return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
+
+
+def _release(
+    connection: Connection,
+    set_id: str,
+    top: SetFile,
+    due: datetime | None,
+    planned: datetime | None,
+) -> datetime | None:
+    if due and not planned:
+        own = db.extensions.c
+        standing = select(func.max(own.pk)).where(own.set_id == set_id).group_by(own.student_pk)
+        longest = connection.scalar(select(func.max(own.until)).where(own.pk.in_(standing)))
+        planned = max(due, longest or due) + timedelta(hours=top.late[-1].hours if top.late else 0)
+    first = select(func.min(db.releases.c.made_at)).where(db.releases.c.set_id == set_id)
+    return min(filter(None, (planned, connection.scalar(first))), default=None)
+
+
+def _edits(path: Path, written: Mapping[str, Spec], issued: Mapping[str, Spec]) -> Iterator[str]:
+    for id, new in written.items():
+        if (old := issued.get(id, new)) != new:
+            was, is_now = ({"kind": s.kind, "data": s.data, **s.options} for s in (old, new))
+            changed = ", ".join(f"`{k}`" for k in was | is_now if was.get(k) != is_now.get(k))
+            yield (
+                f"{path}, item {id}: {changed} changed after the item was issued. The edit is not "
+                "applied: students keep their problems, and newcomers get the item as it was. "
+                "Undo the edit, or give the item a new id to issue it afresh."
+            )
+
+
+def _removals(connection: Connection, path: Path, removed: list[str]) -> Iterator[str]:
+    answered = select(db.answers.c.pk).select_from(db.answers.join(db.problems).join(db.items))
+    for id in removed:
+        own = answered.where(db.items.c.set_id == path.stem, db.items.c.id == id)
+        if connection.scalar(own.limit(1)):
+            yield f"{path} no longer has the item {id}. Its answers are kept, and do not count."

@@ -1,0 +1,58 @@
+"""Binds a paper to the student who answered it, by the variant code that it bears."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, or_, select
+
+from db import models as db
+from exercises.text import Text
+from grader.course.course import Course
+from grader.translation import translator
+
+_ = translator("course")
+
+
+def bind_variants(
+    course: Course, set_id: str, claims: Sequence[tuple[int, str]]
+) -> dict[tuple[int, str], Text]:
+    """Give each (student key, code) its paper, and say why for the claims that cannot be met.
+
+    A student who has answered one paper stays with it.
+    """
+    if not claims:
+        return {}
+    p, refused = db.papers.c, {}
+    codes = {claim: re.sub(r"[\W_]", "", claim[1]).upper() for claim in claims}
+    students = {student for student, _code in claims}
+    answered = select(db.answers.c.pk).join(db.problems).where(db.problems.c.paper_pk == p.pk)
+    query = select(p.pk, p.variant, p.issued_to, p.holder, answered.exists().label("answered"))
+    named = select(p.pk).where(or_(p.variant.in_(codes.values()), p.holder.in_(students)))
+    with course.writing() as connection:
+        rows = connection.execute(query.where(p.pk.in_(named.correlate(None)), p.set_id == set_id))
+        papers = {row.variant: row for row in rows}
+        held = {row.holder: row for row in papers.values() if row.holder}
+        wanted: dict[int, int] = {}
+        for (student, typed), code in codes.items():
+            paper, own = papers.get(code), held.get(student)
+            if paper is None:
+                fault = _(
+                    "There is no variant {code} of this set. Check the code.", code=typed[:20]
+                )
+            elif {paper.issued_to, paper.holder, wanted.get(paper.pk)} - {None, student}:
+                fault = _("Variant {code} is another student's paper. Check the code.", code=code)
+            elif own and own is not paper and (own.answered or own.pk in wanted):
+                fault = _(
+                    "Answers to variant {code} came earlier. Check the code.", code=own.variant
+                )
+            else:
+                wanted[paper.pk], held[student] = student, paper
+                continue
+            refused[student, typed] = fault
+        holders = {row.pk: row.holder for row in papers.values()}
+        moves = [{"key": pk, "holder": to} for pk, to in wanted.items() if holders[pk] != to]
+        if moves:
+            leaving = p.holder.in_([move["holder"] for move in moves]), p.set_id == set_id
+            connection.execute(db.papers.update().where(*leaving).values(holder=None))
+            connection.execute(db.papers.update().filter_by(pk=bindparam("key")), moves)
+    return refused

@@ -1,0 +1,135 @@
+"""Marking as plain data in and plain data out, so that any process on any machine can do it."""
+
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from exercises.parts import Code
+from exercises.problem import load_parts
+from exercises.text import Text
+from grader.marking.code.marker import Asked, mark_code
+from grader.marking.marks import PartMark, credit
+from grader.marking.typed import mark_typed
+from grader.sandbox.limits import Limits
+from grader.sandbox.runner import warm_sandbox
+from grader.translation import translator
+
+_ = translator("course")
+
+State = Literal["settled", "pending", "unreadable", "error"]
+_WORST_FIRST: tuple[State, ...] = ("error", "unreadable", "pending")
+
+stored_parts = lru_cache(maxsize=256)(load_parts)
+"""A class shares the parts of its pinned and code items, so those are parsed once."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """One answer with its problem's parts, and either the text typed or the cases, all as JSON."""
+
+    answer: int
+    parts: str
+    typed: str | None
+    cases: str | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """The answers of one attempt, and its code."""
+
+    tasks: tuple[Task, ...]
+    files: Mapping[str, bytes]
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Marked:
+    """An answer's marks, ready to store."""
+
+    answer: int
+    state: State
+    credit: float
+    parts: str
+    reason: str | None = None
+    """For the instructor: what went wrong on our side."""
+
+
+def run_jobs(jobs: Sequence[Job], confined: bool) -> list[Marked]:
+    """Mark every answer. A fault of ours spoils only its own job, and is never a wrong answer."""
+    done = []
+    for job in jobs:
+        try:
+            done += _run(job, confined)
+        except Exception as error:
+            done += failed(job, error)
+    return done
+
+
+def _run(job: Job, confined: bool) -> list[Marked]:
+    done, coded, asked = [], [], []
+    for task in job.tasks:
+        parts = stored_parts(task.parts)
+        if isinstance(parts[0], Code) and task.cases:
+            coded.append(task)
+            asked.append(Asked(parts[0], task.cases))
+        else:
+            done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
+    marks = mark_code(asked, job.files, job.limits, confined=confined) if asked else []
+    return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
+
+
+def marked(answer: int, marks: Sequence[PartMark], reason: str | None = None) -> Marked:
+    """Sum up the marks of an answer's parts."""
+    verdicts = {mark.verdict for mark in marks}
+    state: State = next((state for state in _WORST_FIRST if state in verdicts), "settled")
+    return Marked(answer, state, credit(marks), dump_marks(marks), reason)
+
+
+def failed(job: Job, error: BaseException) -> list[Marked]:
+    """Marks which say that we could not mark a job."""
+    note = _("We could not mark this answer. It is stored, and will be marked again.")
+    return [
+        marked(
+            task.answer,
+            [PartMark(part.id, "error", note=note) for part in stored_parts(task.parts)],
+            f"{type(error).__name__}: {error}",
+        )
+        for task in job.tasks
+    ]
+
+
+def dump_marks(marks: Sequence[PartMark]) -> str:
+    """Marks as the JSON that is stored. It is ASCII, whatever a student's code returned."""
+    filled = [{name: value for name, value in vars(mark).items() if value} for mark in marks]
+    return json.dumps(filled, default=vars, separators=(",", ":"))
+
+
+@lru_cache(maxsize=1024)
+def load_marks(stored: str) -> tuple[PartMark, ...]:
+    """The reverse of `dump_marks`."""
+
+    def load(fields: dict[str, Any]) -> PartMark:
+        texts = {key: Text(**fields[key]) for key in ("read", "note", "reveal") if key in fields}
+        return PartMark(**fields | texts | {"mistakes": tuple(fields.get("mistakes", ()))})
+
+    return tuple(map(load, json.loads(stored)))
+
+
+def start_worker(warm: bool) -> None:
+    """Prepare a local worker process, which must not outlive its batch even if that is killed."""
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if warm:
+        warm_sandbox()
