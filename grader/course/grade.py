@@ -68,7 +68,6 @@ def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
     sat = any(
         g.override or (g.eligible if g.item.annulled else g.points is not None) for g in items
     )
-    unread = bool(record.attempts and record.attempts[-1].faults)
     attempts = {
         answer.attempt.pk
         for grade in items
@@ -82,7 +81,7 @@ def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
         max_points=problem_set.max_points,
         attempts=len(attempts),
         provisional=any(grade.provisional for grade in items)
-        or (unread and not all(grade.override or grade.item.annulled for grade in items)),
+        or (record.unread and not all(grade.override or grade.item.annulled for grade in items)),
         pending=any(grade.pending for grade in items),
         due=due,
     )

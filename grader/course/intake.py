@@ -60,7 +60,7 @@ def accept_one(
         (record,) = load_records(connection, problem_set.id, [delivery.student]).values()
         receipt = _weigh(problem_set, reading, record, imported=frozenset())
         _check_worth(receipt)
-        if receipt.new or record.attempts[-1].faults:
+        if receipt.new or record.unread:
             _store(connection, problem_set.id, [(reading, receipt, record)])
     return receipt
 
@@ -178,8 +178,8 @@ def _is_news(reading: Reading, receipt: Receipt, record: Record) -> bool:
         (each.digests, bool(each.faults)) != (digests, bool(faults)) for each in record.attempts
     ):
         return True
-    latest = record.attempts[-1]
-    return bool(latest.faults) and not faults and digests <= latest.digests  # a stray file is gone
+    # The same work again, now without the stray file.
+    return record.unread and not faults and digests <= record.attempts[-1].digests
 
 
 def _store(

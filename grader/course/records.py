@@ -87,3 +87,8 @@ class Record:
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
     extension: datetime | None = None
+
+    @property
+    def unread(self) -> bool:
+        """Whether the latest attempt held something that could not be read."""
+        return bool(self.attempts and self.attempts[-1].faults)

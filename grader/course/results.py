@@ -1,6 +1,6 @@
 """A grade as a student is told it: the marks of each item, and what else bears on its points."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from exercises.text import Text, plain
 from grader.course.course import Course
@@ -20,7 +20,7 @@ _ = translator("course")
 def standing_result(problem_set: ProblemSet, grade: SetGrade, paper: Issued) -> Result:
     """The answers that count. Its total is the grade."""
     items = (_item(problem_set, grade, own, own.counting, paper) for own in grade.items)
-    return _result(problem_set, grade, items)
+    return Result(grade.record.student.id, problem_set.id, tuple(items), problem_set.released)
 
 
 def attempt_result(problem_set: ProblemSet, grade: SetGrade, receipt: Receipt) -> Result:
@@ -35,7 +35,7 @@ def attempt_result(problem_set: ProblemSet, grade: SetGrade, receipt: Receipt) -
         )
         absent = id in receipt.absent
         items.append(_item(problem_set, grade, own, shown, receipt.paper, beyond, absent=absent))
-    return _result(problem_set, grade, items)
+    return Result(grade.record.student.id, problem_set.id, tuple(items), problem_set.released)
 
 
 def receipt_grades(
@@ -44,11 +44,6 @@ def receipt_grades(
     """The grade, as it is now, of each receipt's student."""
     records = stream_records(course, problem_set.id, [r.delivery.student for r in receipts])
     return [derive_grade(problem_set, record) for record in records]
-
-
-def _result(problem_set: ProblemSet, grade: SetGrade, items: Iterable[ItemResult]) -> Result:
-    student, released = grade.record.student.id, problem_set.released
-    return Result(student, problem_set.id, tuple(items), released, provisional=grade.provisional)
 
 
 def _item(
@@ -77,6 +72,8 @@ def _item(
     decided = item.annulled or own.override
     points = earned(item, shown, lateness) if shown and not decided else own.points or 0.0
     notes = (*_notes(own, shown, lateness, points), *more)
+    if grade.record.unread and points < item.points and not decided:
+        notes += (_("Some of what you sent could not be read, so these points are provisional."),)
     return ItemResult(item.id, points, item.points, parts, marks, notes)
 
 
