@@ -1,6 +1,7 @@
 """A question of the quiz bank, in a closed form that a program marks or as a written answer."""
 
-from typing import Any, Literal, Self
+from dataclasses import replace
+from typing import Literal, Self
 
 from numpy.random import Generator
 from pydantic import Field, model_validator
@@ -22,6 +23,27 @@ class Options(Model):
     question: str | None = None
     form: Literal["closed", "written"] = "closed"
     closed_form: str | None = None
+
+    @classmethod
+    def bank(cls) -> Bank:
+        """The questions that these options name. Ours are read only when first asked for."""
+        return load_bank()
+
+    @model_validator(mode="after")
+    def _are_in_the_bank(self) -> Self:
+        id, name = self.question, self.closed_form
+        if name is not None and (id is None or self.form == "written"):
+            raise ValueError('`closed_form` needs a `question`, and `form = "closed"`')
+        if id is None:
+            return self
+        if id not in self.bank():
+            raise ValueError(f"there is no question `{id}`. {suggest(id, self.bank())}".rstrip("."))
+        forms = self.bank()[id].closed
+        if self.form == "closed" and not forms:
+            raise ValueError(f'`{id}` has no closed form. Add one, or set `form = "written"`')
+        if name is not None and name not in forms:
+            raise ValueError(f"`{id}` has no form `{name}`. {suggest(name, forms)}".rstrip("."))
+        return self
 
 
 class Note(Model):
@@ -85,45 +107,9 @@ def solve(data: Data) -> list[Part]:
     return [Choice("answer", ANSWER, options, several=data.type == "several")]
 
 
-def review_kind(bank: Bank | None = None) -> Kind[Any, Data]:
-    """The kind that asks a course's bank. The built-in bank is read only when it is first asked."""
-
-    class BankOptions(Options):
-        @model_validator(mode="after")
-        def _are_in_the_bank(self) -> Self:
-            _check(self, bank or load_bank())
-            return self
-
-    return Kind(
-        name="review",
-        version=1,
-        section="all",
-        title=Text("Review question", "Questão de revisão"),
-        options=BankOptions,
-        data=Data,
-        draw=lambda rng, options: _draw(rng, options, bank or load_bank()),
-        solve=solve,
-        template=template_beside(__file__),
-    )
-
-
-def _check(options: Options, bank: Bank) -> None:
-    id, name = options.question, options.closed_form
-    if name is not None and (id is None or options.form == "written"):
-        raise ValueError('`closed_form` needs a `question`, and `form = "closed"`')
-    if id is None:
-        return
-    if id not in bank:
-        raise ValueError(f"there is no question `{id}`. {suggest(id, bank)}".rstrip("."))
-    forms = bank[id].closed
-    if options.form == "closed" and not forms:
-        raise ValueError(f'question `{id}` has no closed form. Add one, or set `form = "written"`')
-    if name is not None and name not in forms:
-        raise ValueError(f"`{id}` has no closed form `{name}`. {suggest(name, forms)}".rstrip("."))
-
-
-def _draw(rng: Generator, options: Options, bank: Bank) -> Data | None:
-    written = options.form == "written"
+def draw(rng: Generator, options: Options) -> Data | None:
+    """A question and, unless it is to be written, one try at a closed form of it."""
+    bank, written = options.bank(), options.form == "written"
     id = options.question or _one_of([id for id in bank if written or bank[id].closed], rng)
     question = bank[id]
     key = Key(answer=question.answer.text, rubric=tuple(point.text for point in question.rubric))
@@ -153,4 +139,25 @@ def _one_of(names: list[str], rng: Generator) -> str:
     return names[rng.integers(len(names))]
 
 
-KIND = review_kind()
+KIND = Kind(
+    name="review",
+    version=1,
+    section="all",
+    title=Text("Review question", "Questão de revisão"),
+    options=Options,
+    data=Data,
+    draw=draw,
+    solve=solve,
+    template=template_beside(__file__),
+)
+
+
+def review_kind(bank: Bank) -> Kind[Options, Data]:
+    """The same kind, asking a course's own bank."""
+
+    class CourseOptions(Options):
+        @classmethod
+        def bank(cls) -> Bank:
+            return bank
+
+    return replace(KIND, options=CourseOptions)

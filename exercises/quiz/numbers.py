@@ -3,7 +3,7 @@
 The value that a wrong method leads to goes by the name of its mistake.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ from exercises.methods import gain_mistakes, impurity_mistakes, right_method
 from exercises.text import Text, plain
 from reference.impurity import absolute_error, entropy, gini, information_gain, squared_error
 
-Numbers = dict[str, int | float | str | Text]
+Numbers = Mapping[str, int | float | str | Text]
 
 CLEAR = 0.02
 """How far apart two impurities or gains lie, so that rounding by hand cannot confuse them."""
@@ -59,7 +59,7 @@ def _nodes(rng: Generator) -> Numbers | None:
     minorities = [min(node) for node in nodes]
     if not all(map(sum, nodes)) or not apart(map(gini, nodes)) or minorities == sorted(minorities):
         return None
-    numbers: Numbers = {}
+    numbers: dict[str, float | str] = {}
     for k, node in enumerate(nodes, start=1):
         numbers |= {
             f"node{k}": str(node),
@@ -103,7 +103,7 @@ def _cut(rng: Generator) -> Numbers | None:
     ranked = sorted(gains, key=gains.__getitem__, reverse=True)
     if not apart([gains[ranked[0]], gains[ranked[1]]]):
         return None
-    numbers: Numbers = {
+    numbers: dict[str, float | str | Text] = {
         name: ", ".join(str(x) for x, label in zip(values, labels, strict=True) if label == side)
         for name, side in (("positives", 1), ("negatives", 0))
     }

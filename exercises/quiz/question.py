@@ -30,7 +30,11 @@ class Wording(Model):
     def _from_string(cls, given: object) -> object:
         if not isinstance(given, str | dict):
             raise ValueError("put the text in double quotes")
-        return {"en": given, "pt": given} if isinstance(given, str) else given
+        if isinstance(given, str):
+            return {"en": given, "pt": given}
+        if any(key.lower() in ("pt-br", "pt_br") for key in given):
+            raise ValueError("the key for Portuguese is `pt`")
+        return given
 
     @model_validator(mode="after")
     def _has_words(self) -> Self:

@@ -19,6 +19,12 @@ FADING = 0.7
 STREAK = 3
 """Problems in a row, right at the first try, that master a section."""
 
+# A section goes by the title of its kind, but these have only questions and code tasks.
+_UNNAMED = {
+    "3.6": Text("Entropy, step by step", "A entropia, passo a passo"),
+    "3.8": Text("The gain, step by step", "O ganho, passo a passo"),
+}
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -64,9 +70,10 @@ def progress(learner: Learner, library: Library) -> list[SectionProgress]:
         own = [first for first in history if first.section == section]
         named = Counter(name for first in reversed(own[-STREAK:]) for name in first.mistakes)
         kind = next(topic.kind for topic in every if topic.section == section)
+        title = _UNNAMED.get(section, library.kind(kind).title)
         mistakes = tuple(name for name, _ in named.most_common() if name in library.mistakes)
         firsts = tuple(first.right for first in own)
-        report.append(SectionProgress(section, library.kind(kind).title, firsts, mistakes))
+        report.append(SectionProgress(section, title, firsts, mistakes))
     return report
 
 

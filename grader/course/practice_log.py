@@ -10,7 +10,6 @@ from typing import Protocol
 from sqlalchemy import (
     Column,
     Connection,
-    Double,
     ForeignKey,
     Integer,
     MetaData,
@@ -40,7 +39,6 @@ practice = Table(
     Column("seed", Integer, nullable=False),
     Column("section", Words, nullable=False),
     Column("typed", Text, nullable=False),
-    Column("credit", Double, nullable=False),
     Column("parts", Text, nullable=False),
     Column("made_at", Moment, nullable=False),
 )
@@ -101,18 +99,18 @@ def record(
     """Keep a try. One that could not be marked is none, and nor is the last one sent again."""
     if any(mark.verdict in UNSETTLED for mark in marks):
         return
-    this = Try(exercise.topic.id, exercise.seed, exercise.topic.section, dict(typed), tuple(marks))
+    stored = dump_marks(marks)
     with learner.store.writing() as connection:
         practice.create(connection, checkfirst=True)
-        if this not in _load(connection, learner, exercise)[-1:]:
+        latest = _load(connection, learner, exercise)[-1:]
+        if not any(last.typed == typed and dump_marks(last.marks) == stored for last in latest):
             row = {
                 "student_pk": learner.student,
-                "topic": this.topic,
-                "seed": this.seed,
-                "section": this.section,
-                "typed": json.dumps(this.typed),
-                "credit": credit(marks),
-                "parts": dump_marks(marks),
+                "topic": exercise.topic.id,
+                "seed": exercise.seed,
+                "section": exercise.topic.section,
+                "typed": json.dumps(dict(typed)),
+                "parts": stored,
                 "made_at": now(),
             }
             connection.execute(practice.insert(), row)

@@ -1,14 +1,14 @@
 """A problem as terminal text, made from the same HTML that its page shows."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
 
-from bs4 import BeautifulSoup, PageElement, Tag
-from bs4.element import PreformattedString
+from bs4 import BeautifulSoup, Tag
+from bs4.element import PageElement, PreformattedString
 
 from exercises.library import Library
-from exercises.parts import Choice, Order, letters
 from exercises.problem import Problem
 from exercises.text import Language
 from grader.render import problems
@@ -18,6 +18,7 @@ from grader.render.plain_formulas import formula_text
 WIDTH = 80
 _BREAK = "\u2028"
 """Stands for `<br>` while the HTML's own line ends are folded into spaces."""
+_SHORT_BRACKETS = re.compile(r"\([^()]{1,16}\)")
 _BLOCKS = {
     *("p", "div", "figure", "figcaption", "section", "blockquote", "details", "summary"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "dl", "dt", "dd", "ul", "ol", "table", "pre"),
@@ -35,14 +36,12 @@ def problem_text(
     html = problems.block(problem, library, block, lang)
     if block != "statement":
         return html_text(html, width)
-    shared = environment(lang).get_template("questions.html").module
-    paragraphs = [html_text(html + vars(shared)["tolerance"](problem.parts), width)]
+    macros = vars(environment(lang).get_template("questions.html").module)
+    paragraphs = [html_text(html + macros["tolerance"](problem.parts), width)]
     for part in problem.parts:
-        if isinstance(part, Choice | Order):
-            heading = [f"{part.label.to(lang)}:"] if len(problem.parts) > 1 else []
-            rows = zip(letters(part.options), part.options, strict=True)
-            lines = (wrap(option.label.to(lang), width, f"  {x}) ") for x, option in rows)
-            paragraphs.append("\n".join([*heading, *lines]))
+        if options := html_text(macros["options"](part), width):
+            label = f"{part.label.to(lang)}\n" if len(problem.parts) > 1 else ""
+            paragraphs.append(label + options)
     return "\n\n".join(paragraphs)
 
 
@@ -52,9 +51,10 @@ def html_text(html: str, width: int = WIDTH) -> str:
 
 
 def wrap(text: str, width: int, lead: str = "") -> str:
-    """Prose within a width, hanging from its `lead`."""
-    lines = textwrap.wrap(text, max(width - len(lead), 20), break_on_hyphens=False)
-    return _hang("\n".join(lines), lead)
+    """Prose within a width, hanging from its `lead`. A node such as (9, 5) stays on one line."""
+    tied = _SHORT_BRACKETS.sub(lambda match: match[0].replace(" ", "\xa0"), text)
+    lines = textwrap.wrap(tied, max(width - len(lead), 20), break_on_hyphens=False)
+    return _hang("\n".join(lines).replace("\xa0", " "), lead)
 
 
 def _hang(text: str, lead: str) -> str:
@@ -101,6 +101,8 @@ def _list(tag: Tag, width: int) -> str:
     items = []
     for number, item in enumerate(tag.find_all("li", recursive=False), start=1):
         lead = f"  {number}. " if tag.name == "ol" else "  • "
+        if letter := item.find(class_="letter"):
+            lead = f"  {letter.extract().get_text()}) "
         items.append(_hang("\n".join(_paragraphs(item, width - len(lead))), lead))
     return "\n".join(items)
 
@@ -119,7 +121,7 @@ def _table(table: Tag) -> str:
 
 
 def _cells(cell: Tag) -> list[str]:
-    return [_line([cell]), *[""] * (int(str(cell.get("colspan", 1))) - 1)]
+    return [_line([cell]), *[""] * (int(str(cell.get("colspan", "1"))) - 1)]
 
 
 def _aligned(column: tuple[str, ...]) -> list[str]:

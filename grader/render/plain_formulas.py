@@ -12,18 +12,15 @@ _ACCENTS = {"¯": "\u0304", "―": "\u0304", "‾": "\u0304", "^": "\u0302"}
 _SPELLINGS = {"∑": "Σ", "⋅": "·", "-": "−"}
 
 Role = Literal["value", "fraction", "function", "sign", "relation", "times", "open", "close", "gap"]
-_ROLES: dict[str, Role] = {
-    symbol: role
-    for role, symbols in dict[Role, str](
-        function="log ln exp min max Σ",
-        sign="+ − ±",
-        relation="= ≈ ≠ < > ≤ ≥ × ÷ → ⇒",
-        times="· /",
-        open="( [ {",
-        close=") ] }",
-    ).items()
-    for symbol in symbols.split()
+_SYMBOLS: dict[Role, str] = {
+    "function": "log ln exp min max Σ",
+    "sign": "+ − ±",
+    "relation": "= ≈ ≠ < > ≤ ≥ × ÷ → ⇒",
+    "times": "· /",
+    "open": "( [ {",
+    "close": ") ] }",
 }
+_ROLES = {symbol: role for role, symbols in _SYMBOLS.items() for symbol in symbols.split()}
 _OPERANDS = ("value", "fraction", "close")
 
 
@@ -124,4 +121,4 @@ def _glue(left: _Token, right: _Token, gap: bool) -> str:
     factors = left.text and left.role in _OPERANDS and right.text not in (",", ";", ".")
     if factors and (right.role in ("fraction", "function") or left.role == "fraction"):
         return "" if right.role in ("times", "close") else "·"
-    return " " if gap else ""
+    return " " if gap and left.role != "open" else ""

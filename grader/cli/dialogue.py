@@ -1,0 +1,210 @@
+"""What `quiz` and `practice` share: showing a problem, and asking until an answer can be read."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+from rich.rule import Rule
+
+from exercises.library import Library
+from exercises.parts import Code, Part, Tree, Written
+from exercises.problem import Problem
+from exercises.refusal import Refusal
+from exercises.text import Language, Text, fold
+from grader.cli.results import print_marks
+from grader.cli.terminal import console, printable, styled
+from grader.course.practice_log import Learner, lone_learner, record
+from grader.course.practice_topics import Exercise
+from grader.marking.code.own_files import check_files
+from grader.marking.marks import PartMark
+from grader.marking.typed import mark_typed
+from grader.render.plain import problem_text, wrap
+from grader.render.problems import Block
+from grader.render.starters import how_to_answer
+from grader.translation import translator
+
+_ = translator("study")
+
+MAX_WIDTH = 100
+# Whole words, in either language: a single letter may be an answer.
+_WORDS = {
+    "hint": ("hint", "dica", "?"),
+    "solution": ("solution", "solucao"),
+    "skip": ("skip", "pular"),
+    "quit": ("quit", "exit", "sair"),
+}
+
+Answered = tuple[dict[str, str], tuple[PartMark, ...]]
+"""What was typed for each part, and the marks."""
+
+
+class Skipped(Exception):
+    """The learner wants another problem."""
+
+
+class GaveUp(Exception):
+    """The learner wants the solution."""
+
+
+def personal_learner() -> AbstractContextManager[Learner]:
+    """Whoever runs the command, with their own `practice.db`."""
+    return lone_learner(Path(os.environ.get("TREEGRADE_HOME") or click.get_app_dir("treegrade")))
+
+
+@contextmanager
+def until_leaving() -> Iterator[None]:
+    """End of input, Ctrl-C and `quit` all end a session, and none is an error."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows has line editing of its own
+            import readline  # noqa: F401 (importing it gives `input` the arrow keys)
+    with suppress(EOFError, KeyboardInterrupt):
+        yield
+    click.echo()
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """A conversation with a learner, in one language."""
+
+    library: Library
+    lang: Language
+
+    def say(self, text: Text, style: str = "") -> None:
+        """Print a paragraph."""
+        console().print(styled(wrap(text.to(self.lang), _width()), style), soft_wrap=True)
+
+    def explain_words(self) -> None:
+        """Say what may be typed besides an answer."""
+        self.say(_("In place of an answer you may type: hint, solution, skip or quit."), "dim")
+
+    def heading(self, title: Text) -> None:
+        """Start a problem, or the summary."""
+        click.echo()
+        rule = Rule(styled(title.to(self.lang), "bold"), align="left", style="dim")
+        console().print(rule, width=_width())
+
+    def show(self, problem: Problem, block: Block, title: Text | None = None) -> None:
+        """Print a statement, a hint or a solution."""
+        click.echo()
+        if title:
+            self.say(title, "bold cyan")
+        click.echo(printable(problem_text(problem, self.library, self.lang, block, _width())))
+        click.echo()
+
+    def pause(self) -> None:
+        """Let a person finish reading before the next problem scrolls it away."""
+        prompt = _("Press Enter to go on.").to(self.lang) + " "
+        if sys.stdin.isatty() and fold(_read(prompt)) in _WORDS["quit"]:
+            raise EOFError
+
+    def attempt(self, learner: Learner, exercise: Exercise, kept: Mapping[str, str]) -> Answered:
+        """Ask for every part but those `kept` from an earlier try; mark, record and explain."""
+        parts = exercise.problem.parts
+        try:
+            typed, marks = self._answer(exercise.problem, kept)
+        except GaveUp:
+            record(learner, exercise, {}, mark_typed(parts, {}))
+            raise
+        record(learner, exercise, typed, marks)
+        click.echo()
+        print_marks(parts, marks, self.library.mistakes, self.lang, released=False)
+        return typed, marks
+
+    def _answer(self, problem: Problem, kept: Mapping[str, str]) -> Answered:
+        if isinstance(first := problem.parts[0], Code):
+            return self._code(problem, first)
+        typed = dict(kept)
+        for place, part in enumerate(problem.parts):
+            while part.id not in typed:
+                text = self._ask(problem, part)
+                mark = mark_typed(problem.parts, typed | {part.id: text})[place]
+                if mark.verdict == "unreadable" and mark.note:
+                    self.say(mark.note, "yellow")
+                else:
+                    typed[part.id] = text
+        return typed, mark_typed(problem.parts, typed)
+
+    def _code(self, problem: Problem, part: Code) -> Answered:
+        while True:
+            # A file dragged into the terminal arrives in quotes, or with its spaces escaped.
+            name = self._ask(problem, part).strip("\"'").replace("\\ ", " ")
+            try:
+                return {part.id: name}, _mark_file(name, part)
+            except Refusal as refusal:
+                self.say(refusal.text, "yellow")
+
+    def _ask(self, problem: Problem, part: Part) -> str:
+        prompt = printable(_prompt(part).to(self.lang))
+        if not isinstance(part, Tree | Written):
+            return self._line(problem, f"{prompt}: ", required=True)
+        self.say(_("{prompt}. End with an empty line.", prompt=prompt))
+        lines = [self._line(problem, "  > ", required=True)]
+        with suppress(_EndOfInput):
+            while line := self._line(problem, "  > ", required=False):
+                lines.append(line)
+        return "\n".join(lines)
+
+    def _line(self, problem: Problem, prompt: str, *, required: bool) -> str:
+        while True:
+            line = _read(prompt)
+            match next((word for word, ways in _WORDS.items() if fold(line) in ways), None):
+                case "hint":
+                    self.show(problem, "hint", _("Hint"))
+                case "solution":
+                    raise GaveUp
+                case "skip":
+                    raise Skipped
+                case "quit":
+                    raise EOFError
+                case _ if line or not required:
+                    return line
+                case _:
+                    self.explain_words()
+
+
+class _EndOfInput(EOFError):
+    """Unlike `quit`, it lets an answer of several lines be marked before the session ends."""
+
+
+def _read(prompt: str) -> str:
+    try:
+        line = input(prompt)
+    except EOFError:
+        raise _EndOfInput from None
+    if not sys.stdin.isatty():
+        click.echo(printable(line))  # as a terminal would have
+    return line.strip()
+
+
+def _prompt(part: Part) -> Text:
+    if isinstance(part, Code):
+        return _("File that defines {function}", function=part.id)
+    advice = how_to_answer(part)
+    return _("{label} ({advice})", label=part.label, advice=advice) if advice else part.label
+
+
+def _mark_file(name: str, part: Code) -> tuple[PartMark, ...]:
+    try:
+        path = Path(name).expanduser()
+        items = check_files([path]).items if path.is_file() else None
+    except (OSError, RuntimeError):  # `~nobody` raises the latter
+        items = None
+    if items is None:
+        raise Refusal(_("There is no file {name} that can be read.", name=name))
+    marks = next((item.marks for item in items if item.id == part.id), None)
+    if marks is None:
+        raise Refusal(_("{name} does not define {function}.", name=name, function=part.id))
+    if marks[0].verdict in ("unreadable", "error") and marks[0].note:
+        raise Refusal(marks[0].note)
+    return marks
+
+
+def _width() -> int:
+    return min(console().width, MAX_WIDTH)

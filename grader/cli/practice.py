@@ -1,0 +1,101 @@
+"""`treegrade practice`: endless fresh problems, chosen by the learner's recent mistakes."""
+
+from contextlib import suppress
+from random import Random
+
+import click
+
+from grader.cli.dialogue import Dialogue, GaveUp, Skipped, personal_learner, until_leaving
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.library import library_at_hand
+from grader.cli.terminal import print_table
+from grader.course.practice import TRIES, SectionProgress, next_problem, progress
+from grader.course.practice_log import Learner
+from grader.course.practice_topics import SEEDS, Exercise, topics
+from grader.marking.marks import credit
+from grader.translation import translator
+
+_ = translator("study")
+
+SHOWN = 5
+"""Latest problems of a section, and mistakes to watch for, in the summary."""
+
+
+@click.command("practice")
+@click.argument("kind", required=False)
+@click.option("--progress", "progress_only", is_flag=True, help="Only show progress by section.")
+@click.option("--seed", type=int, help="With the same record, it gives the same problems.")
+@with_invocation
+def command(
+    invocation: Invocation, kind: str | None, progress_only: bool, seed: int | None
+) -> None:
+    """Solve fresh problems of one KIND or of all, for as long as you like.
+
+    A wrong answer gets a hint and another try before the solution, and later problems return to
+    what went wrong. Answers go to your own practice record, and are never part of a grade.
+
+    \b
+    Example:
+      treegrade practice
+      treegrade practice gain --lang pt-BR
+      treegrade practice code/entropy
+      treegrade practice --progress
+    """
+    library, lang = library_at_hand(invocation)
+    topics(library, kind)  # an unknown kind is refused before anything is printed
+    dialogue = Dialogue(library, lang)
+    with personal_learner() as learner:
+        if not progress_only:
+            with until_leaving():
+                _session(dialogue, learner, kind, Random(seed))
+        _show_progress(dialogue, progress(learner, library))
+
+
+def _session(dialogue: Dialogue, learner: Learner, kind: str | None, rng: Random) -> None:
+    dialogue.explain_words()
+    while True:
+        suggestion = next_problem(learner, dialogue.library, rng.randrange(SEEDS), kind)
+        topic = suggestion.exercise.topic
+        title = dialogue.library.kind(topic.kind).title
+        dialogue.heading(_("{title} · §{section}", title=title, section=topic.section))
+        if suggestion.revisits and not kind:
+            dialogue.say(_("This one goes back to something that you missed."), "dim")
+        with suppress(Skipped):
+            with suppress(GaveUp):
+                _work_on(dialogue, learner, suggestion.exercise)
+            dialogue.show(suggestion.exercise.problem, "solution", _("Solution"))
+            dialogue.pause()
+
+
+def _work_on(dialogue: Dialogue, learner: Learner, exercise: Exercise) -> None:
+    dialogue.show(exercise.problem, "statement")
+    typed, marks = dialogue.attempt(learner, exercise, {})
+    for _try in range(1, TRIES):
+        if credit(marks) == 1 or any(mark.verdict == "pending" for mark in marks):
+            return
+        dialogue.show(exercise.problem, "hint", _("Hint"))
+        dialogue.say(_("Try again."), "bold")
+        kept = {mark.id: typed[mark.id] for mark in marks if mark.verdict == "correct"}
+        typed, marks = dialogue.attempt(learner, exercise, kept)
+
+
+def _show_progress(dialogue: Dialogue, sections: list[SectionProgress]) -> None:
+    lang, known = dialogue.lang, dialogue.library.mistakes
+    dialogue.heading(_("Your progress"))
+    header = [_("Section"), _("Topic"), _("First try"), _("Latest")]
+    rows = [
+        [
+            f"§{one.section}",
+            one.title.to(lang),
+            f"{sum(one.firsts)}/{len(one.firsts)}" if one.firsts else "–",
+            "".join("✓" if right else "✗" for right in one.firsts[-SHOWN:])
+            + (" " + _("mastered").to(lang) if one.mastered else ""),
+        ]
+        for one in sections
+    ]
+    print_table([text.to(lang) for text in header], rows, right=[2])
+    if names := list(dict.fromkeys(name for one in sections for name in one.mistakes[:1])):
+        click.echo()
+        dialogue.say(_("Your recent mistakes:"), "bold")
+        for mistake in (known[name] for name in names[:SHOWN]):
+            dialogue.say(_("§{section}: {text}", section=mistake.section, text=mistake.explanation))
