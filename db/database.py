@@ -130,7 +130,7 @@ class Database:
         while True:
             try:
                 with self._explained(), self.engine.connect() as connection:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
                 return
             except StorageError as error:
                 if _LOCKED not in str(error) or time.monotonic() > deadline:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import bindparam, select, union
 
 from db import models as db
 from exercises.text import Text
@@ -25,11 +25,12 @@ def bind_variants(
     p, refused = db.papers.c, {}
     codes = {claim: re.sub(r"[\W_]", "", claim[1]).upper() for claim in claims}
     students = {student for student, _code in claims}
-    answered = select(db.answers.c.pk).join(db.problems).where(db.problems.c.paper_pk == p.pk)
+    answers = select(db.answers.c.pk).select_from(db.answers.join(db.problems))
+    answered = answers.where(db.problems.c.paper_pk == p.pk)
     query = select(p.pk, p.variant, p.issued_to, p.holder, answered.exists().label("answered"))
-    named = select(p.pk).where(or_(p.variant.in_(codes.values()), p.holder.in_(students)))
+    concerned = p.variant.in_(codes.values()), p.holder.in_(students)
     with course.writing() as connection:
-        rows = connection.execute(query.where(p.pk.in_(named.correlate(None)), p.set_id == set_id))
+        rows = connection.execute(union(*(query.where(c, p.set_id == set_id) for c in concerned)))
         papers = {row.variant: row for row in rows}
         held = {row.holder: row for row in papers.values() if row.holder}
         wanted: dict[int, int] = {}
