@@ -39,7 +39,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else all of them."""
     words = list(known)
     if close := get_close_matches(word.lower(), words, n=1):
-        return f"Did you mean `{close[0]}`?"
+        swapped = [each for each in words if sorted(each) == sorted(word.lower())]
+        return f"Did you mean `{(swapped or close)[0]}`?"
     return f"Choose from: {', '.join(words)}." if words else "There are none to choose from."
 
 
