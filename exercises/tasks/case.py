@@ -9,10 +9,9 @@ from exercises.methods import Method, right_method
 from exercises.tasks.catalogue import Task
 from exercises.tasks.drawing import Args, Edge
 from exercises.tasks.forms import Split
-from reference.builder import grow
-from reference.splitter import tolerance
-from reference.table import Table
-from reference.tree import Leaf, Node, branches
+
+TIE = 1e-9
+"""Gains this close are equal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +28,6 @@ class Case:
         """The one node or split to score, or the splits to choose from."""
         return self.task.form.read(*self.args)
 
-    @cached_property
-    def table(self) -> Table:
-        """The examples of a task that takes rows and labels."""
-        rows, labels = self.args
-        cells = [[*row.values(), label] for row, label in zip(rows, labels, strict=True)]
-        return Table([*rows[0], "class"], cells)
-
     def scores(self, method: Method) -> list[float]:
         """The impurity, or each split's gain, by this method."""
         if method not in self._scores:
@@ -46,7 +38,7 @@ class Case:
             ]
         return self._scores[method]
 
-    def leaders(self, method: Method, slack: float = tolerance(1)) -> list[Split]:
+    def leaders(self, method: Method, slack: float = TIE) -> list[Split]:
         """The splits that this method could choose."""
         scores = self.scores(method)
         top = max((score for score in scores if not math.isnan(score)), default=math.nan)
@@ -66,15 +58,11 @@ class Case:
             case "attribute":
                 return self.best[0].attribute
             case "tree":
-                return _nested(grow(self.table))
+                from exercises.tasks.trees import greedy_tree
+
+                return greedy_tree(self.args)
         return self.scores(right_method(self.task.criterion))[0]
 
     def call(self, function: str) -> str:
         """The call as a student would type it."""
         return f"{function}({', '.join(map(repr, self.args))})"
-
-
-def _nested(tree: Node) -> object:
-    if isinstance(tree, Leaf):
-        return tree.label
-    return {tree.attribute: {test.value: _nested(child) for test, child in branches(tree)}}

@@ -9,11 +9,10 @@ from random import Random
 from exercises.methods import Method, right_method
 from exercises.parts import TOLERANCE
 from exercises.screening import NARROW, WIDE
-from exercises.tasks.case import Case
+from exercises.tasks.case import TIE, Case
 from exercises.tasks.catalogue import TASKS, Task
 from exercises.tasks.drawing import Edge, Wish
 from exercises.tasks.rivals import edge_rivals, rivals
-from reference.splitter import tolerance
 
 ORDINARY, OF_EACH_EDGE = 50, 6
 PUBLIC_ORDINARY = 20
@@ -70,8 +69,10 @@ def _refuting(cases: list[Case], methods: Sequence[Method], more: Iterator[Case]
 
 def _stream(task: Task, rng: Random, sizes: Sequence[int], edge: Edge | None) -> Iterator[Case]:
     for turn in count():
-        while True:
-            args = task.form.draw(rng, Wish(rng.choice(sizes), edge, turn))
+        for tries in count():
+            # The first two are about as small as such a case can be.
+            allowed = sizes[: 1 + tries // 4] if turn < 2 else sizes
+            args = task.form.draw(rng, Wish(rng.choice(allowed), edge, turn))
             if args and _is_telling(case := Case(task, args, edge)):
                 yield case
                 break
@@ -93,9 +94,9 @@ def _is_clear(case: Case, *, may_gain_nothing: bool = False) -> bool:
     gains = case.scores(right_method(case.task.criterion))
     top = max(gains, default=0.0)
     gaps = [top - gain for gain in gains]
-    if top < LEAD and not (may_gain_nothing and top < tolerance(1)):
+    if top < LEAD and not (may_gain_nothing and top < TIE):
         return False
-    return not any(tolerance(1) < gap < LEAD for gap in gaps)
+    return not any(TIE < gap < LEAD for gap in gaps)
 
 
 def _is_clear_throughout(case: Case) -> bool:

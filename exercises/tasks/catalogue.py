@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +32,7 @@ class Task:
     body: str
     """Of the model solution, which needs nothing but `math`."""
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         """Whether it returns a score, where the other tasks choose by scores."""
         return self.returns in ("impurity", "gain")

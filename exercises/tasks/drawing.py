@@ -112,7 +112,7 @@ def numbers(rng: Random, wish: Wish) -> Args | None:
         whole = rng.choices(range(1, wish.size // 2 + 2), k=wish.size)
     else:
         whole = rng.sample(range(1, wish.size**2), wish.size)
-    values = [x / 10 for x in whole] if wish.size > 9 and wish.turn % 2 else whole
+    values = [x / 10 for x in whole] if wish.size > 6 and wish.turn % 2 else whole
     drawn = _random_labels(rng, wish, wish.size)
     return drawn and [values, drawn]
 

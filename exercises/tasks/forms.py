@@ -134,8 +134,8 @@ NUMBERS = Form(
     drawing.numbers,
     cuts,
     ("repeats", "classes"),
-    public_sizes=(3, 4, 5, 6, 7, 11, 17),
-    hidden_sizes=(8, 9, 10, 12, 13, 14, 15, 16, 18, 19, 20),
+    public_sizes=(3, 4, 5, 6, 11, 13),
+    hidden_sizes=(7, 8, 9, 10, 12),
 )
 MIXED_TABLE = Form(
     drawing.mixed_table,

@@ -2,18 +2,15 @@
 
 import math
 from functools import lru_cache
+from typing import TypeAlias
 
 from exercises.parts import TOLERANCE
 from exercises.tasks.case import Case
 from exercises.tasks.forms import Split
 from grader.sandbox.outcomes import Outcome, Returned, Value
-from reference.table import Cell
-from reference.tree import Leaf, Multiway, Node
-from reference.verify import verify
 
-Branching = tuple[str, tuple[tuple[str, "Answer"], ...]]
-Answer = float | str | Branching
-"""A number, an attribute's name or a tree, in a form that can be a cache's key."""
+Answer: TypeAlias = float | str | tuple[str, tuple[tuple[str, "Answer"], ...]]
+"""A number, an attribute's name, or a tree in a form that can key a cache."""
 
 
 def read_answer(case: Case, outcome: Outcome | None) -> Answer | None:
@@ -52,8 +49,9 @@ def picks(answer: Answer | None, splits: list[Split]) -> bool:
 @lru_cache(maxsize=2048)  # most of a class grow the very same trees
 def tree_faults(case: Case, answer: Answer) -> tuple[str, ...]:
     """The mistakes that the nodes of a tree show."""
-    nodes = verify(_node(answer), case.table)
-    return tuple(dict.fromkeys(fault for node in nodes for fault in node.faults))
+    from exercises.tasks.trees import faults
+
+    return faults(case.args, answer)
 
 
 def _unwrap(value: Value) -> Value:
@@ -63,7 +61,7 @@ def _unwrap(value: Value) -> Value:
 
 
 def _number(value: Value) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
         return None
     return float(value) if abs(value) < 1e300 else None  # NaN fails the comparison too
 
@@ -83,13 +81,6 @@ def _tree(value: Value) -> Answer | None:
     grown = {str(k): _tree(_unwrap(v)) for k, v in children.items() if v not in (None, {})}
     branches = [(key, child) for key, child in sorted(grown.items()) if child is not None]
     return (attribute, tuple(branches)) if len(branches) == len(grown) else None
-
-
-def _node(answer: Answer) -> Node:
-    if not isinstance(answer, tuple):
-        return Leaf(answer)
-    children: dict[Cell, Node] = {value: _node(child) for value, child in answer[1]}
-    return Multiway(answer[0], children)
 
 
 def is_undefined(outcome: Outcome | None) -> bool:

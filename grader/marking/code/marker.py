@@ -92,7 +92,7 @@ def _best_runs(session: Session, pools: Mapping[int, Pool]) -> dict[int, Run]:
             if rests_on(part, pools[j][0]) and done.credit < 1 and not done.failure
         ]
         best[k] = _carried(session, sources, run(session, part, cases, arrays=False))
-        if may_need_arrays(best[k]):
+        if may_need_arrays(session, part, best[k]):
             again = _carried(session, sources, run(session, part, cases, arrays=True))
             best[k] = max(best[k], again, key=lambda done: done.merit)
     return best

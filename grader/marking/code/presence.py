@@ -27,7 +27,7 @@ def presence(parts: Sequence[Code], files: Mapping[str, bytes]) -> dict[str, Pre
         text = "\n".join(file.text for file in read_program(files).files)
     except Refusal:  # the marker will say what is wrong with the file
         return {part.id: "written" for part in parts}
-    ours = _docstring_lines(tuple(parts))
+    ours = _docstring_lines(tuple(part for part in parts if part.id in text))
     lines = (line.rstrip() for line in unicodedata.normalize("NFKC", text).split("\n"))
     code = "\n".join(x for x in lines if x and x.lstrip() not in ours and x.lstrip()[0] != "#")
     return {part.id: _presence(part, f"\n{code}\n") for part in parts}

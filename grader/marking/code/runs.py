@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ class Run:
     carried: Source | None = None
     """The student's own entropy, if the run is judged on its values."""
 
-    @property
+    @cached_property
     def misses(self) -> list[Trial]:
         """The trials that went wrong."""
         return [trial for trial in self.trials if not trial.right]
@@ -51,7 +52,7 @@ class Run:
     @property
     def forbidden(self) -> str | None:
         """A forbidden name that the function used."""
-        used = (t.outcome.name for t in self.trials if isinstance(t.outcome, Forbidden))
+        used = (t.outcome.name for t in self.misses if isinstance(t.outcome, Forbidden))
         return next(used, None)
 
     @property
@@ -75,17 +76,22 @@ def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) ->
         return done.outcomes, done.failure, done.place
 
     outcomes, failure, place = call(cases)
-    if failure and not outcomes and not place:
+    if failure and not outcomes and not place and cases[-1].edge and not cases[0].edge:
         # A crash takes the earlier outcomes with it, and it may have come at an edge case.
         outcomes = call([case for case in cases if not case.edge])[0]
     trials = tuple(_judge(case, outcome) for case, outcome in zip_longest(cases, outcomes))
     return Run(trials, arrays, failure, place)
 
 
-def may_need_arrays(on_lists: Run) -> bool:
-    """Whether arrays could give a better run. They are no cure for a loop or a forbidden call."""
-    takes_lists = any(isinstance(argument, list) for argument in on_lists.trials[0].case.args)
-    return takes_lists and on_lists.credit < 1 and not (on_lists.failure or on_lists.forbidden)
+def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
+    """Whether arrays could give a better run, which takes another answer to the first miss."""
+    if on_lists.credit == 1 or on_lists.failure or on_lists.forbidden:
+        return False
+    miss = on_lists.misses[0]
+    if not any(isinstance(argument, list) for argument in miss.case.args):
+        return False
+    [again] = run(session, part, [miss.case], arrays=True).trials
+    return again.answer is not None and again.answer != miss.answer
 
 
 def _judge(case: Case, outcome: Outcome | None) -> Trial:
