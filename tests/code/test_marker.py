@@ -1,0 +1,116 @@
+import json
+import re
+from dataclasses import asdict
+
+import pytest
+
+from exercises.tasks.cases import load_cases, public_cases
+from exercises.tasks.catalogue import TASKS
+from exercises.tasks.starter import starter
+from grader.marking.code.marker import Asked, mark_code, try_code
+from grader.sandbox.outcomes import SandboxFault
+from grader.sandbox.runner import Sandbox
+from tests.code.marking import LIMITS, confined, frozen, mark, mark_one
+
+GINI = TASKS["gini"].part()
+EVERY_TASK = {name: name for name in TASKS}
+
+
+def test_every_model_solution_earns_full_marks_in_one_process(monkeypatch):
+    loads, load = [], Sandbox.load
+    monkeypatch.setattr(Sandbox, "load", lambda *args: loads.append(args) or load(*args))
+    marks = mark("\n".join(task.part().answer.en for task in TASKS.values()), EVERY_TASK)
+    assert {name: got.verdict for name, got in marks.items()} == dict.fromkeys(TASKS, "correct")
+    assert len(loads) == 1
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_model_solution_stands_alone_under_another_name(task):
+    solution = TASKS[task].part("impurity").answer.en
+    assert mark(solution, {"impurity": task})["impurity"].verdict == "correct"
+
+
+@pytest.mark.parametrize("lang", ["en", "pt-BR"])
+def test_a_starter_runs_and_is_blank(lang):
+    marks = mark(starter([task.part() for task in TASKS.values()], lang), EVERY_TASK)
+    assert {got.verdict for got in marks.values()} == {"blank"}
+
+
+def test_the_counterexample_is_the_smallest():
+    got = mark_one("def gini(counts): return sum(counts) / 8", "gini")
+    assert got.counterexample == {"args": [[1, 1]], "expected": 0.5, "got": 0.25}
+    assert "    gini([1, 1])\nEsperado: 0,500 (±0,002)\nObtido: 0,250" in got.note.pt
+
+
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "raise ValueError(seen)",
+        "return seen[:20]",
+        "return str(seen[0])",
+        "print(seen); return 0",
+        "raise type(f'Seen{seen[0]}', (Exception,), {})",
+        "return type(f'Seen{seen[0]}', (), {})()",
+        "return {str(seen[0]): 1}",
+    ],
+)
+def test_nothing_of_a_hidden_case_reaches_feedback(telling):
+    got = mark_one(f"seen = []\ndef gini(counts):\n    seen.append(counts)\n    {telling}", "gini")
+    told = json.dumps(asdict(got))
+    assert got.counterexample["args"] in [case.args for case in public_cases("gini")]
+    assert not [c.args for c in load_cases("gini", frozen("gini")) if repr(c.args[0]) in told]
+
+
+def test_an_exception_on_hidden_cases_alone_is_not_quoted():
+    code = GINI.answer.en.replace("    return", "    assert total < 10, counts\n    return")
+    got = mark_one(code, "gini")
+    assert (got.verdict, got.failure, got.counterexample) == ("wrong", "exception", None)
+    assert "passes our public examples" in got.note.en
+    assert not re.search(r"\d", got.note.en)
+
+
+def test_the_free_check_uses_public_cases_alone():
+    code = GINI.answer.en.replace("    return", "    assert total < 10\n    return")
+    files = {"a.py": f"{code}\ndef entropy(counts): return gini(counts)".encode()}
+    gini, entropy = try_code([GINI, TASKS["entropy"].part()], files, LIMITS, confined=confined())
+    assert gini.verdict == "correct"
+    assert entropy.mistakes == ("gini-for-entropy",)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "'\\0\\x1b[2J\\ud800'",
+        "[float('inf'), {(1, 2): float('nan'), None: '\\0'}]",
+        "10**400",
+        "True",
+        "'x' * 15_000",
+        "'x' * 10**5",
+        "{'a': {'x': [[]], 'y': {1: 2}}}",
+    ],
+)
+@pytest.mark.parametrize("task", ["gini", "best_attribute", "build_tree"])
+def test_an_odd_return_is_wrong_and_can_be_stored(task, value):
+    got = mark_one(f"def {task}(*arguments): return {value}", task)
+    stored = json.dumps(asdict(got), allow_nan=False, ensure_ascii=False).encode()
+    assert got.verdict == "wrong"
+    assert b"\\u00" not in stored
+    assert len(stored) < 5_000
+
+
+def test_an_item_may_forbid_more_or_less():
+    code = b"import numpy as np\ndef gini(c): return 1 - np.sum(np.square(c)) / sum(c) ** 2"
+    parts = [TASKS["gini"].part(forbid=names) for names in (("numpy",), ())]
+    asked = [Asked(part, frozen("gini")) for part in parts]
+    strict, free = mark_code(asked, {"a.py": code}, LIMITS, confined=confined())
+    assert (strict.verdict, free.verdict) == ("wrong", "correct")
+    assert "forbids numpy" in strict.note.en
+
+
+def test_our_own_fault_is_no_wrong_answer(monkeypatch):
+    def fail(*_):
+        raise SandboxFault("no process could be started")
+
+    monkeypatch.setattr(Sandbox, "load", fail)
+    got = mark_one(GINI.answer.en, "gini")
+    assert (got.verdict, got.detail) == ("error", {"fault": "no process could be started"})
