@@ -1,0 +1,123 @@
+"""Grading code beside check50 and pytest: `python -m benchmarks.grading --check50 DIR`.
+
+Our time is that of the whole `treegrade grade` command: start-up, sandbox, diagnosis and storage.
+DIR is the `bin` folder of an environment that holds check50, which needs one of its own.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from benchmarks import peers
+from benchmarks.assignment import FUNCTIONS, Submission, synthetic_class
+
+TARGET_RATIO = 15
+
+# Each program runs as if installed: with cached bytecode, and without other projects' plug-ins.
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "CHECK50_WORKERS": "1",  # so that --jobs alone sets how much runs at once
+}
+
+
+def treegrade(*arguments: str | Path) -> bytes:
+    """Run the real command, and give what it printed."""
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    return subprocess.run(command, env=ENVIRONMENT, stdout=subprocess.PIPE, check=True).stdout
+
+
+def our_rate(folder: Path, submissions: Sequence[Submission], jobs: int) -> float:
+    """Submissions a second from `treegrade grade`, in a new course with the set issued."""
+    course = ("--course", folder / "course")
+    treegrade("init", folder / "course", "--lang", "en")
+    items = (f'[[item]]\nid = "{task}"\nkind = "code"\ntask = "{task}"\n' for task in FUNCTIONS)
+    (folder / "course/sets/code.toml").write_text("\n".join(items), encoding="utf-8")
+    roster = "".join(f"{s.student},Student {s.student}\n" for s in submissions)
+    (folder / "roster.csv").write_text(f"id,name\n{roster}", encoding="utf-8")
+    treegrade(*course, "roster", "import", folder / "roster.csv")
+    treegrade(*course, "generate", "code", "--out", folder / "handouts")
+    _hand_in(folder / "treegrade", submissions)
+
+    start = time.perf_counter()
+    output = treegrade(*course, "grade", "code", folder / "treegrade", f"--jobs={jobs}", "--json")
+    seconds = time.perf_counter() - start
+
+    marks = {result["student"]: result["points"] for result in json.loads(output)["results"]}
+    _confirm("treegrade", marks, {s.student: s.variant.points for s in submissions})
+    return len(submissions) / seconds
+
+
+def peer_rate(
+    peer: peers.Peer, folder: Path, submissions: Sequence[Submission], jobs: int
+) -> float:
+    """Submissions a second from a peer, after one run that fills its caches."""
+
+    def grade(home: Path) -> None:
+        subprocess.run(peer.command, cwd=home, env=ENVIRONMENT, capture_output=True, check=False)
+
+    homes = _hand_in(folder / peer.name, submissions)
+    grade(*_hand_in(folder / f"{peer.name}-first", submissions[:1]))
+    start = time.perf_counter()
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(grade, homes))
+    seconds = time.perf_counter() - start
+
+    marks = {h.name: peer.passes((h / peers.REPORT).read_text(encoding="utf-8")) for h in homes}
+    _confirm(peer.name, dict(marks), {s.student: s.variant.passes for s in submissions})
+    return len(submissions) / seconds
+
+
+def _hand_in(folder: Path, submissions: Sequence[Submission]) -> list[Path]:
+    homes = [folder / submission.student for submission in submissions]
+    for home, submission in zip(homes, submissions, strict=True):
+        home.mkdir(parents=True)
+        (home / "solution.py").write_text(submission.code, encoding="utf-8")
+    return homes
+
+
+def _confirm(grader: str, marks: dict[str, float], expected: dict[str, float]) -> None:
+    for student, points in expected.items():
+        if marks.get(student) != points:
+            raise click.ClickException(
+                f"{grader} gave {student} {marks.get(student)}, not {points}"
+            )
+
+
+@click.command(help=__doc__)
+@click.option("--check50", "programs", metavar="DIR", help="By default it is looked for on PATH.")
+@click.option("--size", type=click.IntRange(10), default=1000, help="Submissions for treegrade.")
+@click.option("--sample", type=click.IntRange(10), default=40, help="Submissions for each peer.")
+@click.option("--jobs", type=click.IntRange(1), default=2)
+def main(programs: str | None, size: int, sample: int, jobs: int) -> None:
+    """Print the three rates and our ratio to the faster peer; fail if it misses the target."""
+    if not (check50 := shutil.which("check50", path=programs)):
+        raise click.UsageError("check50 was not found. Install it, and name its bin folder.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        others = (
+            peers.check50(folder / "checks", Path(check50).absolute().parent),
+            peers.pytest(folder / "tests"),
+        )
+        theirs = {p.name: peer_rate(p, folder, synthetic_class(sample), jobs) for p in others}
+        ours = our_rate(folder, synthetic_class(size), jobs)
+    print(f"Grading: {len(FUNCTIONS)} functions, {jobs} jobs; every mark was as expected")
+    print(f"treegrade  {ours:6.1f} submissions/s  (of {size:,})")
+    for name, rate in theirs.items():
+        print(f"{name:10} {rate:6.1f} submissions/s  (of {sample:,})")
+    ratio = ours / max(theirs.values())
+    print(f"ratio      {ratio:6.1f} to the faster peer (target: at least {TARGET_RATIO})")
+    sys.exit(ratio < TARGET_RATIO)
+
+
+if __name__ == "__main__":
+    main()
