@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from exercises.parts import Choice, Number, Order, Part, Threshold, Written
+from exercises.parts import Choice, Number, Order, Part, Threshold, Tree, Written
 from exercises.text import Text
 from grader.marking.choices import mark_choice, mark_order, read_picks
 from grader.marking.marks import PartMark, Unreadable
 from grader.marking.numbers import Trail, mark_number, mark_threshold
 from grader.marking.numerals import read_numeral
+from grader.marking.trees import mark_tree
 from grader.translation import translator
 
 _ = translator("marking")
@@ -47,6 +48,8 @@ def _mark(part: Part, text: str, trail: Trail) -> PartMark:
             return mark_choice(part, read_picks(part, text), trail)
         case Order():
             return mark_order(part, read_picks(part, text))
+        case Tree():
+            return mark_tree(part, text)
         case Written():
             note = _("Your instructor will read and mark this answer.")
             return PartMark(part.id, "pending", read=Text.same(text), note=note)

@@ -12,13 +12,17 @@ from markupsafe import Markup
 from exercises.methods import IMPURITIES, entropy_term, right_method
 from exercises.nodes import parent_of
 from exercises.parts import letters
+from exercises.rules import outline, spell, spell_branch, tally
 from exercises.text import Language, Text, plain, write
 from grader.marking.results import SIGNS, remarks, verdict_name
 from grader.render.dots import dots, swatch
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
+from grader.render.growth import Telling, class_list, visits
 from grader.render.plots import Axes
 from grader.render.starters import how_to_answer
+from grader.render.trees import lay_out
 from grader.translation import translator
+from reference.tree import leaves
 
 FOLDER = Path(__file__).parent
 STYLESHEET = FOLDER / "style.css"
@@ -32,7 +36,8 @@ def environment(
     """Our templates, and before them those in the folder `templates`.
 
     A template prints a `Text` in its language and a float to three decimals. `show` holds the
-    macros that picture data, and `work` those that write out formulas and working.
+    macros that picture data, `work` those that write out formulas and working, and `trees` those
+    that do both for trees.
     """
 
     def finalize(value: Any) -> Any:
@@ -77,4 +82,7 @@ def environment(
     }
     env.globals["show"] = env.get_template("figures.html").module
     env.globals["work"] = env.get_template("working.html").module
+    for_trees = (Telling, class_list, lay_out, leaves, outline, spell, spell_branch, tally, visits)
+    helpers = {helper.__name__: helper for helper in for_trees}
+    env.globals["trees"] = env.get_template("trees.html").make_module(helpers)
     return env

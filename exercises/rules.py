@@ -1,0 +1,96 @@
+"""A tree in words: one rule a leaf, as the answer sheet takes it, or an outline to draw."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from exercises.text import Language, Text
+from reference.table import Cell
+from reference.tree import Condition, Leaf, Node, Path, walk
+
+Names = Mapping[str, Text]
+"""How columns and values read in each language. One that is not listed stays as it is."""
+
+MOST_RULES = 200
+MOST_CONDITIONS = 30
+
+
+class Outlined(NamedTuple):
+    """One node of a tree, in reading order. As a list it is plain JSON."""
+
+    depth: int
+    branch: str
+    title: str
+    leaf: bool
+    caption: str = ""
+
+
+def spell(cell: Cell, names: Names) -> Text:
+    """A name or a number. A cut needs all its digits, or it might part other rows when read."""
+    if isinstance(cell, str):
+        return names.get(cell) or Text.same(cell)
+    digits = f"{cell:z.15g}"
+    return Text(digits, digits.replace(".", ","))
+
+
+def joined(separator: str, texts: Iterable[Text]) -> Text:
+    """Several texts as one."""
+    pieces = list(texts)
+    return Text(separator.join(t.en for t in pieces), separator.join(t.pt for t in pieces))
+
+
+def spell_path(path: Path, names: Names) -> Text:
+    """The conditions that lead to a node: `outlook = sunny & humidity <= 77.5`."""
+    conditions = (
+        joined(f" {c.operator} ", [spell(c.attribute, names), spell(c.value, names)]) for c in path
+    )
+    return joined(" & ", conditions)
+
+
+def spell_branch(condition: Condition, names: Names) -> Text:
+    """What stands on a branch, under the attribute's name: `sunny` or `≤ 77.5`."""
+    sign = {"=": "", "<=": "≤ ", ">": "> "}[condition.operator]
+    return joined("", [Text.same(sign), spell(condition.value, names)])
+
+
+def spell_node(node: Node, names: Names) -> Text:
+    """What a split asks about, or what a leaf answers. A mean is cut to six digits."""
+    if not isinstance(node, Leaf):
+        return spell(node.attribute, names)
+    regression = node.sample is not None and not node.sample.counts
+    return spell(float(f"{node.label:.6g}") if regression else node.label, names)
+
+
+def write_rules(tree: Node, names: Names) -> Text:
+    """The whole tree, a line for each leaf. A lone leaf is `-> yes`."""
+    lines = (
+        joined(" -> ", [spell_path(path, names), spell_node(node, names)])
+        for path, node in walk(tree)
+        if isinstance(node, Leaf)
+    )
+    text = joined("\n", lines)
+    return Text(_uncommented(text.en), _uncommented(text.pt))
+
+
+def outline(tree: Node, names: Names, lang: Language) -> list[Outlined]:
+    """Every node in one language. A grown node's caption is its count of each class, or of rows."""
+    return [
+        Outlined(
+            len(path),
+            spell_branch(path[-1], names).to(lang) if path else "",
+            spell_node(node, names).to(lang),
+            isinstance(node, Leaf),
+            tally(node.sample.counts, len(node.sample.rows)) if node.sample else "",
+        )
+        for path, node in walk(tree)
+    ]
+
+
+def tally(counts: Sequence[int], size: int) -> str:
+    """A node as the chapter writes it, `(9, 5)`, or in regression `n = 14`."""
+    return f"({', '.join(map(str, counts))})" if counts else f"n = {size}"
+
+
+def _uncommented(rules: str) -> str:
+    """On a sheet, a # after a space or at the start of a line begins a comment."""
+    return re.sub(r"(?m)^#", "- #", rules.strip()).replace(" #", "#")
