@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from exercises.parts import Code
 from exercises.refusal import Refusal
@@ -65,6 +65,11 @@ def read_delivery(
         else:
             reading.faults += [_("{file}: {fault}", file=name, fault=f) for f in sheet.faults]
         _add_typed(reading, problem_set, name, sheet.typed, sheet.lines)
+        if sheet.faults:
+            # A line that we could not place may answer a blank part, so mending it must be free.
+            for id in sheet.typed.keys() & reading.offers.keys():
+                if len(sheet.typed[id]) < len(parts[id]):
+                    reading.offers[id] = replace(reading.offers[id], readable=False)
     _add_typed(reading, problem_set, FORM, delivery.typed, {})
     if contents.scripts:
         _add_code(reading, problem_set)

@@ -58,6 +58,8 @@ class Answer:
     @property
     def mark(self) -> Mark | None:
         """The mark that stands: a person's latest, or else the grader's latest sound one."""
+        if len(self.marks) == 1:  # as nearly always, and a batch asks often
+            return self.marks[0]
         return max(
             self.marks,
             key=lambda mark: (bool(mark.author), mark.state != "error", mark.number),

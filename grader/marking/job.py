@@ -115,8 +115,10 @@ def load_marks(stored: str) -> tuple[PartMark, ...]:
     """The reverse of `dump_marks`."""
 
     def load(fields: dict[str, Any]) -> PartMark:
-        texts = {key: Text(**fields[key]) for key in ("read", "note", "reveal") if key in fields}
-        return PartMark(**fields | texts | {"mistakes": tuple(fields.get("mistakes", ()))})
+        for name in fields.keys() & {"read", "note", "reveal"}:
+            fields[name] = Text(**fields[name])
+        fields["mistakes"] = tuple(fields.get("mistakes", ()))
+        return PartMark(**fields)
 
     return tuple(map(load, json.loads(stored)))
 

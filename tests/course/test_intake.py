@@ -60,6 +60,15 @@ def test_an_unreadable_answer_in_a_batch_is_provisional_and_spends_no_attempt(tm
     assert course.standing() == (5, 1, False)
 
 
+def test_mending_a_line_that_could_not_be_placed_spends_no_attempt(tmp_path):
+    course = make_course(tmp_path, "attempts = 1\n" + GAIN)
+    printed = course.grade({"001/answers.txt": RIGHT.replace("weighted", "wieghted")})
+    assert "Line 5" in printed["attention"][0]["reason"]
+    assert course.standing() == (4, 1, True)
+    course.submit(RIGHT)
+    assert course.standing() == (5, 1, False)
+
+
 def test_a_file_that_is_no_submission_gives_no_zero_and_stops_nobody(tmp_path):
     course = make_course(tmp_path)
     files = {
