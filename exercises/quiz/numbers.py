@@ -74,7 +74,8 @@ def _split(rng: Generator) -> Numbers | None:
     """A split into two children of unlike sizes, with its gain by every method."""
     children = first, second = _counts(rng, 1, 12), _counts(rng, 1, 12)
     right = right_method("entropy").work(children)
-    if right.gain < CLEAR or sum(first) == sum(second):
+    # With like sizes or like entropies, the wrong weights would give the right mean.
+    if right.gain < CLEAR or sum(first) == sum(second) or not apart(right.children):
         return None
     return {
         "size": sum(first) + sum(second),

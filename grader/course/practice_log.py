@@ -30,6 +30,7 @@ from grader.translation import translator
 
 _ = translator("study")
 
+# No migration makes this table: the first try that is recorded does.
 practice = Table(
     "practice",
     MetaData(),

@@ -131,7 +131,7 @@ def _aligned(column: tuple[str, ...]) -> list[str]:
 
 
 def _line(nodes: Iterable[PageElement]) -> str:
-    return " ".join(_lines(nodes))
+    return "; ".join(filter(None, _lines(nodes)))
 
 
 def _lines(nodes: Iterable[PageElement]) -> list[str]:
@@ -149,10 +149,16 @@ def _inline(node: PageElement) -> str:
         edge = _BREAK if node.get("display") == "block" else ""
         return f"{edge}{formula_text(node)}{edge}"
     if node.name in ("svg", "img") or node.get("role") == "img":
-        title = _line([node.title]) if node.title else ""
-        alternative = node.get("aria-label") or node.get("alt") or title
-        return f"[{alternative}]" if alternative else ""
+        return _alternative(node)
     return "".join(map(_inline, node.children))
+
+
+def _alternative(picture: Tag) -> str:
+    """A picture's name and, where it has one, its description."""
+    title, description = (_line(picture.find_all(name, limit=1)) for name in ("title", "desc"))
+    name = str(picture.get("aria-label") or picture.get("alt") or title)
+    words = ". ".join(filter(None, (name, description)))
+    return f"[{words}]" if words else ""
 
 
 def _is_block(node: PageElement) -> bool:

@@ -161,6 +161,15 @@ def test_the_gain_worked_from_the_printed_numbers_is_nearest_to_the_right_choice
             assert (abs(float(option.label.en) - worked) < 0.01) == option.right
 
 
+def test_no_wrongly_weighted_mean_happens_to_be_right():
+    for problem in variants("weigh-children", "value"):
+        terms = {o.right: [] for o in problem.parts[0].options}
+        for option in problem.parts[0].options:
+            a, b, h1, c, d, h2 = numbers_in(option.label.en)
+            terms[option.right].append(a / b * h1 + c / d * h2)
+        assert pytest.approx(terms[True][0]) not in terms[False]
+
+
 def test_the_right_cut_beats_every_other_on_the_printed_ages():
     for problem in variants("numeric-cut", "value"):
         ages = [numbers_in(half) for half in problem.data["prompt"]["en"].split(";")]

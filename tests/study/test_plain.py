@@ -55,9 +55,9 @@ def test_a_table_is_aligned_with_numbers_flush_right():
 
 
 def test_a_picture_is_its_alternative_and_a_hidden_one_is_nothing():
-    shown = '<svg role="img" aria-label="A curve"><text>0.5</text></svg>'
+    shown = '<svg role="img" aria-label="A curve"><desc>It rises.</desc><text>0.5</text></svg>'
     hidden = '<svg aria-hidden="true"><title>Dots</title></svg><p aria-hidden="true">x</p>'
-    assert html_text(f"<figure>{shown}</figure>{hidden}") == "[A curve]"
+    assert html_text(f"<figure>{shown}</figure>{hidden}") == "[A curve. It rises.]"
 
 
 def test_the_chapters_gain_is_worked_in_text():
