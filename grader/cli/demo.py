@@ -1,0 +1,149 @@
+"""`treegrade demo`."""
+
+import io
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
+
+import click
+from rich.console import Group
+from rich.panel import Panel
+from rich.table import Table
+
+from exercises.text import Language
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import console, notice, styled
+from grader.course import demo_folder as files
+from grader.course import synthetic
+from grader.course.course import Course
+from grader.course.report import class_report
+from grader.course.sets import load_set
+from grader.course.synthetic import SET
+from grader.render.findings import Report
+from grader.sandbox.runner import why_no_sandbox
+
+WIDTH = 88
+
+
+@click.command("demo")
+@click.argument(
+    "folder", metavar="[DIR]", type=click.Path(path_type=Path), default="treegrade-demo"
+)
+@with_invocation
+def command(invocation: Invocation, folder: Path) -> None:
+    """Build a course with a synthetic class of 30, grade it, and show the results.
+
+    DIR is treegrade-demo by default. It must be new, empty, or an earlier demo's.
+
+    \b
+    Example:
+      treegrade demo
+      treegrade demo turma --lang pt-BR
+    """
+    lang = invocation.language()
+    if aside := files.clear_folder(folder):
+        notice(f"The earlier demo had been changed, so it is kept in {aside}.")
+    _show("cd", str(folder))
+    with chdir(folder), _without("TREEGRADE_DATABASE"), _without("TREEGRADE_COURSE"):
+        report = _run_course(lang)
+    files.seal_folder(folder)
+    _print_summary(report, folder, lang)
+
+
+def _run_course(lang: Language) -> Report:
+    _run("init", ".", "--lang", lang, quiet=True)
+    synthetic.write_roster_and_set(Path(), lang)
+    _run("roster", "import", synthetic.ROSTER)
+    _run("generate", SET, "--out", files.HANDOUTS)
+    with Course(Path()) as course:
+        synthetic.write_submissions(course)
+    _comment("The synthetic class answers on paper and in Python.")
+    unconfined = []
+    if reason := why_no_sandbox():
+        _comment(f"No sandbox here ({reason}). The code is our own, so it runs without one.")
+        unconfined = ["--no-sandbox"]
+    _run("grade", SET, synthetic.FIRST_BATCH, *unconfined)
+    _comment("A few students try again.")
+    _run("grade", SET, synthetic.SECOND_BATCH, "--jobs", "1", *unconfined)
+    _run("grades", SET, "--out", files.GRADEBOOK)
+    _run("release", SET)
+    _run("feedback", SET, "--out", files.FEEDBACK)
+    _run("report", SET, "--out", files.REPORT)
+    with Course(Path()) as course:
+        return class_report(course, load_set(course, SET))
+
+
+def _run(*args: str, quiet: bool = False) -> None:
+    """Run a command line as the shell would, but without starting Python again."""
+    _show("treegrade", *args)
+    root = click.get_current_context().find_root().command
+    with redirect_stdout(io.StringIO()) if quiet else nullcontext():
+        root.main(args, "treegrade", standalone_mode=False)
+
+
+def _show(*words: str) -> None:
+    console().print(styled("$", "dim"), styled(shlex.join(words), "bold cyan"), soft_wrap=True)
+
+
+def _comment(text: str) -> None:
+    console().print(styled(f"\n# {text}", "dim"), soft_wrap=True)
+
+
+@contextmanager
+def _without(variable: str) -> Iterator[None]:
+    value = os.environ.pop(variable, None)
+    try:
+        yield
+    finally:
+        if value is not None:
+            os.environ[variable] = value
+
+
+def _print_summary(report: Report, folder: Path, lang: Language) -> None:
+    out = console()
+    out.print()
+    out.print(Panel(_findings(report, lang), title=report.title, padding=(1, 2), width=WIDTH))
+    student = f"{synthetic.STUCK[0]:03}"
+    pages = {
+        "The class report": folder / files.REPORT,
+        "A student's feedback": folder / files.FEEDBACK / f"{student}.html",
+        "Their problems": folder / files.HANDOUTS / student / "problems.html",
+        "The gradebook": folder / files.GRADEBOOK,
+    }
+    out.print(styled("\nOpen these files:", "bold"))
+    for label, path in pages.items():
+        out.print(styled(f"  {label:22}"), styled(str(path), "cyan"), soft_wrap=True)
+    out.print(
+        styled("\nOr open the course in a browser; this prints the instructor's link:", "bold")
+    )
+    unset = ["env", "-u", "TREEGRADE_DATABASE"] * ("TREEGRADE_DATABASE" in os.environ)
+    serve = shlex.join([*unset, "treegrade", "--course", str(folder), "serve"])
+    out.print(styled(f"  {serve}", "cyan"), soft_wrap=True)
+
+
+def _findings(report: Report, lang: Language) -> Group:
+    spread, commonest = report.spread, report.mistakes[:5]
+    bars = Table.grid(padding=(0, 2))
+    for each in commonest:
+        bar = styled("■" * each.students, "yellow").append(f" {each.students}", "bold")
+        bars.add_row(each.mistake.name, styled(f"§{each.mistake.section}", "dim"), bar)
+    shown = next(each for each in report.mistakes if each.mistake.name == "unweighted-mean")
+    part, mark = next(
+        (part, mark)
+        for part, mark in zip(shown.example.problem.parts, shown.example.marks, strict=True)
+        if shown.mistake.name in mark.mistakes
+    )
+    typed = f"{mark.read.to(lang)}, not {part.answer.to(lang)}" if mark.read else ""
+    return Group(
+        f"{spread.n} of {report.enrolled} students graded, with a mean of {spread.mean:.1f} out "
+        f"of {report.max_points:g}.",
+        f"Missing: {len(report.missing)} · Provisional: {len(report.provisional)} · "
+        f"Stuck: {len(report.stuck)} · Fits a classmate's variant: {len(report.leads)}",
+        styled("\nThe commonest mistakes, in students", "bold"),
+        bars,
+        styled(f"\nA wrong answer is told why ({shown.mistake.name})", "bold"),
+        styled("✗ ", "red") + styled(f"{part.label.to(lang)}: {typed}", "default"),
+        styled(shown.mistake.explanation.to(lang), "italic"),
+    )

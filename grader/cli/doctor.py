@@ -1,0 +1,131 @@
+"""`treegrade doctor`."""
+
+import platform
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import console, print_json, styled
+from grader.course.health import check_course
+from grader.sandbox.runner import why_no_sandbox
+
+EXTRAS = {
+    "pdf": ("printed papers", ("weasyprint", "pypdfium2", "ziamath")),
+    "postgres": ("PostgreSQL", ("psycopg",)),
+    "cluster": ("marking on a Dask cluster", ("distributed",)),
+}
+STUDENT_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
+SANDBOX_FIX = (
+    "Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp (`apt install "
+    "libseccomp2`). Elsewhere, grade in WSL2 or a container, or pass --no-sandbox to run students' "
+    "code with your own rights. `check`, `demo` and typed answers work as they are."
+)
+
+Row = tuple[bool | None, str, str]
+"""Whether a thing works (None if it is optional and absent), its name, and what to say."""
+
+_SIGNS = {True: ("✓", "green"), False: ("✗", "red"), None: ("–", "dim")}
+
+
+@click.command("doctor")
+@json_option
+@with_invocation
+def command(invocation: Invocation, as_json: bool) -> None:
+    """Say what this machine can do and, in a course, whether the course is sound.
+
+    The exit status is 0 whatever it finds.
+
+    \b
+    Example:
+      treegrade doctor
+      treegrade --course trees doctor --json
+    """
+    reason = why_no_sandbox()
+    named = invocation.course != Path() or (invocation.course / "course.toml").exists()
+    found = {
+        "treegrade": __version__,
+        "python": platform.python_version(),
+        "sqlite": sqlite3.sqlite_version,
+        "system": platform.platform(),
+        "sandbox": {"available": not reason, "reason": reason, "fix": reason and SANDBOX_FIX},
+        "extras": {name: _extra(name) for name in EXTRAS},
+        "libraries": {name: _version(name) for name in STUDENT_LIBRARIES},
+        "course": [asdict(check) for check in check_course(invocation.course)] if named else None,
+    }
+    if as_json:
+        print_json(found)
+    else:
+        for title, rows in _sections(found):
+            _print(title, rows)
+
+
+def _version(distribution: str) -> str | None:
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _extra(name: str) -> dict[str, object]:
+    """An extra is imported, since it may be installed and lack a system library."""
+    versions = {library: _version(library) for library in EXTRAS[name][1]}
+    missing = [library for library, version in versions.items() if not version]
+    reason = f"not installed: {', '.join(missing)}" if missing else _import_fault(versions)
+    install = f"pip install '.[{name}]'"
+    return {"available": not reason, "reason": reason, "versions": versions, "install": install}
+
+
+def _import_fault(libraries: Iterable[str]) -> str | None:
+    for library in libraries:
+        try:
+            with redirect_stdout(sys.stderr):  # WeasyPrint prints its advice
+                import_module(library)
+        except Exception as error:  # a broken library may raise anything
+            return f"{library} is installed, but does not load: {error}"
+    return None
+
+
+def _sections(found: dict[str, Any]) -> Iterator[tuple[str, list[Row]]]:
+    sandbox, versions = found["sandbox"], ("treegrade", "python", "sqlite", "system")
+    confinement = (
+        "students' code can be confined: a confined process has just started"
+        if sandbox["available"]
+        else f"students' code cannot be confined: {sandbox['reason']}.\n{sandbox['fix']}"
+    )
+    machine: list[Row] = [(True, name, found[name]) for name in versions]
+    yield "This machine", [*machine, (sandbox["available"], "sandbox", confinement)]
+    yield "Extras", [_extra_row(name, extra) for name, extra in found["extras"].items()]
+    yield (
+        "Libraries for students' code, beside the standard library",
+        [(bool(v) or None, name, v or "not installed") for name, v in found["libraries"].items()],
+    )
+    if found["course"]:
+        yield "Course", [(each["ok"], each["name"], each["detail"]) for each in found["course"]]
+
+
+def _extra_row(name: str, extra: dict[str, Any]) -> Row:
+    purpose = EXTRAS[name][0]
+    if extra["available"]:
+        versions = ", ".join(map(" ".join, extra["versions"].items()))
+        return True, name, f"{purpose} ({versions})"
+    if all(extra["versions"].values()):
+        return False, name, extra["reason"]
+    return None, name, f"for {purpose}, in treegrade's clone: {extra['install']}"
+
+
+def _print(title: str, rows: list[Row]) -> None:
+    out = console()
+    out.print(styled(title, "bold"))
+    for state, name, detail in rows:
+        sign, colour = _SIGNS[state]
+        text = f"{name:13} {detail}".replace("\n", "\n" + " " * 18)
+        out.print(styled(f"  {sign}", colour), styled(text), soft_wrap=True)

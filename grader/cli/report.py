@@ -1,0 +1,44 @@
+"""`treegrade report`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.courses import FILE, counted, open_set, set_argument
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import notice, print_json, printable
+from grader.course.report import class_report
+from grader.lms.tables import replacing
+from grader.render.report import report_json, report_page
+
+
+@click.command("report")
+@set_argument
+@click.option(
+    "--out",
+    type=FILE,
+    help="The page to write. By default SET-report.html, in the course's folder.",
+)
+@json_option
+@with_invocation
+def command(invocation: Invocation, set_name: str, out: Path | None, as_json: bool) -> None:
+    """Analyse how the class did: grades, items, common mistakes, and whom to talk to.
+
+    With --json, a page is written only if --out names one.
+
+    \b
+    Example:
+      treegrade report hw1
+      treegrade report hw1 --json
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        report = class_report(course, problem_set)
+    if out or not as_json:
+        out = out or course.folder / f"{report.set}-report.html"
+        page = report_page(report, course.library, invocation.spoken)
+        with replacing(out) as file:
+            file.write(page.encode(errors="replace"))
+        done = f"Wrote the report on {counted(report.enrolled, 'student')} to {out}."
+        (notice if as_json else click.echo)(printable(done))
+    if as_json:
+        print_json(report_json(report, invocation.spoken))
