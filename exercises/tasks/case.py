@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from exercises.methods import Method, right_method
@@ -41,7 +42,7 @@ class Case:
     def leaders(self, method: Method, slack: float = TIE) -> list[Split]:
         """The splits that this method could choose."""
         scores = self.scores(method)
-        top = max((score for score in scores if not math.isnan(score)), default=math.nan)
+        top = max(filterfalse(math.isnan, scores), default=math.nan)
         return [s for s, score in zip(self.splits, scores, strict=True) if score >= top - slack]
 
     @cached_property

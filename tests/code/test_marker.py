@@ -8,9 +8,11 @@ from exercises.tasks.cases import load_cases, public_cases
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.starter import starter
 from grader.marking.code.marker import Asked, mark_code, try_code
+from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.runner import Sandbox
 from tests.code.marking import LIMITS, confined, frozen, mark, mark_one
+from tests.commands import need
 
 GINI = TASKS["gini"].part()
 EVERY_TASK = {name: name for name in TASKS}
@@ -105,6 +107,22 @@ def test_an_item_may_forbid_more_or_less():
     strict, free = mark_code(asked, {"a.py": code}, LIMITS, confined=confined())
     assert (strict.verdict, free.verdict) == ("wrong", "correct")
     assert "forbids numpy" in strict.note.en
+
+
+@pytest.mark.parametrize(("seconds", "failure"), [(0.006, None), (0.05, "timeout")])
+def test_a_slow_search_goes_on_while_it_keeps_pace(seconds, failure):
+    need(confined(), "the sandbox")
+    dawdle = f"""
+import time
+quick = best_threshold
+def best_threshold(values, labels):
+    end = time.process_time() + {seconds}
+    while time.process_time() < end: pass
+    return quick(values, labels)
+"""
+    code = TASKS["best_threshold"].part().answer.en + dawdle
+    [got] = mark(code, {"best_threshold": "best_threshold"}, Limits(cpu_seconds=0.25)).values()
+    assert (got.credit, got.failure) == (0 if failure else 1, failure)
 
 
 def test_our_own_fault_is_no_wrong_answer(monkeypatch):

@@ -1,6 +1,7 @@
 """Reads what a function returned as an answer to its task, and judges it."""
 
 import math
+import sys
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -17,7 +18,9 @@ def read_answer(case: Case, outcome: Outcome | None) -> Answer | None:
     """The answer in an outcome, or None if it holds nothing of the kind that the task asks for."""
     if not isinstance(outcome, Returned):
         return None
-    value = _unwrap(outcome.value)
+    if type(value := outcome.value) is float and case.task.returns != "attribute":
+        return value if math.isfinite(value) else None  # nearly every answer, so it comes first
+    value = _unwrap(value)
     if case.task.returns == "tree":
         return _tree(value)
     if case.task.returns == "attribute":
@@ -63,7 +66,7 @@ def _unwrap(value: Value) -> Value:
 def _number(value: Value) -> float | None:
     if isinstance(value, bool) or not isinstance(value, (int, float)):
         return None
-    return float(value) if abs(value) < 1e300 else None  # NaN fails the comparison too
+    return float(value) if abs(value) <= sys.float_info.max else None  # NaN fails this too
 
 
 def _tree(value: Value) -> Answer | None:

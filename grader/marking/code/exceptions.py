@@ -49,7 +49,7 @@ def explain_failure(failure: Failure, limits: Limits) -> Text:
     """Which limit stopped a function."""
     if failure == "timeout":
         return _(
-            "The function ran past its time limit ({seconds} s of processor time for all cases). "
+            "The function ran past its time limit ({seconds} s of processor time). "
             "Look for a loop that never ends.",
             seconds=f"{limits.cpu_seconds:g}",
         )

@@ -20,6 +20,9 @@ from grader.translation import translator
 
 _ = translator("code")
 
+FIRST_LOOK = 6
+"""Most faults show on the smallest few public cases, so the rest can wait."""
+
 Pool = tuple[Code, Sequence[Case]]
 
 
@@ -109,5 +112,9 @@ def _public_run(session: Session, part: Code, hidden: Run) -> Run:
     sources = [hidden.carried] if hidden.carried else []
     if not {part.id, *(source.part.id for source in sources)} <= session.loaded.defined:
         return Run((), hidden.arrays)  # a top level may do something else each time
-    public = run(session, part, public_cases(part.task), arrays=hidden.arrays)
-    return _carried(session, sources, public)
+    cases = public_cases(part.task)
+    if not sources:
+        likely = [case for case in cases if bool(case.edge) == bool(hidden.credit)][:FIRST_LOOK]
+        if (first := run(session, part, likely, arrays=hidden.arrays)).misses:
+            return first
+    return _carried(session, sources, run(session, part, cases, arrays=hidden.arrays))

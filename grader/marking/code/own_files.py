@@ -17,8 +17,8 @@ from grader.translation import translator
 
 _ = translator("code")
 
-SEED = 1
-"""Fixed, so that checking the same file twice says the same."""
+SEED = 3
+"""Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))")
 
 

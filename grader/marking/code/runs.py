@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import zip_longest
+from functools import cached_property, partial
+from itertools import starmap, zip_longest
 from typing import NamedTuple
 
 from exercises.parts import Code
 from exercises.tasks.case import Case
 from grader.marking.code.answers import Answer, is_right, read_answer
-from grader.sandbox.outcomes import Failure, Forbidden, Outcome, Place
+from grader.sandbox.outcomes import Call, Failure, Forbidden, Outcome, Place
 from grader.sandbox.session import Session
 
 ORDINARY_CREDIT = 0.7
+SEARCH_ALLOWANCES = 4
+"""A sound ID3 on pandas needs more than one time limit for all its cases. So a function that
+searches goes on where it was stopped, as long as it keeps the pace to finish within this many."""
 
 
 class Trial(NamedTuple):
@@ -70,17 +73,18 @@ class Run:
 
 def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Run:
     """Call a function on every case, and judge each answer."""
-
-    def call(some: Sequence[Case]) -> tuple[tuple[Outcome, ...], Failure | None, Place | None]:
-        done = session.call(part.id, [c.args for c in some], arrays=arrays, forbid=part.forbid)
-        return done.outcomes, done.failure, done.place
-
-    outcomes, failure, place = call(cases)
-    if failure and not outcomes and not place and cases[-1].edge and not cases[0].edge:
+    call = partial(_call, session, part, arrays=arrays)
+    last = call(cases)
+    outcomes = last.outcomes
+    for _ in range(1, 1 if cases[0].task.numeric else SEARCH_ALLOWANCES):
+        if last.failure == "timeout" and len(last.outcomes) >= len(cases) / SEARCH_ALLOWANCES:
+            last = call(cases[len(outcomes) :])
+            outcomes += last.outcomes
+    if last.failure and not (outcomes or last.place) and cases[-1].edge and not cases[0].edge:
         # A crash takes the earlier outcomes with it, and it may have come at an edge case.
-        outcomes = call([case for case in cases if not case.edge])[0]
-    trials = tuple(_judge(case, outcome) for case, outcome in zip_longest(cases, outcomes))
-    return Run(trials, arrays, failure, place)
+        outcomes = call([case for case in cases if not case.edge]).outcomes
+    trials = tuple(starmap(_judge, zip_longest(cases, outcomes)))
+    return Run(trials, arrays, last.failure, last.place)
 
 
 def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
@@ -92,6 +96,10 @@ def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
         return False
     [again] = run(session, part, [miss.case], arrays=True).trials
     return again.answer is not None and again.answer != miss.answer
+
+
+def _call(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Call:
+    return session.call(part.id, [case.args for case in cases], arrays=arrays, forbid=part.forbid)
 
 
 def _judge(case: Case, outcome: Outcome | None) -> Trial:
