@@ -1,0 +1,185 @@
+"""A database's contents as plain rows, which either kind of database can be rebuilt from.
+
+Tables are read from the database itself and not from `models`, so rows of an older revision are
+loaded into that revision's tables, and then go through the same migrations as a live course.
+"""
+
+import json
+import math
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Column, Connection, MetaData, Table, func, inspect, select, text
+from sqlalchemy.exc import IntegrityError
+
+from db.database import MIGRATIONS, Database, StorageError, insert_rows
+
+BATCH_BYTES = 2_000_000
+MAX_KEY = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What there is to know of a table beside its rows."""
+
+    columns: list[str]
+    rows: int
+    last_key: int
+    """The highest ever given. An erased student's must not pass to another, with their link."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a dump holds."""
+
+    revision: str
+    tables: dict[str, Shape]
+
+
+class BadDump(Exception):
+    """Rows that no course could have had."""
+
+
+class _Blank(Database):
+    """A database that is left without tables when it is opened."""
+
+    def _prepare(self) -> None:
+        pass
+
+
+def dump(
+    connection: Connection, names: Collection[str], write: Callable[[str, Iterable[bytes]], int]
+) -> Contents:
+    """Hand each table's rows, a line of JSON each, to `write`, which counts them."""
+    found, shapes = MetaData(), {}
+    found.reflect(connection, only=lambda name, _: name in names)
+    for table in found.sorted_tables:
+        query = table.select().order_by(table.c.pk).execution_options(yield_per=100)
+        lines = (f"{json.dumps(list(row), default=_text)}\n" for row in connection.execute(query))
+        count = write(table.name, map(str.encode, lines))
+        shapes[table.name] = Shape(table.c.keys(), count, _last_key(connection, table))
+    return Contents(connection.scalar(text("SELECT version_num FROM alembic_version")), shapes)
+
+
+def load(
+    url: str | Path,
+    contents: Contents,
+    read: Callable[[str], Iterable[bytes]],
+    on_demand: Sequence[Table] = (),
+) -> None:
+    """Fill an empty database in one transaction. No migration makes the tables `on_demand`."""
+    if contents.revision not in revisions():
+        raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
+    try:
+        with _Blank(url) as database, database.writing() as connection:
+            if inspect(connection).get_table_names():
+                raise StorageError(f"The database {database.name} has tables. Name an empty one.")
+            migrate(connection, contents.revision)
+            for table in on_demand:
+                if table.name in contents.tables:
+                    table.create(connection, checkfirst=True)
+            _fill(connection, contents, read)
+            migrate(connection, "head")
+    except IntegrityError as error:
+        raise BadDump("its rows contradict each other") from error
+
+
+def _fill(
+    connection: Connection, contents: Contents, read: Callable[[str], Iterable[bytes]]
+) -> None:
+    found = MetaData()
+    found.reflect(connection, only=lambda name, _: name != "alembic_version")
+    if odd := found.tables.keys() ^ contents.tables.keys():
+        raise BadDump(f"the table {min(odd)} is missing or unknown")
+    for table in found.sorted_tables:
+        shape = contents.tables[table.name]
+        if sorted(shape.columns) != sorted(table.c.keys()):
+            raise BadDump(f"the table {table.name} has other columns")
+        connection.execute(table.delete())  # a migration may have put a first row in
+        if _insert(connection, table, shape.columns, read(table.name)) != shape.rows:
+            raise BadDump(f"the table {table.name} has lost or gained rows")
+        _set_last_key(connection, table, shape.last_key)
+    if connection.dialect.name != "sqlite":  # it alters no table whose checks are still due
+        connection.execute(text("SET CONSTRAINTS ALL IMMEDIATE"))
+
+
+def _insert(
+    connection: Connection, table: Table, names: Sequence[str], lines: Iterable[bytes]
+) -> int:
+    readers = {name: _reader(table.c[name]) for name in names}
+    batch, size, count = [], 0, 0
+    for count, line in enumerate(lines, start=1):
+        try:
+            cells = zip(readers.items(), json.loads(line), strict=True)
+            batch.append({name: None if x is None else read(x) for (name, read), x in cells})
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise BadDump(f"row {count} of the table {table.name} cannot be read") from error
+        if (size := size + len(line)) > BATCH_BYTES:
+            insert_rows(connection, table, batch)
+            batch, size = [], 0
+    insert_rows(connection, table, batch)
+    return count
+
+
+def _text(value: bytes | datetime) -> str:
+    return value.isoformat() if isinstance(value, datetime) else b64encode(value).decode()
+
+
+def _reader(column: Column[Any]) -> Callable[[Any], object]:
+    """SQLite would store a value of any type in any column, so each is checked here."""
+    kind = column.type.python_type
+    if kind is bytes:
+        return lambda value: b64decode(value, validate=True)
+    if kind is datetime:
+        return datetime.fromisoformat
+
+    def checked(value: Any) -> object:
+        if type(value) is not kind:
+            raise TypeError(value)
+        if kind is str:
+            value.encode()  # fails on half a surrogate pair
+        elif not math.isfinite(value) or abs(value) >= 2**63:
+            raise ValueError(value)
+        return value
+
+    return checked
+
+
+def _last_key(connection: Connection, table: Table) -> int:
+    if connection.dialect.name != "sqlite":
+        query = "SELECT pg_sequence_last_value(pg_get_serial_sequence(:name, 'pk'))"
+    else:
+        query = "SELECT seq FROM sqlite_sequence WHERE name = :name"
+    return connection.scalar(text(query), {"name": table.name}) or 0
+
+
+def _set_last_key(connection: Connection, table: Table, last: int) -> None:
+    last = max(last, connection.scalar(select(func.max(table.c.pk))) or 0)
+    if last >= MAX_KEY:
+        raise BadDump(f"the table {table.name} has run out of keys")
+    if connection.dialect.name == "sqlite":
+        statements = [
+            "DELETE FROM sqlite_sequence WHERE name = :name",
+            "INSERT INTO sqlite_sequence VALUES (:name, :last)",
+        ]
+    else:
+        statements = ["SELECT setval(pg_get_serial_sequence(:name, 'pk'), :last)"] if last else []
+    for statement in statements:
+        connection.execute(text(statement), {"name": table.name, "last": last})
+
+
+def revisions() -> list[str]:
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)

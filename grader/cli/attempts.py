@@ -1,0 +1,202 @@
+"""`treegrade attempts`."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exercises.text import Language
+from grader.cli.courses import counted, open_set, set_argument, student_option
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.override import shown
+from grader.cli.terminal import notice, print_json, printable
+from grader.course.appeal import Appeal, appeal_record, write_files
+from grader.course.course import Course
+from grader.course.grade import ItemGrade, late_credit
+from grader.course.records import Answer, Attempt, Mark
+from grader.course.regrade import gist
+from grader.course.roster import find_student
+from grader.course.sets import ProblemSet
+from grader.decoding import decode
+from grader.marking.code.presence import is_code
+from grader.marking.results import SIGNS
+from grader.render.plain import problem_text
+
+
+@click.command("attempts")
+@set_argument
+@student_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also write the files that were sent, byte for byte, in DIR/attempt-N.",
+)
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation, set_name: str, student_id: str, out: Path | None, as_json: bool
+) -> None:
+    """Show a student's problems, raw answers, every mark and who gave it, and your decisions.
+
+    It includes keys and private reasons, so it is not for handing to the student as it is.
+
+    \b
+    Example:
+      treegrade attempts hw1 --student 00123
+      treegrade attempts hw1 --student 00123 --out appeal --json
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        appeal = appeal_record(course, problem_set, find_student(course, student_id))
+    if out:
+        notice(f"Wrote {counted(len(write_files(appeal, out)), 'file')} in {out}.")
+    if as_json:
+        print_json(_record_json(problem_set, appeal, invocation.spoken))
+    else:
+        click.echo(printable("\n".join(_lines(course, problem_set, appeal, invocation.spoken))))
+
+
+def _record_json(problem_set: ProblemSet, appeal: Appeal, lang: Language) -> dict[str, Any]:
+    grade, problems = appeal.grade, appeal.paper.problems if appeal.paper else {}
+    return {
+        "student": grade.record.student.id,
+        "set": problem_set.id,
+        "points": grade.points,
+        "max_points": grade.max_points,
+        "provisional": grade.provisional,
+        "due": _iso(grade.due),
+        "variant": appeal.paper and appeal.paper.variant,
+        "items": [
+            {"id": own.item.id, "points": own.points, "max_points": own.item.points}
+            for own in grade.items
+        ],
+        "problems": [each.problem.describe(id, lang, key=True) for id, each in problems.items()],
+        "attempts": [
+            _attempt_json(problem_set, appeal, each, lang) for each in grade.record.attempts
+        ],
+        "decisions": [vars(each) | {"made_at": _iso(each.made_at)} for each in appeal.decisions],
+    }
+
+
+def _attempt_json(
+    problem_set: ProblemSet, appeal: Appeal, attempt: Attempt, lang: Language
+) -> dict[str, Any]:
+    files = appeal.files.get(attempt.number, {})
+    return {
+        "number": attempt.number,
+        "source": attempt.source,
+        "sent_at": _iso(attempt.sent_at),
+        "received_at": _iso(attempt.received_at),
+        "late_credit": late_credit(problem_set, appeal.grade.due, attempt.sent_at),
+        "faults": [fault.to(lang) for fault in attempt.faults],
+        "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
+        "answers": [
+            {
+                "item": item,
+                "typed": answer.typed and json.loads(answer.typed),
+                "standing": _standing(appeal, item, answer),
+                "marks": [_mark_json(mark, answer) for mark in answer.marks],
+            }
+            for item, answers in appeal.grade.record.answers.items()
+            for answer in answers
+            if answer.attempt.pk == attempt.pk
+        ],
+    }
+
+
+def _mark_json(mark: Mark, answer: Answer) -> dict[str, Any]:
+    names = ("state", "credit", "version", "author", "reason", "comment")
+    return {name: getattr(mark, name) for name in names} | {
+        "made_at": _iso(mark.made_at),
+        "stands": mark is answer.mark,
+        "parts": [
+            {"id": p.id, "verdict": p.verdict, "mistakes": p.mistakes, "failure": p.failure}
+            for p in mark.parts
+        ],
+    }
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _standing(appeal: Appeal, item: str, answer: Answer) -> str:
+    own = next((own for own in appeal.grade.items if own.item.id == item), None)
+    if own is None:
+        return "item removed"
+    if answer not in own.eligible:
+        return "past the limit"
+    if own.item.annulled or own.override:
+        return "annulled" if own.item.annulled else "overridden"
+    return "counts" if answer is own.counting else "another counts"
+
+
+def _lines(
+    course: Course, problem_set: ProblemSet, appeal: Appeal, lang: Language
+) -> Iterator[str]:
+    grade, student = appeal.grade, appeal.grade.record.student
+    total = f"{shown(grade.points)} of {grade.max_points:g}{', provisional' * grade.provisional}"
+    yield f"{student.id} {student.name} · {problem_set.id} · {total}"
+    if grade.due:
+        yield f"Due {course.clock(grade.due).en}"
+    yield f"\n{counted(len(grade.record.attempts), 'attempt')}"
+    for attempt in grade.record.attempts:
+        sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
+        kept = late_credit(problem_set, grade.due, attempt.sent_at)
+        late = f" (late, keeps {100 * kept:g}%)" * (kept < 1)
+        received = course.clock(attempt.received_at).en
+        yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"
+        yield f"     Files: {', '.join(appeal.files.get(attempt.number, ())) or 'none'}"
+        yield from (f"     Not read: {fault.to(lang)}" for fault in attempt.faults)
+    for own in grade.items:
+        yield f"\n[{own.item.id}] {shown(own.points)} of {own.item.points:g}"
+        yield from (_indent(line, 2) for line in _item_lines(course, appeal, own, lang))
+    if appeal.decisions:
+        yield "\nDecisions"
+    for each in appeal.decisions:
+        subject = f"{each.item}: " if each.item else ""
+        yield f"  {course.clock(each.made_at).en}, {each.author}: {subject}{each.what}"
+        if each.reason:
+            yield _indent(f"Private reason: {each.reason}", 4)
+
+
+def _item_lines(course: Course, appeal: Appeal, own: ItemGrade, lang: Language) -> Iterator[str]:
+    id = own.item.id
+    if frozen := appeal.paper and appeal.paper.problems.get(id):
+        yield problem_text(frozen.problem, course.library, lang) + "\n"
+        if not own.item.is_code:
+            yield "Key: " + "; ".join(f"{p.id} = {p.answer.to(lang)}" for p in frozen.parts)
+    for answer in appeal.grade.record.answers.get(id, ()):
+        yield f"Attempt {answer.attempt.number} ({_standing(appeal, id, answer)})"
+        if answer.typed:
+            raw = [f"{part} = {text}" for part, text in json.loads(answer.typed).items()]
+        else:
+            files = appeal.files[answer.attempt.number].items()
+            raw = [f"{name}:\n{decode(data).rstrip()}" for name, data in files if is_code(name)]
+        # The bar keeps a student's lines from passing for ours.
+        yield from (f"  | {line}" for line in "\n".join(raw).splitlines())
+        for mark in answer.marks:
+            yield from (_indent(line, 2) for line in _mark_lines(course, mark, answer))
+        if not answer.marks:
+            yield "  Not marked yet."
+
+
+def _mark_lines(course: Course, mark: Mark, answer: Answer) -> Iterator[str]:
+    given = f"{round(100 * mark.credit, 2):g}%" if mark.state == "settled" else mark.state
+    marker = mark.author or f"treegrade {mark.version}"
+    replaced = ", replaced" * (mark is not answer.mark)
+    yield f"{course.clock(mark.made_at).en}, {marker}: {given}{replaced}"
+    for part in mark.parts:
+        yield f"  {SIGNS[part.verdict]} {part.id}: {gist(part)}"
+    if mark.reason:
+        yield f"  Private reason: {mark.reason}"
+    if mark.comment:
+        yield f"  Comment: {mark.comment}"
+
+
+def _indent(text: str, width: int) -> str:
+    return textwrap.indent(text, " " * width)

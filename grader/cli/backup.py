@@ -1,0 +1,36 @@
+"""`treegrade backup`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.courses import FILE, counted, open_course
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import notice, printable
+from grader.course.backup import Manifest, back_up
+
+
+@click.command("backup")
+@click.argument("file", type=FILE)
+@with_invocation
+def command(invocation: Invocation, file: Path) -> None:
+    """Save the whole course in one file, even while it is in use.
+
+    The file holds the secret and everyone's work, so keep it as safe as the course itself.
+
+    \b
+    Example:
+      treegrade backup ../course-2027-03-15.zip
+    """
+    with open_course(invocation) as course:
+        manifest, notices = back_up(course, file)
+    for line in notices:
+        notice(line)
+    click.echo(printable(f"Saved {summary(manifest)} in {file}."))
+
+
+def summary(manifest: Manifest) -> str:
+    """What a backup holds, in a few words."""
+    students, attempts = (manifest.database.tables[name].rows for name in ("students", "attempts"))
+    files = counted(len(manifest.files), "file")
+    return f"{counted(students, 'student')}, {counted(attempts, 'attempt')} and {files}"

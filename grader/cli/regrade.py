@@ -1,0 +1,75 @@
+"""`treegrade regrade`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from grader.cli.courses import counted, no_sandbox_option, open_set, set_argument, with_progress
+from grader.cli.grade import _markers as start_markers
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.override import shown
+from grader.cli.terminal import print_json, printable
+from grader.course.regrade import Regraded, paper_keys, regrade
+
+
+@click.command("regrade")
+@set_argument
+@click.option("--apply", is_flag=True, help="Store the new keys and marks.")
+@click.option("--jobs", type=click.IntRange(1, 256))
+@no_sandbox_option
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    set_name: str,
+    apply: bool,
+    jobs: int | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Work the keys out again and mark everything again. Without --apply nothing is stored.
+
+    Earlier marks stay on record. Overrides and the marks that people gave still count.
+
+    \b
+    Example:
+      treegrade regrade hw1
+      treegrade regrade hw1 --apply
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        count = len(paper_keys(course, problem_set))
+        with start_markers(problem_set, count, jobs, confined=not no_sandbox) as markers:
+            done = regrade(
+                course,
+                problem_set,
+                markers,
+                apply=apply,
+                progress=lambda papers: with_progress(papers, count, "Marking"),
+            )
+    if as_json:
+        changes = [asdict(change) | {"student": change.student.id} for change in done.changes]
+        print_json(vars(done) | {"changes": changes, "applied": apply})
+    else:
+        click.echo(printable("\n".join(_lines(done, problem_set.id, applied=apply))))
+
+
+def _lines(done: Regraded, set_id: str, *, applied: bool) -> Iterator[str]:
+    for change in done.changes:
+        student = f"{change.student.id} {change.student.name}"
+        yield f"{student}: {shown(change.before)} → {shown(change.after)}"
+        for item in change.items:
+            yield f"  {item.item}: {shown(item.before)} → {shown(item.after)} · {item.why}"
+    if done.attention:
+        yield f"Left as they were ({len(done.attention):,}):"
+        yield from (f"  {line}" for line in done.attention)
+    work = (
+        f"{counted(done.keys, 'corrected key')} and {counted(done.marks, 'new mark')}, "
+        f"with other points for {counted(len(done.changes), 'student')}"
+    )
+    if not (done.keys or done.marks):
+        yield "Nothing changes."
+    elif applied:
+        yield f"Stored {work}."
+    else:
+        yield f"This is a preview of {work}. To store it: treegrade regrade {set_id} --apply"

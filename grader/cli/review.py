@@ -1,0 +1,170 @@
+"""`treegrade review`."""
+
+import sys
+from contextlib import suppress
+
+import click
+from rich.rule import Rule
+
+from exercises.refusal import Refusal
+from exercises.text import Language
+from grader.cli.courses import counted, open_set, set_argument
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.override import shown
+from grader.cli.terminal import console, print_json, styled
+from grader.course.course import Course
+from grader.course.overrides import remark
+from grader.course.review import Group, Pile, mark_written, review_queue
+from grader.course.sets import ProblemSet
+from grader.decoding import decode
+from grader.render.plain import problem_text
+
+CREDITS = {"0": 0.0, "1": 0.25, "2": 0.5, "3": 0.75, "4": 1.0}
+OTHER_KEYS = "c comment · s skip · b back · r rubric · q quit"
+MAX_WIDTH = 100
+
+
+@click.command("review")
+@set_argument
+@click.option("--item", "item_id", metavar="ITEM", help="Only this item's answers.")
+@click.option("--again", is_flag=True, help="Include answers that a person has marked.")
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation, set_name: str, item_id: str | None, again: bool, as_json: bool
+) -> None:
+    """Mark written answers: one key marks all who wrote the same, and is stored at once.
+
+    The keys 0 to 4 give that many quarters of the points, and c picks a comment first. With piped
+    input, each key or comment is a line. --json lists the queue and marks nothing.
+
+    \b
+    Example:
+      treegrade review quiz
+      treegrade review quiz --item q2 --again
+    """
+    with open_set(invocation, set_name) as (course, problem_set):
+        only = problem_set.item(item_id).id if item_id else None
+        piles = review_queue(course, problem_set, again=again)
+        queue = [(p, group) for p in piles if only in (None, p.item.id) for group in p.groups]
+        if as_json:
+            print_json([_entry_json(pile, group) for pile, group in queue])
+            return
+        if not queue:
+            click.echo("No written answer awaits a mark.")
+            return
+        session = _Session(course, problem_set, invocation.spoken, queue)
+        with suppress(EOFError, KeyboardInterrupt):
+            session.run()
+    left = sum(len(group.answers) for _, group in queue if group.credit is None)
+    rest = f"{left:,} left: review again to go on" if left else "none left"
+    click.echo(f"\nMarked {counted(len(session.marked), 'answer')}; {rest}.")
+
+
+def _entry_json(pile: Pile, group: Group) -> dict[str, object]:
+    return {"item": pile.item.id, **vars(group), "answers": len(group.answers)}
+
+
+class _Session:
+    """Walks the queue, forwards and back."""
+
+    def __init__(
+        self,
+        course: Course,
+        problem_set: ProblemSet,
+        lang: Language,
+        queue: list[tuple[Pile, Group]],
+    ) -> None:
+        self.course, self.problem_set, self.lang, self.queue = course, problem_set, lang, queue
+        self.marked: set[int] = set()
+        self.out = console()
+        self.out.width = min(self.out.width, MAX_WIDTH)
+
+    def run(self) -> None:
+        place, current = 0, None
+        while place < len(self.queue) or self.go_back_from_the_end():
+            place = min(place, len(self.queue) - 1)
+            pile, group = self.queue[place]
+            # At a terminal the rubric stays in sight, above each answer.
+            if pile is not current or sys.stdin.isatty():
+                self.out.clear()
+                self.show_question(pile)
+            self.show_answer(place, group)
+            place, current = max(0, place + self.decide(pile, group)), pile
+
+    def go_back_from_the_end(self) -> bool:
+        return _key("That was the last. b back · any other key ends > ") == "b"
+
+    def decide(self, pile: Pile, group: Group) -> int:
+        """Take keys until one moves on, and give the step."""
+        comment, worth = group.comment, pile.item.points / len(pile.problem.parts)
+        scale = " · ".join(f"{key} → {shown(worth * share)}" for key, share in CREDITS.items())
+        self.say(f"Points: {scale}\n{OTHER_KEYS}", "dim")
+        while (key := _key("> ")) not in CREDITS:
+            match key:
+                case "s" | "b":
+                    return 1 if key == "s" else -1
+                case "q":
+                    raise EOFError
+                case "c":
+                    comment = self.pick_comment(pile)
+                case "r":
+                    self.show_question(pile)
+                case _ if key and not sys.stdin.isatty():
+                    # Going on would give every later line to the wrong answer.
+                    raise Refusal(f"“{key[:40]}” is not one of: 0 to 4 · {OTHER_KEYS}.")
+        credit = CREDITS[key]
+        mark_written(
+            self.course, self.problem_set, pile.part.id, group.answers, credit, comment=comment
+        )
+        group.credit, group.comment = credit, comment
+        self.marked.update(group.answers)
+        return 1
+
+    def pick_comment(self, pile: Pile) -> str | None:
+        earlier = {str(number): text for number, text in enumerate(pile.comments, start=1)}
+        for number, text in earlier.items():
+            self.say(f"  {number}. {text}")
+        line = _line(f"Comment{', or the number of one above' * bool(earlier)} (empty for none): ")
+        comment = earlier.get(line) or remark(line)
+        if comment and comment not in pile.comments:
+            pile.comments.append(comment)
+        self.say(f"Now mark it, with {f'“{comment}”' if comment else 'no comment'}.", "cyan")
+        return comment
+
+    def show_question(self, pile: Pile) -> None:
+        self.out.print(Rule(styled(f"{self.problem_set.id} · {pile.item.id}"), align="left"))
+        self.say(problem_text(pile.problem, self.course.library, self.lang, width=self.out.width))
+        self.say(f"\nModel answer: {pile.part.answer.to(self.lang)}", "green")
+        for point in pile.part.rubric:
+            self.say(f"  • {point.to(self.lang)}", "green")
+
+    def show_answer(self, place: int, group: Group) -> None:
+        title = f"{place + 1:,} of {len(self.queue):,} · {counted(len(group.answers), 'answer')}"
+        self.out.print()
+        self.out.print(Rule(styled(title), align="left"))
+        self.say(group.text + "\n", "bold")
+        if group.credit is not None:
+            remarked = f", with “{group.comment}”" * bool(group.comment)
+            self.say(f"Marked {100 * group.credit:g}%{remarked}.", "cyan")
+
+    def say(self, text: str, style: str = "") -> None:
+        self.out.print(styled(text, style))
+
+
+def _key(prompt: str) -> str:
+    if not sys.stdin.isatty():
+        return _line(prompt).lower()
+    click.echo(prompt, nl=False)
+    key = click.getchar().lower()
+    click.echo(key if key.isprintable() else "")
+    return key
+
+
+def _line(prompt: str) -> str:
+    click.echo(prompt, nl=False)
+    if not (line := sys.stdin.buffer.readline()):
+        raise EOFError
+    if not sys.stdin.isatty():
+        click.echo()
+    return decode(line).strip()

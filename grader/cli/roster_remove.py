@@ -1,0 +1,26 @@
+"""`treegrade roster remove`."""
+
+import click
+
+from grader.cli.courses import open_course
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.terminal import notice, printable
+from grader.course.removal import remove_student
+
+
+@click.command("remove")
+@click.argument("student_id", metavar="ID")
+@click.option("--erase", is_flag=True, help="Delete all their work too, for good.")
+@with_invocation
+def remove(invocation: Invocation, student_id: str, erase: bool) -> None:
+    """Take a student off the roster. One who has sent work is removed only with --erase.
+
+    \b
+    Example:
+      treegrade roster remove 00123 --erase
+    """
+    with open_course(invocation) as course:
+        id = remove_student(course, student_id, erase=erase)
+    if erase:
+        notice("Backups, downloads, exports and pages that were written earlier still name them.")
+    click.echo(printable(f"Erased {id} and all their work." if erase else f"Removed {id}."))
