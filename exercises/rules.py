@@ -87,8 +87,8 @@ def outline(tree: Node, names: Names, lang: Language) -> list[Outlined]:
 
 
 def tally(counts: Sequence[int], size: int) -> str:
-    """A node as the chapter writes it, `(9, 5)`, or in regression `n = 14`."""
-    return f"({', '.join(map(str, counts))})" if counts else f"n = {size}"
+    """A node as the chapter writes it, `(9, 5)`, or in regression `(n = 14)`."""
+    return f"({', '.join(map(str, counts))})" if counts else f"(n = {size})"
 
 
 def _uncommented(rules: str) -> str:

@@ -53,7 +53,10 @@ class Examples(Model):
 
     @model_validator(mode="after")
     def _can_be_typed(self) -> Self:
-        table = self.encoded
+        try:
+            table = self.encoded
+        except ValueError as error:  # `validate` adds its own full stop
+            raise ValueError(str(error).rstrip(".")) from error
         _check_apart(map(_sheet_name, self.columns))
         for column in (*table.attributes, table.target):
             words = [value for value in column.values if isinstance(value, str)]

@@ -1,6 +1,5 @@
 """An instructor's table of examples, from a CSV or XLSX file as it was really saved."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from reference.table import Cell, Table
 
 _ = translator("trees")
 
+_LARGEST = 1e100  # its square, which regression takes, is still a float
 _DRESSING = re.compile(r"(?:R|US)?[$€£]\s?|\s?[%€]$")
 _ACCOUNTING = re.compile(r"\(([\d.,\s]+)\)")
 _NUMBER = {
@@ -141,7 +141,7 @@ def _readings(cell: str) -> dict[str, float]:
         for mark, pattern in _NUMBER.items()
         if pattern.fullmatch(bare)
     }
-    return {mark: value for mark, value in values.items() if math.isfinite(value)}
+    return {mark: value for mark, value in values.items() if abs(value) < _LARGEST}
 
 
 def _numbers(column: _Column, readings: dict[str, dict[str, float]]) -> dict[str, float]:

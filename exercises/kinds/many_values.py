@@ -32,7 +32,7 @@ from reference.table import Cell, Ints, Table
 from reference.tree import Node, predict
 
 LEAD = 0.02
-UPSETS = 0.18  # the share of tries in which an ordinary attribute is given the means to win
+UPSETS = 0.28  # the share of tries in which an ordinary attribute is given the means to win
 BEST = Text("Attribute with the highest gain", "Atributo de maior ganho")
 ACCURACY = Text("Accuracy on the new rows, from 0 to 1", "Acurácia nas linhas novas, de 0 a 1")
 
@@ -97,8 +97,10 @@ def draw(rng: Generator, options: Options) -> Data | None:
     known = np.arange(size) < size // 2 + rng.integers(2)
     fresh = rng.permutation(more) < rng.integers(2, more - 1)
     labels = np.concatenate([rng.permutation(known), fresh]).astype(np.intp)
-    slips = (1, rng.integers(3)) if upset else (rng.integers(2, 4), rng.integers(3))
-    telling = [flipped(rng, *pair) for pair in zip(np.split(labels, [size]), slips, strict=True)]
+    telling = [
+        flipped(rng, labels[:size], 1 if upset else int(rng.integers(2, 4))),
+        flipped(rng, labels[size:], int(rng.integers(3))),
+    ]
     idle = draw_codes(rng, size + more, int(rng.integers(2, 4)))
     columns = name_codes(rng, story, [np.concatenate(telling), idle])
     repeats = int(rng.integers(3, 6) if upset else rng.integers(3))

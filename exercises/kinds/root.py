@@ -15,6 +15,7 @@ from exercises.steps import lead
 from exercises.stories import draw_story
 from exercises.tables import Rooted, draw_codes, flipped, name_codes, tabulate, workable
 from exercises.text import Text
+from reference.table import Ints
 
 LEAD = 0.03
 LEAST_GAIN = 0.01
@@ -31,11 +32,11 @@ def draw(rng: Generator, options: Options) -> Rooted | None:
     method = right_method(options.criterion)
     labels = rng.permutation(size) * 2 // (size + rng.integers(5))
     # Screening each column as it comes is far quicker than waiting for a whole fair table.
-    found = []
+    found: list[tuple[float, Ints]] = []
     for _ in range(3 * options.attributes):
         values = int(rng.integers(2, 4))
         codes = draw_codes(rng, size, values)
-        if not found:
+        if not found:  # one attribute tells something of the class
             codes = codes // 2 * 2 + flipped(rng, labels, int(rng.integers(2, 5))) * (codes < 2)
         pairs = list(zip(codes.tolist(), labels.tolist(), strict=True))
         children = [[pairs.count((value, label)) for label in (0, 1)] for value in range(values)]

@@ -89,7 +89,8 @@ def _draw_table(rng: Generator, story: Story, numeric: bool) -> Examples:
         codes.insert(int(rng.integers(2)), (ranks >= rng.integers(2, LEVELS - 1)).astype(np.intp))
     first, second, third = codes
     below = np.stack([second % 2, np.zeros_like(first), third % 2])
-    return tabulate(rng, story, columns, flipped(rng, below[first, range(size)], rng.integers(2)))
+    labels = flipped(rng, below[first, range(size)], int(rng.integers(2)))
+    return tabulate(rng, story, columns, labels)
 
 
 def _clear(table: Table, rows: Ints, level: int, settings: Settings) -> bool:

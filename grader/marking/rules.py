@@ -123,16 +123,15 @@ class _Reader:
 
     def comparison(self, column: Column, operator: str, typed: str) -> Test:
         name = spell(column.name, self.names)
-        if operator in ("!=", "<>") or (operator != "=" and not column.numeric):
-            if column.numeric:
-                raise Unreadable(_("{name} is numeric: cut it with <= and >.", name=name))
+        if not column.numeric:
+            if operator == "=":
+                raise self.no_value(column, typed)
             raise Unreadable(_("{name} has a branch for each value: write it with =.", name=name))
-        if column.numeric:
+        if operator not in ("!=", "<>") and not typed.startswith(">"):
             number = read_numeral(typed).value
             if operator != "=" or number in column.values:
                 return Test(column.name, operator, number)
-            raise Unreadable(_("{name} is numeric: cut it with <= and >.", name=name))
-        raise self.no_value(column, typed)
+        raise Unreadable(_("{name} is numeric: cut it with <= and >.", name=name))
 
     def label(self, text: str) -> Cell | None:
         """The class in `yes`, `yes.` or `play = yes`."""

@@ -38,10 +38,19 @@ class Visit:
     offers: tuple[Offer, ...]
 
 
-def visits(tree: Node, table: Table, settings: Settings) -> Iterator[Visit]:
-    """Each node of a grown tree in reading order, worked out only when it is asked for."""
+def shallowest(tree: Node, most: int | None) -> list[int]:
+    """The places, in reading order, of the `most` nodes nearest to the root."""
+    depths = [len(path) for path, _node in walk(tree)]
+    return sorted(sorted(range(len(depths)), key=depths.__getitem__)[:most])
+
+
+def visits(
+    tree: Node, table: Table, settings: Settings, most: int | None = None
+) -> Iterator[Visit]:
+    """Each node of a grown tree in reading order, or only the `most` shallowest."""
     criterion = CRITERIA[settings.criterion]
-    for path, node in walk(tree):
+    nodes = list(walk(tree))
+    for path, node in (nodes[place] for place in shallowest(tree, most)):
         assert node.sample
         rows = node.sample.rows
         if isinstance(node, Leaf):

@@ -1,0 +1,191 @@
+"""`treegrade solve`: grow a tree from a table, and show the working."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exercises.refusal import Refusal
+from exercises.rules import Outlined
+from exercises.text import Language, Text
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import notice, print_json, print_table, printable
+from grader.datasets import read_dataset
+from grader.lms.tables import replacing
+from grader.render.growth import Telling, Visit
+from grader.render.solutions import Solution, solution_json, solution_page
+from grader.translation import translator
+from reference.builder import grow
+from reference.criterion import CRITERIA
+from reference.settings import SPLITTERS, Settings
+from reference.table import Column
+
+_ = translator("trees")
+
+MOST_CLASSES = 100
+MOST_NUMBERED_CLASSES = 10
+
+
+def _rows_or_share(text: str) -> int | float:
+    """As in scikit-learn, 1 is one row and 1.0 is the whole table."""
+    return int(text) if text.lstrip("+-").isdecimal() else _amount(text)
+
+
+def _amount(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+@click.command("solve")
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option("--target", metavar="COL", help="The column to predict. By default the last.")
+@click.option(
+    "--criterion",
+    type=click.Choice(list(CRITERIA), case_sensitive=False),
+    help="By default entropy, or squared_error if the target is a quantity.",
+)
+@click.option("--max-depth", type=int, metavar="N", help="The root has depth 0.")
+@click.option(
+    "--min-samples-split",
+    type=_rows_or_share,
+    metavar="N",
+    help="The rows that a node needs in order to split, or a fraction of the table.",
+)
+@click.option(
+    "--min-samples-leaf",
+    type=_rows_or_share,
+    metavar="N",
+    help="The rows that each child needs, or a fraction of the table.",
+)
+@click.option("--max-leaf-nodes", type=int, metavar="N", help="Grow best-first, to N leaves.")
+@click.option(
+    "--min-impurity-decrease",
+    type=_amount,
+    metavar="X",
+    help="The least gain, times the node's share of all rows, that makes a split.",
+)
+@click.option("--ccp-alpha", type=_amount, metavar="X", help="The price of a leaf, for pruning.")
+@click.option("--splitter", type=click.Choice(SPLITTERS), help="random draws each numeric cut.")
+@click.option("--seed", type=int, metavar="N", help="For the random splitter.")
+@click.option(
+    "--nodes",
+    type=click.IntRange(min=1),
+    default=60,
+    show_default=True,
+    metavar="N",
+    help="Draw and work at most N nodes, from the root down.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Write a page, in place of the text.",
+)
+@json_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    table: Path,
+    target: str | None,
+    nodes: int,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Grow a tree from a CSV or XLSX file, and show the working at each node.
+
+    \b
+    Example:
+      treegrade solve play-tennis.csv
+      treegrade solve houses.xlsx --target price --max-depth 3 --out tree.html
+    """
+    lang = invocation.language()
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("give a name that ends in .html.", param_hint="--out")
+    examples = read_dataset(table, target)
+    options["criterion"] = _criterion(options["criterion"], examples.target, table.name)
+    try:
+        settings = Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+    solution = Solution(table.name, examples, settings, grow(examples, settings), nodes)
+    if out:
+        with replacing(out) as file:
+            file.write(solution_page(solution, lang).encode("utf-8", "replace"))
+        notice(_("Wrote {file}.", file=out).to(lang))
+    if as_json:
+        print_json(solution_json(solution, lang))
+    elif not out:
+        _print(solution, lang)
+
+
+def _criterion(asked: str | None, target: Column, file: str) -> str:
+    """The criterion that was asked for, if it suits the target, or else the usual one."""
+    quantity = target.numeric and (
+        len(target.values) > MOST_NUMBERED_CLASSES or bool((target.numbers % 1).any())
+    )
+    criterion = asked or ("squared_error" if quantity else "entropy")
+    if CRITERIA[criterion].regression and not target.numeric:
+        fault = _(
+            "{file}: {criterion} needs numbers in the target, and “{name}” holds categories. "
+            "Choose another --target or --criterion.",
+            file=file,
+            criterion=criterion,
+            name=target.name,
+        )
+        raise Refusal(fault)
+    if not CRITERIA[criterion].regression and len(target.values) > MOST_CLASSES:
+        fault = _(
+            "{file}: the target “{name}” has over {limit} classes. "
+            "Choose another --target or --criterion.",
+            file=file,
+            name=target.name,
+            limit=MOST_CLASSES,
+        )
+        raise Refusal(fault)
+    return criterion
+
+
+def _print(solution: Solution, lang: Language) -> None:
+    def say(text: Text | str, *, heading: bool = False) -> None:
+        words = printable(text if isinstance(text, str) else text.to(lang))
+        click.secho(f"\n{words}" if heading else words, bold=heading or None)
+
+    say(" · ".join(f"{name.to(lang)}: {value.to(lang)}" for name, value in solution.facts))
+    say(_("The tree"), heading=True)
+    say("\n".join(_drawn(solution.outline(lang))))
+    say(solution.legend)
+    say(_("Rules"), heading=True)
+    say(solution.rules(lang))
+    telling = solution.telling
+    for visit in solution.working:
+        say(telling.place(visit), heading=True)
+        say(telling.summary(visit))
+        if visit.offers:
+            _print_offers(visit, telling, lang)
+        say(telling.outcome(visit))
+
+
+def _print_offers(visit: Visit, telling: Telling, lang: Language) -> None:
+    header = [text.to(lang) for text in (_("Attribute"), _("Children"), *telling.header)]
+    rows = []
+    for offer in visit.offers:
+        first, *others = (child.to(lang) for child in telling.children(offer))
+        figures = [figure.to(lang) for figure in telling.figures(offer)]
+        rows.append([telling.attribute(offer).to(lang) + " ✓" * offer.chosen, first, *figures])
+        rows += [["", child, *[""] * len(figures)] for child in others]
+    print_table(header, rows, right=range(1, len(header)))
+
+
+def _drawn(outline: Sequence[Outlined]) -> Iterator[str]:
+    """The tree as a folder listing draws one."""
+    # Read backwards, a node has a later sibling if its depth is still open.
+    open_depths: set[int] = set()
+    lines = []
+    for node in reversed(outline):
+        stems = "".join("│  " if k in open_depths else "   " for k in range(1, node.depth))
+        corner = "├─" if node.depth in open_depths else "└─"
+        branch = f"{stems}{corner} {node.branch} → " if node.depth else ""
+        lines.append(f"{branch}{node.title}{'' if node.leaf else '?'} {node.caption}")
+        open_depths = {k for k in open_depths if k < node.depth} | {node.depth}
+    return reversed(lines)
