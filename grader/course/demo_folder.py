@@ -1,4 +1,4 @@
-"""The demo's folder: used again only if the demo made it, and never at the cost of anyone's work."""
+"""The demo's folder: used again only if the demo made it, and never at the cost of any work."""
 
 import hashlib
 import shutil

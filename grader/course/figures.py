@@ -27,7 +27,7 @@ def spread(points: Sequence[float], max_points: float) -> Spread:
 def item_figures(items: Sequence[Item], credits: Sequence[float]) -> tuple[ItemFigures, ...]:
     """Facility and item-rest correlation.
 
-    `credits` has each student's first-attempt credit on every item in turn, NaN where there is none.
+    `credits` has each student's first-attempt credit on every item in turn, or NaN for none.
     """
     table = np.array(credits, dtype=float).reshape(-1, len(items))
     points = np.nan_to_num(table) * [0 if item.annulled else item.points for item in items]

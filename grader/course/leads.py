@@ -32,7 +32,7 @@ COMMON_RUN = 50
 _REACH = TOLERANCE + 1e-9
 _CELL = 5 * TOLERANCE
 
-Marks = Sequence[PartMark]
+Marks = tuple[PartMark, ...]
 
 
 class _Entry(NamedTuple):

@@ -113,7 +113,7 @@ class _MistakeTally:
         amiss = sum(mark.credit < 1 and name not in mark.mistakes for mark in marks)
         muddle = (frozen.kind == "code", others + amiss, -min(len(marks), 4))
         if name not in self._examples or muddle < self._examples[name][0]:
-            self._examples[name] = muddle, Example(item, frozen.problem, tuple(marks))
+            self._examples[name] = muddle, Example(item, frozen.problem, marks)
 
     def commonest(
         self, known: Mapping[str, Mistake], problem_set: ProblemSet

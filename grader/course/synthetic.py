@@ -112,8 +112,7 @@ def _hand_in(folder: Path, learner: Learner, paper: Paper, neighbour: Paper) -> 
             continue
         typed = dict(_answers(learner, question.id, parts))
         if learner.number == COPIER and isinstance(parts[0], Number):
-            keys = {part.id: part.answer.to(learner.lang) for part in theirs.problem.parts}
-            typed = {id: keys[id] for id in typed if id in keys} or typed
+            typed = _copied(parts, theirs.problem.parts, learner.lang)
         if learner.number == UNREADABLE and question is paper.questions[0]:
             typed[parts[0].id] = typed[parts[0].id].replace("0", "O").replace("1", "l")
         lines += ["", f"[{question.id}]", *(f"{id} = {text}" for id, text in typed.items())]
@@ -121,6 +120,14 @@ def _hand_in(folder: Path, learner: Learner, paper: Paper, neighbour: Paper) -> 
         functions.append("print(entropy([int(n) for n in input().split()]))\n")
     _write(folder / "answers.txt", "\n".join(lines) + "\n")
     _write(folder / "solution.py", "import math\n\n\n" + "\n\n".join(functions))
+
+
+def _copied(own: Sequence[Part], theirs: Sequence[Part], lang: Language) -> dict[str, str]:
+    """A neighbour's keys, under the same names or, if all have other names, in the same order."""
+    keys = {part.id: part.answer.to(lang) for part in theirs}
+    if own[0].id not in keys and len(own) == len(theirs):
+        return dict(zip((part.id for part in own), keys.values(), strict=True))
+    return {part.id: keys[part.id] for part in own if part.id in keys}
 
 
 def _answers(learner: Learner, item: str, parts: Sequence[Part]) -> Iterator[tuple[str, str]]:
