@@ -109,13 +109,12 @@ class Database:
         if not current:
             with self.writing() as connection:
                 if not self._is_current(connection):  # another process may have come first
-                    _upgrade(connection)
+                    migrate(connection, "head")
 
     def _is_current(self, connection: Connection) -> bool:
-        """Alembic is slow to import, so revisions are known by the names of their files."""
         if not inspect(connection).has_table("alembic_version"):
             return False
-        known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+        known = revisions()
         found = connection.scalar(text("SELECT version_num FROM alembic_version"))
         if found is not None and found not in known:
             raise StorageError(
@@ -204,10 +203,16 @@ def _postgresql(address: URL, wait_seconds: float) -> Engine:
     return engine
 
 
-def _upgrade(connection: Connection) -> None:
+def revisions() -> list[str]:
+    """Oldest first. Alembic is slow to import, so they are known by the names of their files."""
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    """Bring the tables up to a revision, within the connection's transaction."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)

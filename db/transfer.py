@@ -16,7 +16,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, MetaData, Table, func, inspect, select, text
 from sqlalchemy.exc import IntegrityError
 
-from db.database import MIGRATIONS, Database, StorageError, insert_rows
+from db.database import Database, StorageError, insert_rows, migrate, revisions
 
 BATCH_BYTES = 2_000_000
 MAX_KEY = 2**31 - 1
@@ -170,16 +170,3 @@ def _set_last_key(connection: Connection, table: Table, last: int) -> None:
         statements = ["SELECT setval(pg_get_serial_sequence(:name, 'pk'), :last)"] if last else []
     for statement in statements:
         connection.execute(text(statement), {"name": table.name, "last": last})
-
-
-def revisions() -> list[str]:
-    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-
-
-def migrate(connection: Connection, revision: str) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, revision)

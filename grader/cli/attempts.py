@@ -10,9 +10,8 @@ from typing import Any
 import click
 
 from exercises.text import Language
-from grader.cli.courses import counted, open_set, set_argument, student_option
+from grader.cli.courses import counted, open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.override import shown
 from grader.cli.terminal import notice, print_json, printable
 from grader.course.appeal import Appeal, appeal_record, write_files
 from grader.course.course import Course

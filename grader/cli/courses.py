@@ -64,3 +64,8 @@ def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
 def counted(number: int, noun: str) -> str:
     """1 student, 2 students."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def shown(points: float | None) -> str:
+    """Points in a sentence, where having none differs from having zero."""
+    return "none" if points is None else f"{round(points, 4):zg}"

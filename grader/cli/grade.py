@@ -1,7 +1,6 @@
 """`treegrade grade`."""
 
 import json
-import os
 import shutil
 import sys
 import tempfile
@@ -23,29 +22,20 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.markers import jobs_option, start_markers
 from grader.cli.terminal import printable
 from grader.course.batch import Graded, grade_batch
 from grader.course.sets import ProblemSet
 from grader.course.settings import read_time
 from grader.course.sources import open_source
-from grader.course.workers import Markers, local_markers
 from grader.lms.values import Attention
 from grader.marking.results import result_json
-
-# Below these numbers of submissions, starting workers costs more than it saves.
-WORTH_WORKERS_WITH_CODE = 4
-WORTH_WORKERS = 2_000
 
 
 @click.command("grade")
 @set_argument
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option(
-    "--jobs",
-    type=click.IntRange(1, 256),
-    metavar="N",
-    help="Worker processes. By default, one for each core, up to 8.",
-)
+@jobs_option
 @click.option("--at", metavar="TIME", help="When work was sent, where that is otherwise unknown.")
 @click.option(
     "--worksheet", type=FILE, help="Moodle's grading worksheet, for identities and times."
@@ -80,7 +70,7 @@ def command(
             open_source(
                 course, problem_set, path, at=time, worksheet=worksheet, mapping=mapping
             ) as source,
-            _markers(problem_set, source.count, jobs, confined=not no_sandbox) as markers,
+            start_markers(problem_set, source.count, jobs, confined=not no_sandbox) as markers,
         ):
             attention: list[Attention] = []
             events = grade_batch(course, problem_set, source.entries, markers)
@@ -89,14 +79,6 @@ def command(
                 _print_json(graded, attention, course.library.mistakes, invocation.spoken)
             else:
                 _print_summary(problem_set, graded, attention)
-
-
-def _markers(problem_set: ProblemSet, count: int, jobs: int | None, *, confined: bool) -> Markers:
-    code = any(item.is_code for item in problem_set.items)
-    if count < (WORTH_WORKERS_WITH_CODE if code else WORTH_WORKERS):
-        return Markers(confined=confined)
-    workers = min(jobs or min(os.cpu_count() or 1, 8), count)
-    return local_markers(workers, code=code, confined=confined)
 
 
 def _set_aside(

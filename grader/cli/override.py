@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.courses import open_set, set_argument, student_option
+from grader.cli.courses import open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.overrides import override
@@ -50,8 +50,3 @@ def command(
         notice(f"{item.id} is annulled, so an override counts only once that is undone.")
     move = f"{shown(before.points)} → {shown(after.points)} of {problem_set.max_points:g}"
     click.echo(printable(f"{student.id} on {problem_set.id}: {move}."))
-
-
-def shown(points: float | None) -> str:
-    """Points in a sentence, where having none differs from having zero."""
-    return "none" if points is None else f"{round(points, 4):zg}"

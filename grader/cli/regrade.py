@@ -5,10 +5,16 @@ from dataclasses import asdict
 
 import click
 
-from grader.cli.courses import counted, no_sandbox_option, open_set, set_argument, with_progress
-from grader.cli.grade import _markers as start_markers
+from grader.cli.courses import (
+    counted,
+    no_sandbox_option,
+    open_set,
+    set_argument,
+    shown,
+    with_progress,
+)
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.override import shown
+from grader.cli.markers import jobs_option, start_markers
 from grader.cli.terminal import print_json, printable
 from grader.course.regrade import Regraded, paper_keys, regrade
 
@@ -16,7 +22,7 @@ from grader.course.regrade import Regraded, paper_keys, regrade
 @click.command("regrade")
 @set_argument
 @click.option("--apply", is_flag=True, help="Store the new keys and marks.")
-@click.option("--jobs", type=click.IntRange(1, 256))
+@jobs_option
 @no_sandbox_option
 @json_option
 @with_invocation

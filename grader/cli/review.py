@@ -8,9 +8,8 @@ from rich.rule import Rule
 
 from exercises.refusal import Refusal
 from exercises.text import Language
-from grader.cli.courses import counted, open_set, set_argument
+from grader.cli.courses import counted, open_set, set_argument, shown
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.override import shown
 from grader.cli.terminal import console, print_json, styled
 from grader.course.course import Course
 from grader.course.overrides import remark
