@@ -205,3 +205,16 @@ annulments = _table(
 )
 
 releases = _table("releases", _required("set_id", Words), *_decision())
+
+practice = _table(
+    "practice",
+    Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
+    _required("topic", Words),
+    _required("seed", Integer),
+    _required("section", Words),
+    _required("typed", Text),
+    _required("parts", Text),
+    _required("made_at", Moment),
+    Index(None, "student_pk"),
+)
+"""Tries that no grade ever reads. Those in a personal file belong to no student."""

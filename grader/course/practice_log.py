@@ -7,20 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    ForeignKey,
-    Integer,
-    MetaData,
-    Table,
-    Text,
-    inspect,
-)
+from sqlalchemy import Connection
 
-from db.columns import Moment, Words
 from db.database import Database, StorageError
-from db.models import students
+from db.models import practice
 from exercises.refusal import Refusal
 from grader.course.practice_topics import Exercise
 from grader.course.settings import now
@@ -29,20 +19,6 @@ from grader.marking.marks import UNSETTLED, PartMark, credit
 from grader.translation import translator
 
 _ = translator("study")
-
-# No migration makes this table: the first try that is recorded does.
-practice = Table(
-    "practice",
-    MetaData(),
-    Column("pk", Integer, primary_key=True),
-    Column("student_pk", Integer, ForeignKey(students.c.pk, ondelete="CASCADE"), index=True),
-    Column("topic", Words, nullable=False),
-    Column("seed", Integer, nullable=False),
-    Column("section", Words, nullable=False),
-    Column("typed", Text, nullable=False),
-    Column("parts", Text, nullable=False),
-    Column("made_at", Moment, nullable=False),
-)
 
 
 class Store(Protocol):
@@ -102,7 +78,6 @@ def record(
         return
     stored = dump_marks(marks)
     with learner.store.writing() as connection:
-        practice.create(connection, checkfirst=True)
         latest = _load(connection, learner, exercise)[-1:]
         if not any(last.typed == typed and dump_marks(last.marks) == stored for last in latest):
             row = {
@@ -120,8 +95,7 @@ def record(
 def tries(learner: Learner, exercise: Exercise | None = None) -> list[Try]:
     """The learner's tries at one problem or at all, oldest first."""
     with learner.store.reading() as connection:
-        exists = inspect(connection).has_table(practice.name)
-        return _load(connection, learner, exercise) if exists else []
+        return _load(connection, learner, exercise)
 
 
 def _load(connection: Connection, learner: Learner, exercise: Exercise | None) -> list[Try]:

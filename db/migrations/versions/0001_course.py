@@ -210,3 +210,15 @@ def _create_tables() -> None:
         sa.ForeignKeyConstraint(["answer_pk"], ["answers.pk"], ondelete="CASCADE"),
         sa.UniqueConstraint("answer_pk", "number"),
     )
+    _table(
+        "practice",
+        sa.Column("student_pk", sa.Integer()),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("seed", sa.Integer(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("typed", sa.Text(), nullable=False),
+        sa.Column("parts", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["student_pk"], ["students.pk"], ondelete="CASCADE"),
+    )
+    op.create_index(None, "practice", ["student_pk"])
