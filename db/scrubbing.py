@@ -1,14 +1,12 @@
 """Clears deleted rows out of a database's files, where they otherwise linger."""
 
-from collections.abc import Collection
-
-from sqlalchemy import inspect
 from sqlalchemy.exc import DBAPIError
 
 from db.database import Database, StorageError
+from db.models import metadata
 
 
-def scrub(database: Database, tables: Collection[str]) -> None:
+def scrub(database: Database) -> None:
     """Rewrite the tables. PostgreSQL's own write-ahead log is beyond a client's reach."""
     try:
         with database.engine.connect() as connection:
@@ -18,8 +16,7 @@ def scrub(database: Database, tables: Collection[str]) -> None:
                     raise StorageError(f"Another program is still reading {database.name}.")
             else:
                 connection.execution_options(isolation_level="AUTOCOMMIT")
-                names = [name for name in inspect(connection).get_table_names() if name in tables]
                 # The planner's statistics hold sample values too.
-                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(names)}")
+                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(metadata.tables)}")
     except DBAPIError as error:
         raise StorageError(f"{database.name} cannot be rewritten: {error.orig}.") from error

@@ -1,13 +1,13 @@
 """A database's contents as plain rows, which either kind of database can be rebuilt from.
 
-Tables are read from the database itself and not from `models`, so rows of an older revision are
+Columns are read from the database itself and not from `models`, so rows of an older revision are
 loaded into that revision's tables, and then go through the same migrations as a live course.
 """
 
 import json
 import math
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +17,7 @@ from sqlalchemy import Column, Connection, MetaData, Table, func, inspect, selec
 from sqlalchemy.exc import IntegrityError
 
 from db.database import Database, StorageError, insert_rows, migrate, revisions
+from db.models import metadata
 
 BATCH_BYTES = 2_000_000
 MAX_KEY = 2**31 - 1
@@ -51,12 +52,10 @@ class _Blank(Database):
         pass
 
 
-def dump(
-    connection: Connection, names: Collection[str], write: Callable[[str, Iterable[bytes]], int]
-) -> Contents:
+def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -> Contents:
     """Hand each table's rows, a line of JSON each, to `write`, which counts them."""
     found, shapes = MetaData(), {}
-    found.reflect(connection, only=lambda name, _: name in names)
+    found.reflect(connection, only=list(metadata.tables))
     for table in found.sorted_tables:
         query = table.select().order_by(table.c.pk).execution_options(yield_per=100)
         lines = (f"{json.dumps(list(row), default=_text)}\n" for row in connection.execute(query))
@@ -65,13 +64,8 @@ def dump(
     return Contents(connection.scalar(text("SELECT version_num FROM alembic_version")), shapes)
 
 
-def load(
-    url: str | Path,
-    contents: Contents,
-    read: Callable[[str], Iterable[bytes]],
-    on_demand: Sequence[Table] = (),
-) -> None:
-    """Fill an empty database in one transaction. No migration makes the tables `on_demand`."""
+def load(url: str | Path, contents: Contents, read: Callable[[str], Iterable[bytes]]) -> None:
+    """Fill an empty database in one transaction."""
     if contents.revision not in revisions():
         raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
     try:
@@ -79,9 +73,6 @@ def load(
             if inspect(connection).get_table_names():
                 raise StorageError(f"The database {database.name} has tables. Name an empty one.")
             migrate(connection, contents.revision)
-            for table in on_demand:
-                if table.name in contents.tables:
-                    table.create(connection, checkfirst=True)
             _fill(connection, contents, read)
             migrate(connection, "head")
     except IntegrityError as error:

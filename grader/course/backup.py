@@ -10,12 +10,10 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from db import models as db
 from db.transfer import Contents, dump
 from exercises.refusal import Refusal
 from grader import __version__
 from grader.course.course import Course
-from grader.course.practice_log import practice
 from grader.course.set_files import read_set_file, set_paths
 from grader.course.settings import now
 
@@ -78,8 +76,7 @@ def _pack(course: Course, names: list[str], archive: zipfile.ZipFile) -> Manifes
     for name in names:
         archive.write(course.folder / name, f"files/{name}")
     with course.reading() as connection:
-        tables = [*db.metadata.tables, practice.name]
-        contents = dump(connection, tables, partial(_write_table, archive))
+        contents = dump(connection, partial(_write_table, archive))
     manifest = Manifest(FORMAT, __version__, now().isoformat(), names, contents)
     archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=1))
     return manifest

@@ -1,16 +1,15 @@
 """Takes a student off the roster and, on request, erases all that they ever sent."""
 
-from sqlalchemy import Connection, Table, func, inspect, select
+from sqlalchemy import Connection, Table, func, select
 
 from db import models as db
 from db.database import StorageError
 from db.scrubbing import scrub
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.course.practice_log import practice
 from grader.course.roster import find_student
 
-_WORK = {"attempts": db.attempts, "overrides": db.overrides, "practice answers": practice}
+_WORK = {"attempts": db.attempts, "overrides": db.overrides, "practice answers": db.practice}
 
 
 def remove_student(course: Course, id: str, *, erase: bool = False) -> str:
@@ -36,14 +35,12 @@ def remove_student(course: Course, id: str, *, erase: bool = False) -> str:
 
 
 def _count(connection: Connection, table: Table, student: int) -> int:
-    if not inspect(connection).has_table(table.name):
-        return 0
     return connection.scalar(select(func.count()).where(table.c.student_pk == student)) or 0
 
 
 def _scrub(course: Course) -> None:
     try:
-        scrub(course.database, [*db.metadata.tables, practice.name])
+        scrub(course.database)
     except StorageError as error:
         raise Refusal(
             f"The student is off the roster, but traces may be left in the database's files. "

@@ -19,7 +19,6 @@ from db.transfer import BadDump, load
 from exercises.refusal import Refusal
 from exercises.validation import parse_toml, validate
 from grader.course.backup import FORMAT, MANIFEST, Manifest, is_course_file
-from grader.course.practice_log import practice
 from grader.course.settings import Settings
 from grader.decoding import decode
 
@@ -54,7 +53,7 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
                 with _create(folder / ".settings", private=bool(url)) as file:
                     file.write(settings.encode())
                 rows = partial(_rows, archive)
-                load(url or folder / "course.db", manifest.database, rows, [practice])
+                load(url or folder / "course.db", manifest.database, rows)
                 # Last, so that what a killed restore leaves is not taken for a course.
                 (folder / ".settings").rename(folder / _SETTINGS)
     except (StorageError, Refusal) as error:
