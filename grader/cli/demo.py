@@ -66,7 +66,7 @@ def _run_course(lang: Language) -> Report:
         unconfined = ["--no-sandbox"]
     _run("grade", SET, synthetic.FIRST_BATCH, *unconfined)
     _comment("A few students try again.")
-    _run("grade", SET, synthetic.SECOND_BATCH, "--jobs", "1", *unconfined)
+    _run("grade", SET, synthetic.SECOND_BATCH, *unconfined)
     _run("grades", SET, "--out", files.GRADEBOOK)
     _run("release", SET)
     _run("feedback", SET, "--out", files.FEEDBACK)

@@ -23,7 +23,7 @@ ROSTER, FIRST_BATCH, SECOND_BATCH = "class.csv", "submissions", "resubmissions"
 
 # Who does what, by their numbers on the roster.
 ABSENT, UNREADABLE, STRAY_FILE, COPIER, COPIED = 17, 9, 22, 26, 1
-LEARNERS, STUCK = (2, 8, 14), (5, 20)
+LEARNER, STUCK = 8, (5, 20)
 
 _TITLE = Text("Problem set 1: choosing a split", "Lista 1: como escolher uma divisão")
 _ITEMS = """\
@@ -97,7 +97,7 @@ def write_submissions(course: Course) -> None:
             _write(first / "timetable.ics", "BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n")
         elif number != ABSENT:
             _hand_in(first, learner, paper, papers[COPIED - 1])
-        if number in LEARNERS:
+        if number == LEARNER:
             _hand_in(second, replace(learner, habits=()), paper, paper)
         elif number in STUCK:
             _hand_in(second, replace(learner, habits=("one-term", "half-gini")), paper, paper)
