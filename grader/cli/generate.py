@@ -1,16 +1,25 @@
 """`treegrade generate`."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 import click
 
+from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, with_progress
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
+from grader.course.course import Course
+from grader.course.exports import VARIANTS, export_questions, print_papers
 from grader.course.handouts import write_handouts
 from grader.course.papers import named_papers, unnamed_papers
 from grader.course.roster import enrolled, whole_class
+from grader.course.sets import ProblemSet
+from grader.render.paper import Paper
+
+Format = Literal["html", "pdf", "moodle", "qti"]
 
 
 @click.command("generate")
@@ -18,42 +27,81 @@ from grader.course.roster import enrolled, whole_class
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="Where to write.")
 @click.option(
     "--format",
-    type=click.Choice(["html"], case_sensitive=False),
+    "form",
+    type=click.Choice(["html", "pdf", "moodle", "qti"], case_sensitive=False),
     default="html",
-    expose_value=False,
-    help="html writes a folder for each student.",
+    help="html writes a folder for each student; pdf writes papers, keys and a class table; "
+    "moodle and qti (Canvas) write one file to import.",
 )
 @click.option(
     "--variants",
     type=click.IntRange(0, 100_000),
-    default=0,
     metavar="N",
-    help="Also issue N unnamed papers, which are bound to students by their codes.",
+    help="For html and pdf, also issue N unnamed papers, which are bound to students by their "
+    f"codes. For moodle and qti, the variants of each item ({VARIANTS} by default).",
 )
 @with_invocation
-def command(invocation: Invocation, set_name: str, out: Path, variants: int) -> None:
+def command(
+    invocation: Invocation, set_name: str, out: Path, form: Format, variants: int | None
+) -> None:
     """Issue a set, with different problems for each student.
 
-    Generating again adds late enrolments and new items. It changes no issued problem, and no file
-    that somebody has edited.
+    Generating again adds late enrolments and new items. It changes no issued problem, and no
+    answer sheet or class table that somebody has edited.
 
     \b
     Example:
       treegrade generate hw1 --out handouts
+      treegrade generate hw1 --format pdf --variants 5 --out exam
+      treegrade generate hw1 --format moodle --out hw1.xml
     """
     with open_set(invocation, set_name) as (course, problem_set):
         for item in problem_set.items:
             for warning in item.recipe.warnings():
                 notice(warning)
-        students = enrolled(course) if variants else whole_class(course)
-        papers = chain(
-            named_papers(course, problem_set, students),
-            unnamed_papers(course, problem_set, variants),
-        )
-        count = len(students) + variants
-        shown = with_progress(papers, count, "Generating")
-        kept = list(write_handouts(course, problem_set.id, shown, out, invocation.spoken))
-    if kept:
+        if form == "moodle" or form == "qti":
+            count = VARIANTS if variants is None else variants
+            exported = export_questions(course, problem_set, form, count, out, invocation.spoken)
+            _tell(exported.notices)
+            held = (
+                f"{counted(exported.questions, 'question')} for {counted(exported.items, 'item')}"
+            )
+            summary = f"Wrote {held} of {problem_set.id} in {out}."
+        else:
+            write = _print if form == "pdf" else _hand_out
+            count, papers = _issue(course, problem_set, variants or 0)
+            place = write(course, problem_set, papers, out, invocation.spoken)
+            summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
+    click.echo(printable(summary))
+
+
+def _issue(course: Course, problem_set: ProblemSet, unnamed: int) -> tuple[int, Iterable[Paper]]:
+    """How many papers there are, and the papers, each issued when it is first needed."""
+    students = enrolled(course) if unnamed else whole_class(course)
+    papers = chain(
+        named_papers(course, problem_set, students), unnamed_papers(course, problem_set, unnamed)
+    )
+    count = len(students) + unnamed
+    return count, with_progress(papers, count, "Generating")
+
+
+def _hand_out(
+    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+) -> str:
+    if kept := list(write_handouts(course, problem_set.id, papers, out, lang)):
         names = ", ".join(map(str, kept[:5])) + ", …" * (len(kept) > 5)
         notice(f"Kept {counted(len(kept), 'edited file')}: {names}")
-    click.echo(printable(f"Wrote {counted(count, 'paper')} of {problem_set.id} in {out}."))
+    return str(out)
+
+
+def _print(
+    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+) -> str:
+    files = print_papers(course, problem_set, papers, out, lang)
+    _tell(files.notices)
+    return f"{files.papers}.\nThe keys are in {files.keys}; type the answers into {files.table}"
+
+
+def _tell(notices: Iterable[str]) -> None:
+    for line in notices:
+        notice(line)

@@ -1,0 +1,58 @@
+"""Papers and their keys as two PDF files, printed a few at a time to keep memory flat."""
+
+import multiprocessing
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
+from pathlib import Path
+
+import pypdfium2
+
+from exercises.library import Library
+from exercises.text import Language
+from grader.export.press import Forme, print_batch
+from grader.export.printed import printed_key, printed_paper
+from grader.lms.tables import replacing
+from grader.render.environment import STYLESHEET
+from grader.render.paper import Paper
+
+BATCH = 4
+PRESSES = 2
+"""Worker processes, each of which needs about 130 MB."""
+
+
+def write_pdfs(
+    papers: Iterable[Paper], library: Library, lang: Language, papers_path: Path, keys_path: Path
+) -> None:
+    """Write both files. In each, every paper has an even number of pages."""
+
+    def batches(rest: Iterator[Paper]) -> Iterator[list[Forme]]:
+        while batch := list(islice(rest, BATCH)):
+            yield [printed_paper(paper, library, lang) for paper in batch]
+            yield [printed_key(paper, library, lang) for paper in batch]
+
+    with pypdfium2.PdfDocument.new() as printed, pypdfium2.PdfDocument.new() as keys:
+        for count, pdf in enumerate(_print(batches(iter(papers)))):
+            with pypdfium2.PdfDocument(pdf) as pages:
+                (keys if count % 2 else printed).import_pages(pages)
+        for merged, path in ((printed, papers_path), (keys, keys_path)):
+            with replacing(path) as file:
+                merged.save(file)
+
+
+def _print(batches: Iterator[list[Forme]]) -> Iterator[bytes]:
+    """Each batch's PDF in order. A few papers are done sooner than workers would start."""
+    sheets = STYLESHEET, Path(__file__).with_name("print.css")
+    css = "\n".join(path.read_text(encoding="utf-8") for path in sheets)
+    first = list(islice(batches, 3))
+    if len(first) < 3:
+        yield from (print_batch(batch, css) for batch in first)
+        return
+    waiting: deque[Future[bytes]] = deque()
+    with ProcessPoolExecutor(PRESSES, multiprocessing.get_context("spawn")) as presses:
+        for batch in chain(first, batches):
+            waiting.append(presses.submit(print_batch, batch, css))
+            if len(waiting) > 2 * PRESSES:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

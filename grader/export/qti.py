@@ -1,0 +1,113 @@
+"""A set as a Canvas quiz in QTI 1.2: a question group for each item, holding its variants."""
+
+import hashlib
+import io
+import math
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from html import escape
+
+from exercises.library import Library
+from exercises.parts import Choice, Number, Order, Part, Threshold
+from exercises.problem import Problem
+from exercises.text import Language
+from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
+from grader.export.responses import GRAIN, Marker, Response, numeral, responses
+from grader.export.statements import Passage, fill, passage
+
+LIMITS = (
+    "Canvas cannot ask for several steps, carry an error forward (follow-through), "
+    "verify a tree or run code."
+)
+_FOLDER = "%24IMS-CC-FILEBASE%24/images"
+_TYPES = {
+    "number": "numerical_question",
+    "threshold": "numerical_question",
+    "choice": "multiple_choice_question",
+    "order": "short_answer_question",
+    "text": "essay_question",
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    """One variant. Unless it is a choice, its answers are the right ones alone."""
+
+    type: str
+    text: Passage
+    solution: Passage
+    answers: list[Response]
+
+
+def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
+    """The zip for Canvas's "Import Course Content"."""
+    groups = [
+        (group, [_question(problem, library, lang) for problem in group.problems])
+        for group in exportable(bank, "Canvas")
+    ]
+    questions = [question for _group, own in groups for question in own]
+    pictures = {k: v for q in questions for k, v in (q.text.pictures | q.solution.pictures).items()}
+    # Canvas overwrites the quiz that has the same identifier, so it depends on all the content.
+    quiz = "treegrade_" + hashlib.sha256(repr((bank.title, groups)).encode()).hexdigest()[:16]
+    points = sum(group.points for group, _own in groups)
+    values: dict[str, object] = {"quiz": quiz, "title": bank.title, "points": points}
+    values |= {"groups": groups, "pictures": pictures}
+    values |= {"numeral": numeral, "bounds": _bounds, "html": escape}
+    files = {
+        "imsmanifest.xml": fill("qti-manifest.xml", lang, **values).encode(),
+        f"{quiz}/{quiz}.xml": fill("qti-questions.xml", lang, **values).encode(),
+        f"{quiz}/assessment_meta.xml": fill("qti-settings.xml", lang, **values).encode(),
+    } | {f"images/{name}": data for name, data in pictures.items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    notices = (LIMITS, *shortfalls(bank, _simplifications))
+    return Exported(buffer.getvalue(), len(groups), len(questions), notices)
+
+
+def _question(problem: Problem, library: Library, lang: Language) -> Question:
+    part, shortened = askable(problem)[-1], len(problem.parts) > 1
+    text = passage(problem, library, "statement", lang, _FOLDER)
+    html = text.html + fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened)
+    several = isinstance(part, Choice) and part.several
+    return Question(
+        "multiple_answers_question" if several else _TYPES[part.type],
+        replace(text, html=html),
+        passage(problem, library, "solution", lang, _FOLDER),
+        _answers(part, Marker(problem.parts, library, lang)),
+    )
+
+
+def _answers(part: Part, marker: Marker) -> list[Response]:
+    """Canvas takes every typed answer that it is given for a right one, whatever its score."""
+    if isinstance(part, Choice):
+        return responses(part, marker)
+    if isinstance(part, Number | Threshold | Order):
+        return [answer for answer in responses(part, marker) if answer.credit == 1]
+    return []
+
+
+def _bounds(answer: Response) -> tuple[str, str]:
+    """The ends of a range, drawn in to the four decimals that Canvas keeps of a typed number."""
+    middle, reach = float(answer.text) / GRAIN, answer.tolerance / GRAIN
+    low = min(math.ceil(round(middle - reach, 4)), round(middle))
+    high = max(math.floor(round(middle + reach, 4)), round(middle))
+    return numeral(low * GRAIN, 4), numeral(high * GRAIN, 4)
+
+
+def _simplifications(problem: Problem) -> Iterator[str]:
+    *steps, part = askable(problem)
+    if steps:
+        yield "only the final part is asked, for all the points, with no follow-through"
+    if isinstance(part, Number | Threshold | Order):
+        yield "a wrong answer gets the worked solution, and its mistake is not named"
+    if isinstance(part, Number) and isinstance(part.key, float):
+        yield "fractions are not read, and coarse rounding earns nothing"
+    elif isinstance(part, Threshold):
+        yield f"a threshold is a range, which stops {GRAIN} short of the next value"
+    elif isinstance(part, Order):
+        yield "an order is typed as a run of letters, such as CAB"
+    elif isinstance(part, Choice) and part.several:
+        yield "a partly right selection earns part of the marks"

@@ -1,0 +1,143 @@
+"""Our marking of one part, as a list of answers in which the first that matches wins.
+
+Each entry's credit and explanation come from marking it as if a student had typed it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+from numpy import format_float_positional
+
+from exercises.library import Library
+from exercises.parts import Choice, Number, Order, Part, Threshold, letters
+from exercises.text import Language
+from grader.marking.marks import PartMark
+from grader.marking.results import remarks
+from grader.marking.typed import mark_typed
+
+MAX_ORDERS = 24
+GRAIN = 0.0001
+"""The finest step that Canvas reads, and how far short of its open end a cut's range stops."""
+
+
+@dataclass(frozen=True)
+class Response:
+    """An answer, with its share of the marks and our explanation as plain text."""
+
+    text: str
+    credit: float
+    feedback: str
+    tolerance: float = 0.0
+    """For a number: absolute and inclusive."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Marks one problem's parts, each on its own, in one language."""
+
+    parts: Sequence[Part]
+    library: Library
+    lang: Language
+
+    def judge(self, part: Part, typed: str) -> tuple[float, str]:
+        """The credit and the explanation that this answer gets."""
+        mark = next(m for m in mark_typed(self.parts, {part.id: typed}) if m.id == part.id)
+        return mark.credit, self.explain(part, mark)
+
+    def explain(self, part: Part, mark: PartMark) -> str:
+        """What a student reads beside a mark."""
+        sentences = remarks(part, mark, self.library.mistakes, released=False)
+        return " ".join(sentence.to(self.lang) for sentence in sentences)
+
+
+def numeral(value: float, places: int = 9) -> str:
+    """A number as files need it in any language: with a point, and no exponent."""
+    return format_float_positional(round(value, places) + 0.0, trim="-")
+
+
+def responses(part: Number | Threshold | Choice | Order, marker: Marker) -> list[Response]:
+    """A choice's options in their order. For any other part, the right answers come first."""
+    match part:
+        case Number():
+            return [*_key(part, marker), *_wrong_values(part, marker)]
+        case Threshold():
+            return list(_cuts(part, marker))
+        case Choice():
+            return list(_options(part, marker))
+        case Order():
+            return list(_orders(part, marker))
+
+
+def right_orders(part: Order) -> list[str]:
+    """Each right order as a run of letters, stopping one past the limit."""
+
+    def orders(rest: dict[str, float]) -> Iterator[str]:
+        if not rest:
+            yield ""
+        for first in (letter for letter, rank in rest.items() if rank == min(rest.values())):
+            yield from (first + o for o in orders({k: v for k, v in rest.items() if k != first}))
+
+    ranks = dict(zip(letters(part.options), part.ranks, strict=True))
+    return list(islice(orders(ranks), MAX_ORDERS + 1))
+
+
+def _key(part: Number, marker: Marker) -> Iterator[Response]:
+    """The key, and then its roundings to two decimals that earn part of the marks."""
+    yield Response(numeral(part.key, 6), 1.0, "", part.tolerance)
+    for step in (-0.01, 0, 0.01):
+        rounded = numeral(part.key + step, 2)
+        credit, feedback = marker.judge(part, rounded)
+        if 0 < credit < 1:
+            yield Response(rounded, credit, feedback)
+
+
+def _wrong_values(part: Number, marker: Marker) -> Iterator[Response]:
+    """A range about each wrong value and, before those, one wherever several of them overlap."""
+    key, reach = round(part.key, 6), part.tolerance
+    values = sorted({round(value, 6) for value in chain(*part.wrong.values())})
+    edges = sorted({value + side for value in (*values, key) for side in (-reach, reach)})
+    probes: dict[tuple[float, ...], float] = {}
+    for probe in ((low + high) / 2 for low, high in pairwise(edges)):
+        near = tuple(value for value in values if abs(value - probe) < reach)
+        if near and abs(probe - key) > reach:
+            probes[near] = probe
+    for near in sorted(probes, key=len, reverse=True):
+        credit, feedback = marker.judge(part, f"{probes[near]:.9f}")
+        middle, spread = (near[0] + near[-1]) / 2, (near[-1] - near[0]) / 2
+        yield Response(numeral(middle), credit, feedback, reach - spread)
+
+
+def _cuts(part: Threshold, marker: Marker) -> Iterator[Response]:
+    """A cut holds its low end and not its high one, so each precedes the cut below it."""
+    for cut in sorted(part.cuts, key=lambda cut: (not cut.right, -cut.low)):
+        half = (cut.high - cut.low) / 2
+        credit, feedback = marker.judge(part, numeral(cut.middle))
+        if cut.right:
+            yield Response(numeral(cut.middle), credit, feedback, half - min(GRAIN, half / 2))
+            yield Response(numeral(cut.low), credit, feedback)
+            continue
+        if cut is part.cuts[-1]:
+            yield Response(numeral(cut.high), *marker.judge(part, numeral(cut.high)))
+        yield Response(numeral(cut.middle), credit, feedback, half)
+
+
+def _options(part: Choice, marker: Marker) -> Iterator[Response]:
+    # The letters stay, since worked solutions refer to them.
+    for letter, option in zip(letters(part.options), part.options, strict=True):
+        mistakes = () if option.right else option.mistakes
+        mark = PartMark(part.id, "wrong", mistakes=mistakes, note=option.why)
+        label = option.label.to(marker.lang)
+        text = label if label == letter else f"{letter}) {label}"
+        yield Response(text, float(option.right), marker.explain(part, mark))
+
+
+def _orders(part: Order, marker: Marker) -> Iterator[Response]:
+    """The right orders, the reversed one and each mistake's, as people commonly type them."""
+    known, right = letters(part.options), right_orders(part)
+    lures = (sorted(zip(ranks, known, strict=True)) for ranks in part.wrong.values())
+    wrong = [right[0][::-1], *("".join(letter for _rank, letter in lure) for lure in lures)]
+    for order in dict.fromkeys([*right, *wrong]):
+        credit, feedback = marker.judge(part, ";".join(order))
+        for gap in ("", " ", ",", ", ", ";", "; "):
+            yield Response(gap.join(order), credit, feedback)

@@ -1,0 +1,99 @@
+"""Our HTML made to stand by itself: an LMS has none of our styles, and strips inline SVG."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+from bs4 import BeautifulSoup, Tag
+from markupsafe import Markup
+
+from exercises.library import Library
+from exercises.problem import Problem
+from exercises.text import Language
+from grader.render.environment import environment
+from grader.render.problems import Block, block
+
+TEMPLATES = Path(__file__).parent / "templates"
+_SVG = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CELL = "border: 1px solid #999; padding: 3px 10px"
+_STYLES = {
+    "table": "border-collapse: collapse; margin: 12px 0",
+    "th, td": f"{_CELL}; text-align: left",
+    ".count": f"{_CELL}; text-align: right",
+    "caption": "caption-side: top; font-weight: bold",
+    ".convention": "font-size: 0.9em",
+    ".working": "margin-left: 1em",
+}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """HTML, and the picture files that it shows, by name."""
+
+    html: str
+    pictures: dict[str, bytes]
+
+
+def passage(
+    problem: Problem, library: Library, name: Block, lang: Language, folder: str
+) -> Passage:
+    """One block of a problem. `folder` is how the LMS spells the place of attached files."""
+    pictures = {}
+
+    def attach(match: re.Match[str]) -> str:
+        svg = BeautifulSoup(match[0], "html.parser").svg
+        assert svg
+        if svg.get("aria-hidden") == "true":
+            return ""
+        data = match[0].encode()
+        if not svg.get("xmlns"):
+            data = data.replace(b"<svg", b'<svg xmlns="http://www.w3.org/2000/svg"', 1)
+        file = f"{hashlib.sha256(data).hexdigest()[:16]}.svg"
+        pictures[file] = data
+        alternative = str(svg.get("aria-label") or (svg.title.get_text() if svg.title else ""))
+        return f'<img src="{folder}/{file}" alt="{escape(alternative)}">'
+
+    html = _SVG.sub(attach, block(problem, library, name, lang, for_mathjax))
+    return Passage(_restyle(BeautifulSoup(html, "html.parser")), pictures)
+
+
+def for_mathjax(latex: str, display: bool) -> Markup:
+    """Both Moodle and Canvas set formulas in the browser."""
+    return Markup(r"\[{}\]" if display else r"\({}\)").format(latex)
+
+
+def fill(template: str, lang: Language, /, **values: object) -> str:
+    """One of the export's templates, without the characters that XML cannot hold."""
+    text = environment(lang, for_mathjax, TEMPLATES).get_template(template).render(**values)
+    return _NOT_XML.sub("", text).strip()
+
+
+def _restyle(page: BeautifulSoup) -> str:
+    for ornament in page.select("[aria-hidden=true], td.picture"):
+        ornament.decompose()
+    for figure in page.select("figure:has(.tally)"):
+        figure.replace_with(_tabulate(figure))
+    for selector, style in _STYLES.items():
+        for tag in page.select(selector):
+            tag["style"] = style
+    for wrapper in page.select("figure, figcaption, section"):
+        wrapper.name = "div"
+    for tag in page.select("[class], [tabindex]"):
+        del tag["class"], tag["tabindex"]
+    return str(page)
+
+
+def _tabulate(figure: Tag) -> BeautifulSoup:
+    """Cards of nodes as a table, with a row for each node and a column for each class."""
+    rows, classes = [], []
+    for card in figure.select(".node"):
+        title, *counts = (bold.decode_contents() for bold in card.select("b"))
+        classes = [item.get_text().rpartition(":")[0].strip() for item in card.select("li")]
+        cells = "".join(f'<td class="count">{count}</td>' for count in counts)
+        rows.append(f'<tr><th scope="row">{title}</th>{cells}</tr>')
+    head = "".join(f'<th scope="col" class="count">{escape(name)}</th>' for name in classes)
+    table = f"<table><thead><tr><td></td>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+    return BeautifulSoup(table, "html.parser")

@@ -1,0 +1,240 @@
+"""`generate --format pdf`: its pages, and the way from a paper back to a grade."""
+
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from ctypes.util import find_library
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import groupby
+
+import numpy as np
+import pypdfium2
+import pytest
+from openpyxl import load_workbook
+
+from exercises.text import LANGUAGES
+from grader.course.course import Course
+from grader.course.papers import unnamed_papers
+from grader.course.sets import load_set
+from tests.commands import need
+from tests.courses import SmallCourse, make_course, write
+from tests.export.sets import EVERY_KIND
+from tests.problems import LIBRARY
+
+SHORT = 'title = "Exam"\nitem = [{ id = "q1", kind = "gini" }]'
+EXAM = """
+item = [
+    { id = "q1", kind = "gain", points = 3 },
+    { id = "q2", kind = "purity" },
+    { id = "q3", kind = "tree", max_depth = 1 },
+]
+"""
+
+
+@pytest.fixture(autouse=True)
+def _pango():
+    need(find_library("pango-1.0"), "Pango")
+
+
+def seeded_course(*args, **options):
+    course = make_course(*args, **options)
+    write(course.folder / "secret", "the same papers on every run")
+    return course
+
+
+def generate(course, *args, out="exam"):
+    result = course.run("generate", "hw1", "--format", "pdf", "--out", course.scratch / out, *args)
+    return result, course.scratch / out
+
+
+def pages(path):
+    """The text of each page, with its spacing evened out."""
+    with pypdfium2.PdfDocument(path) as pdf:
+        assert {tuple(map(round, page.get_size())) for page in pdf} == {(595, 842)}
+        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
+
+
+def by_variant(path):
+    """The pages of each paper, going by the code on every one of them."""
+    coded = groupby(pages(path), lambda page: re.search(r"Variante? ([A-Z]{6})", page)[1])
+    return {code: list(own) for code, own in coded}
+
+
+def spare_papers(course, count):
+    with Course(course.folder) as opened:
+        return list(unnamed_papers(opened, load_set(opened, "hw1"), count))
+
+
+def type_in(path, student, **cells):
+    book = load_workbook(path)
+    header = [cell.value for cell in book.active[1]]
+    (row,) = (row for row in book.active.iter_rows() if row[0].value == student)
+    for column, text in cells.items():
+        row[header.index(column)].value = text
+    book.save(path)
+
+
+def test_each_paper_fills_whole_sheets_and_every_page_says_whose_it_is(tmp_path):
+    course = seeded_course(tmp_path, SHORT, students=4)  # with the spares, enough to need workers
+    _, out = generate(course, "--variants", 2)
+    papers, keys = by_variant(out / "papers.pdf"), by_variant(out / "keys.pdf")
+    assert list(papers) == list(keys)
+    assert list(papers)[4:] == [paper.variant for paper in spare_papers(course, 2)]
+    owners = [f"Student {id} · {id}" for id in course.students] + ["Name Student number"] * 2
+    for owner, (front, back) in zip(owners, papers.values(), strict=True):
+        assert all(words in front for words in (owner, "Page 1", "Working", "q1.gini"))
+        assert all(words in back for words in (owner, "Page 2", "More room for working"))
+    for id, paper, key in zip(course.students, papers.values(), keys.values(), strict=False):
+        answer = course.json("show", "hw1", "--student", id, "--key")[0]["parts"][0]["key"]
+        assert f"gini = {answer}" in key[0]
+        assert answer not in " ".join(paper)
+        assert len(key) == 2
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_kind_is_printed_with_its_table_whole_and_a_box_for_each_part(tmp_path, lang):
+    course = seeded_course(tmp_path, EVERY_KIND, students=1, lang=lang)
+    result, out = generate(course)
+    (paper,), (key,) = (by_variant(out / name).values() for name in ("papers.pdf", "keys.pdf"))
+    assert len(paper) % 2 == len(key) % 2 == 0
+    assert all(re.search(rf"(Page|Página) {n}\b", page) for n, page in enumerate(paper, start=1))
+    assert not re.search(r"\\[a-z(]", " ".join(paper + key))
+    for problem in course.json("show", "hw1", "--student", "001"):
+        heading = f"{problem['item']} {LIBRARY.kind(problem['kind']).title.to(lang)}"
+        for own in (paper, key):
+            (page,) = (page for page in own if heading in page)
+            rows = problem["data"].get("table", {}).get("rows", [])
+            numbered = "".join(rf".*? {number}(?= \w+ \w)" for number in range(1, len(rows) + 1))
+            assert re.match(numbered, page.partition(heading)[2])
+        for part in problem["parts"]:
+            assert f"{problem['item']}.{part['id']}"[:20] in " ".join(paper)
+    assert "code: handwritten code cannot be run" in result.stderr
+    assert "WARNING" not in result.stderr
+
+
+def test_answers_typed_from_papers_earn_what_the_same_answers_earn_online(tmp_path):
+    course = seeded_course(tmp_path, EXAM, students=2)
+    _, out = generate(course, "--variants", 1)
+    (spare,) = spare_papers(course, 1)
+    named = course.json("show", "hw1", "--student", "001", "--key")
+    unnamed = [q.problem.describe(q.id, "en", key=True) for q in spare.questions]
+    online = SmallCourse(shutil.copytree(course.folder, tmp_path / "online"), tmp_path / "s", [])
+    expected = []
+    for student, problems, code in (("001", named, ""), ("002", unnamed, spare.variant)):
+        typed = {(p["item"], part["id"]): part["key"] for p in problems for part in p["parts"]}
+        typed["q1", "parent"] = f"{float(typed['q1', 'parent']) - 0.05:.3f}".replace(".", ",")
+        typed["q1", "gain"] = f"{round(1000 * float(typed['q1', 'gain'])) - 50}/1000"
+        cells = {".".join(column): text for column, text in typed.items()}
+        type_in(out / "answers.xlsx", student, variant=code.lower(), **cells)
+        lines = [f"variant = {code}"] if code else []
+        for item, columns in groupby(typed, lambda column: column[0]):
+            lines += [f"[{item}]", *(f"{part} = {typed[item, part]}" for _, part in columns)]
+        expected.append(online.submit("\n".join(lines), student=student))
+    graded = course.json("grade", "hw1", out / "answers.xlsx")
+    assert graded == {"results": expected, "attention": []}
+    for result in expected:
+        verdicts = [part["verdict"] for item in result["items"] for part in item["parts"]]
+        assert [v for v in verdicts if v != "correct"] == ["wrong", "follow-through"]
+
+
+def test_printing_again_gives_the_same_papers_and_keeps_a_table_that_was_typed_in(tmp_path):
+    course = seeded_course(tmp_path, SHORT, students=1)
+    _, out = generate(course, out="Exam.PDF")
+    first, table = pages(out), out.with_name("Exam-answers.xlsx")
+    assert out.with_name("Exam-keys.pdf").exists()
+    course.run("roster", "import", write(tmp_path / "late.csv", "id,name\n002,Student 002\n"))
+    generate(course, out="Exam.PDF")
+    assert pages(out)[:2] == first
+    type_in(table, "002", **{"q1.gini": "0,5"})
+    typed = table.read_bytes()
+    assert "Kept" in generate(course, out="Exam.PDF")[0].stderr
+    assert table.read_bytes() == typed
+
+
+def test_names_and_titles_stay_text(tmp_path):
+    name, title = '<b>Zoë</b> "}" \\(x\\)', '</title><h1 data-latex="x"> & @page {'
+    course = seeded_course(tmp_path, SHORT.replace('"Exam"', f"'{title}'"), students=0)
+    row = '001,"{}"'.format(name.replace('"', '""'))
+    course.run("roster", "import", write(tmp_path / "roster.csv", f"id,name\n{row}\n"))
+    for page in pages(generate(course)[1] / "papers.pdf"):
+        assert name in page
+        assert title in page
+
+
+def test_without_the_extra_it_names_the_install_command_and_issues_nothing(tmp_path):
+    course = seeded_course(tmp_path, SHORT, students=1)
+    hidden = "import sys; sys.modules['weasyprint'] = None; import grader.cli.main as m; m.main()"
+    args = course.command("generate", "hw1", "--format", "pdf", "--out", tmp_path / "exam")[3:]
+    done = subprocess.run([sys.executable, "-c", hidden, *args], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "pip install '.[pdf]'" in done.stderr
+    assert course.count("problems") == 0
+
+
+def printed(body):
+    """One page of HTML through the press."""
+    from grader.export.press import print_batch
+    from grader.export.typesetting import make_forme
+
+    css = "@page { size: 500px 200px; margin: 20px } body { font: 40px sans-serif }"
+    css += ".formula { display: inline-block } hr { break-before: page }"
+    return pypdfium2.PdfDocument(print_batch([make_forme(f"{body}<hr>")], css))[0]
+
+
+def ink(body):
+    """Where a page is dark."""
+    return np.array(printed(body).render(scale=2).to_pil().convert("L")) < 128
+
+
+def test_a_formula_sits_on_the_baseline_of_its_text():
+    from grader.export.typesetting import typeset
+
+    def bottom(word):
+        dark = ink(f'<span style="padding: 9px; line-height: 120px"></span>{word}')
+        return np.flatnonzero(dark.any(axis=1))[-1]
+
+    assert bottom(typeset("H = 1", False)) == pytest.approx(bottom("H"), abs=1)
+    assert bottom(typeset(r"\frac{1}{2}", False)) > bottom("H") + 20
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"{} - \frac{ 9 }{ 14 } \, \log_2 \left(\frac{ 5 }{ 14 }\right)^2",
+        r"H_{\text{o pai}} \approx \sum_i \sqrt{\text{0,048}}",
+        r"\boxed{x < 1}",
+    ],
+)
+def test_a_formula_is_printed_as_ziamath_draws_it(latex):
+    import ziamath
+
+    from grader.export.typesetting import typeset
+
+    box = typeset(latex, False)
+    style = re.search(r'style="[^"]*"', box)[0]
+    svg = ziamath.Latex(latex, size=12, margin=0.5).svg().replace("<svg", f"<svg {style}", 1)
+    ours, theirs = ink(box), ink(svg)
+    assert (ours & theirs).sum() > 0.9 * (ours | theirs).sum() > 0
+
+
+def test_the_press_fetches_no_url_and_reads_no_file(tmp_path):
+    asked = []
+
+    class Listener(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    sheet = write(tmp_path / "own.css", 'p::after { content: "from a file" }')
+    with HTTPServer(("127.0.0.1", 0), Listener) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            page = printed(
+                f'<link rel="stylesheet" href="{sheet.as_uri()}"><p>Text</p>'
+                f'<img src="http://127.0.0.1:{server.server_port}/picture.png">'
+            )
+        finally:
+            server.shutdown()
+    assert (asked, page.get_textpage().get_text_bounded().strip()) == ([], "Text")
