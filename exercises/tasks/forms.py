@@ -135,7 +135,7 @@ NUMBERS = Form(
     cuts,
     ("repeats", "classes"),
     public_sizes=(3, 4, 5, 6, 11, 13),
-    hidden_sizes=(7, 8, 9, 10, 12),
+    hidden_sizes=(7, 8, 9, 10, 12, 14, 15, 16, 18, 20),
 )
 MIXED_TABLE = Form(
     drawing.mixed_table,
