@@ -28,6 +28,8 @@ MOST_COLUMNS = 60
 MOST_CLASSES = 20
 MOST_CHOICES = 26  # each has a letter
 
+_PLAIN_SETTING = Text("A data set holds {n} examples.", "Um conjunto de dados tem {n} exemplos.")
+
 
 def _tidy(cell: Any) -> Any:
     if isinstance(cell, bool):
@@ -100,6 +102,10 @@ class Tabled(Storied):
     def examples(self) -> Table:
         """The table as `reference` takes it."""
         return self.table.encoded
+
+    def setting(self, examples: int) -> Text:
+        """The opening sentence."""
+        return super().setting(examples) if self.story else _PLAIN_SETTING.format(n=examples)
 
     @property
     def numeric(self) -> bool:

@@ -16,6 +16,7 @@ _ = translator("trees")
 
 _LARGEST = 1e100  # its square, which regression takes, is still a float
 _DRESSING = re.compile(r"(?:R|US)?[$€£]\s?|\s?[%€]$")
+_TOTAL = re.compile(r"(?:(?:grand)?totals?|totais|totalgeral|sum|soma):?")
 _ACCOUNTING = re.compile(r"\(([\d.,\s]+)\)")
 _NUMBER = {
     mark: re.compile(
@@ -24,6 +25,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def read_dataset(path: Path, target: str | None = None) -> Table:
     """The examples in a file, with the column `target` moved to the end; by default the last."""
     source = tables.read_table(path)
     names = _names(source)
+    _check_rows(source)
     by_column = zip(*(row.cells for row in source.rows), strict=True)
     columns = {
         name: _read(_Column(source, name, tuple(" ".join(cell.split()) for cell in cells)))
@@ -87,12 +90,28 @@ def _names(source: tables.Table) -> list[str]:
                 _("{file}: two columns are named “{name}”. Rename one.", file=file, name=name)
             )
         seen.add(fold(name))
+    return names
+
+
+def _check_rows(source: tables.Table) -> None:
+    """A second header, or a row of totals, would pass for an example."""
+    file, last = source.name, source.rows[-1]
+    if _TOTAL.fullmatch(fold(last.cells[0])) and all(
+        row.cells[0] != last.cells[0] for row in source.rows[:-1]
+    ):
+        raise Refusal(
+            _(
+                "{file}, row {row} seems to hold totals. Delete it or, if it is an example, "
+                "move it up.",
+                file=file,
+                row=last.number,
+            )
+        )
     for row in source.rows:
-        if list(map(fold, row.cells[:2])) == list(map(fold, names[:2])):
+        if row.cells == source.header:
             raise Refusal(
                 _("{file}, row {row} repeats the header. Delete it.", file=file, row=row.number)
             )
-    return names
 
 
 def _find(target: str, names: Sequence[str], file: str) -> str:
@@ -125,10 +144,16 @@ def _read(column: _Column) -> list[Cell]:
             cell=words[0][:60],
         )
         raise column.refusal(words[0], fault)
-    # Letter case, spacing and accents make no new category: the commonest spelling stands for all.
-    spelling = {fold(cell): cell for cell, _count in reversed(counts.most_common())}
-    usual = {cell: spelling[fold(cell)] for cell in counts}
+    usual = _usual_spellings(counts)
     return [usual[cell] for cell in column.cells]
+
+
+def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
+    """Letter case, spacing, accents and a full stop make no new category: the commonest wins."""
+    keys = {cell: fold(cell).removesuffix(".") for cell in counts}
+    ranked = sorted(counts, key=lambda cell: (-counts[cell], cell.isupper(), len(cell)))
+    spelling = {keys[cell]: cell for cell in reversed(ranked)}
+    return {cell: spelling[key] for cell, key in keys.items()}
 
 
 def _readings(cell: str) -> dict[str, float]:
@@ -137,7 +162,7 @@ def _readings(cell: str) -> dict[str, float]:
     if owed := _ACCOUNTING.fullmatch(bare):
         bare = f"-{owed[1]}"
     values = {
-        mark: float(re.sub(rf"[^0-9eE+\-{mark}]", "", bare).replace(",", "."))
+        mark: float(bare.translate(_TO_PYTHON[mark]))
         for mark, pattern in _NUMBER.items()
         if pattern.fullmatch(bare)
     }

@@ -103,7 +103,7 @@ def draw(rng: Generator, options: Options) -> Data | None:
     ]
     idle = draw_codes(rng, size + more, int(rng.integers(2, 4)))
     columns = name_codes(rng, story, [np.concatenate(telling), idle])
-    repeats = int(rng.integers(3, 6) if upset else rng.integers(3))
+    repeats = 3 if upset else int(rng.integers(3))
     columns[story.identifier.en] = _identifiers(rng, labels[:size], more, repeats)
     whole = tabulate(rng, story, columns, labels)
     table = Examples(columns=whole.columns, rows=whole.rows[:size])

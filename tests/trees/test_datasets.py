@@ -25,7 +25,7 @@ def read(tmp_path, content, target=None):
         "Vendas de março;;\n;;\n" + BRAZILIAN.replace("\n", "\r\n;;\r\n"),
         BRAZILIAN.replace("1200", "1.200").replace("35,5", "R$ 35,50").replace("-", "−"),
         CLEAN.replace("1200", '"1,200.00"'),
-        CLEAN.replace("Ceará,-2,sim", " CEARA ,-2,Sim"),
+        CLEAN.replace("Ceará,-2,sim", " CEARA ,-2,Sim."),
         pytest.param(workbook_bytes([["Vendas"], [], COLUMNS, *ROWS]), id="xlsx"),
     ],
 )
@@ -58,6 +58,7 @@ def test_three_decimals_follow_the_files_own_mark(tmp_path):
         (CLEAN.replace("área", "Regiao"), "two columns are named"),
         (CLEAN.replace("área", ""), "column 2 has no name"),
         (CLEAN + CLEAN, "row 5 repeats the header"),
+        (CLEAN + "Total,1233.5,3\n", "row 5 seems to hold totals"),
         ("1,2\n3,4\n", "starts with numbers"),
         ("x,y\n", "needs two columns or more"),
     ],

@@ -16,7 +16,7 @@ STUMP = "outlook = overcast -> yes\noutlook = rain -> yes\noutlook = sunny -> no
 
 def picture(result, lang="en"):
     html = str(environment(lang).globals["trees"].marked(result))
-    return ElementTree.fromstring(html).find("svg")
+    return ElementTree.fromstring(html).find(".//svg")
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
