@@ -1,0 +1,108 @@
+import importlib.util
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import pytest
+from sqlalchemy import create_engine, inspect, text
+
+from grader.course.settings import read_settings
+from tests.appeals.courses import (
+    TRUE_SHARE,
+    WRITTEN,
+    course_with_a_wrong_key,
+    edited,
+    every_row,
+    mend_kind,
+    practise,
+    with_rows,
+    written,
+)
+from tests.commands import need, run
+from tests.courses import write
+
+
+@pytest.fixture(scope="module")
+def new_database():
+    """Gives the URL of an empty database, on a scratch server that has only a unix socket."""
+    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
+    need(any(found) and importlib.util.find_spec("psycopg"), "PostgreSQL and the postgres extra")
+    programs, names = Path(next(filter(None, found))).resolve().parent, count()
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+    with tempfile.TemporaryDirectory() as home:
+
+        def call(program, *args):
+            subprocess.run([programs / program, *args], check=True, cwd=home, user=user)
+
+        def create():
+            name = f"course{next(names)}"
+            call("createdb", "-h", home, "-U", "tests", name)
+            return f"postgresql+psycopg://tests@/{name}?host={home}"
+
+        if user:
+            shutil.chown(home, user)
+        call("initdb", "-D", "data", "-U", "tests", "-A", "trust", "-E", "UTF8", "--no-sync")
+        options = f"-k {home} -c listen_addresses= -c fsync=off"
+        call("pg_ctl", "-D", "data", "-l", "log", "-o", options, "start")
+        yield create
+        call("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = course_with_a_wrong_key(tmp_path, WRITTEN)
+    course.submit(written("Só uma classe").encode("utf-16"))
+    practise(course, "002", "0,5")
+    course.run("roster", "remove", "003")
+    return course
+
+
+def moved(course, name, *args):
+    backup = course.scratch / f"{name}.zip"
+    course.run("backup", backup)
+    run("restore", backup, course.scratch / name, *args)
+    return replace(course, folder=course.scratch / name)
+
+
+def test_a_course_moves_to_postgresql_is_put_right_there_and_moves_back(course, new_database):
+    there = moved(course, "there", "--database", new_database())
+    assert not (there.folder / "course.db").exists()
+    assert every_row(there) == every_row(course)
+
+    there.run("roster", "import", write(course.scratch / "late.csv", "id,name\n004,Student 04\n"))
+    there.submit(TRUE_SHARE, student="004")
+    practise(there, "004", "1")
+    mend_kind(there)
+    there.run("regrade", "hw1", "--apply")
+    there.run("review", "hw1", input="2\n")
+    there.run("override", "hw1", "w1", "--student", "004", "--points", 2, "--reason", "Oral")
+    there.run("roster", "remove", "002", "--erase")
+    assert len(there.json("attempts", "hw1", "--student", "001")["decisions"]) == 1
+
+    back = moved(there, "back")
+    assert read_settings(back.folder).database is None
+    assert (back.folder / "course.db").exists()
+    assert every_row(back) == every_row(there)
+    assert [row[0] for row in every_row(back)["students"]] == [1, 4]
+    assert {id: row["points"] for id, row in back.grades().items()} == {"001": 3, "004": 4}
+
+
+def test_a_failed_restore_leaves_postgresql_as_it_was(course, new_database, tmp_path):
+    url, backup = new_database(), tmp_path / "backup.zip"
+    course.run("backup", backup)
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    for change in (lambda rows: b"", lambda rows: rows.replace(b"[1,", b"[99999999999,")):
+        bad = edited(shutil.copy(backup, tmp_path / "bad.zip"), with_rows("marks", change))
+        run("restore", bad, tmp_path / "copy", "--database", url, status=1)
+        assert inspect(engine).get_table_names() == []
+    with engine.connect() as connection:
+        connection.execute(text("CREATE TABLE precious (id integer)"))
+    refused = run("restore", backup, tmp_path / "copy", "--database", url, status=1)
+    assert "Name an empty one" in refused.stderr
+    assert inspect(engine).get_table_names() == ["precious"]
+    assert not (tmp_path / "copy").exists()
+    engine.dispose()
