@@ -1,6 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import courses
+from tests.postgres import private_server
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -19,3 +22,25 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("TREEGRADE_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("COLUMNS", "200")
+
+
+@pytest.fixture(scope="session")
+def _postgres_server():
+    with private_server() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(_postgres_server):
+    """A real server, whose `new_database()` gives the URL of an empty database."""
+    yield _postgres_server
+    _postgres_server.drop_databases()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, monkeypatch):
+    """Runs a test on each database: every `make_course` in it uses the one that this names."""
+    if request.param == "postgresql":
+        server = request.getfixturevalue("postgres")
+        monkeypatch.setattr(courses, "new_database", server.new_database)
+    return request.param

@@ -1,6 +1,7 @@
 """Builds a small course through the real commands, for any test that needs one."""
 
 import textwrap
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,18 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def new_database():
+    """The URL for a new course, or None for SQLite. The `database` fixture replaces this."""
+    return None
 
 
 @dataclass
@@ -123,6 +136,9 @@ def make_course(tmp_path, hw1=GAIN, *, students=3, lang="en"):
     ids = [f"{number:03}" for number in range(1, students + 1)]
     course = SmallCourse(tmp_path / "course", tmp_path / "scratch", ids)
     run("init", course.folder, "--lang", lang)
+    if url := new_database():
+        course.configure(f'database = "{url}"')
+        (course.folder / "course.db").unlink()
     if hw1 is not None:
         course.write_set(hw1)
     if ids:

@@ -29,14 +29,14 @@ class Inline(Executor):
 class LocalWorkers(Executor):
     """Processes that share nothing with this one, and are replaced if one of them dies."""
 
-    def __init__(self, count: int, *, warm: bool) -> None:
-        self._count, self._warm = count, warm
+    def __init__(self, count: int, *, warm: bool, niceness: int = 0) -> None:
+        self._count, self._setup = count, (warm, niceness)
         self._lock = threading.Lock()
         self._pool = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(self._count, context, start_worker, (self._warm,))
+        pool = ProcessPoolExecutor(self._count, context, start_worker, self._setup)
         for _ in range(self._count):  # a pool starts a process only for work that waits
             pool.submit(int)
         return pool

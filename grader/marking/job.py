@@ -123,7 +123,7 @@ def load_marks(stored: str) -> tuple[PartMark, ...]:
     return tuple(map(load, json.loads(stored)))
 
 
-def start_worker(warm: bool) -> None:
+def start_worker(warm: bool, niceness: int) -> None:
     """Prepare a local worker process, which must not outlive its batch even if that is killed."""
 
     def follow_parent() -> None:
@@ -133,5 +133,7 @@ def start_worker(warm: bool) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+    if niceness and hasattr(os, "nice"):  # Windows has none
+        os.nice(niceness)
     if warm:
         warm_sandbox()

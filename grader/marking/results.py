@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from exercises.mistakes import Mistake
@@ -62,6 +63,7 @@ class Result:
         return any(mark.verdict in UNSETTLED for item in self.items for mark in item.marks)
 
 
+@cache
 def verdict_name(verdict: Verdict) -> Text:
     """A verdict in a word or two."""
     return {

@@ -1,12 +1,11 @@
 import os
 import random
 import resource
-import sqlite3
 import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -20,14 +19,10 @@ from grader.course.roster import find_student
 from grader.course.sets import load_set
 from grader.course.submission import submit
 from grader.course.workers import Markers, local_markers
-from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course
+from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course, wait_for
 
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
+MIXED = GAIN + CODE + '[[item]]\nid = "q2"\nkind = "gini"\n'
+"""A pinned item, one of code and one that is drawn for each student."""
 
 
 def descendants(pid):
@@ -118,13 +113,13 @@ def test_parallel_submissions_cannot_pass_the_limit(tmp_path):
 def test_a_locked_database_gives_a_clear_error_and_can_still_be_read(tmp_path):
     course = make_course(tmp_path)
     course.configure("lock_seconds = 0.1")
-    with closing(sqlite3.connect(course.folder / "course.db")) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with course.connection():
         assert "locked by another program" in course.submit(RIGHT, status=1)
         assert course.standing() == (None, 0, False)
     assert course.submit(RIGHT)["points"] == 5
 
 
+@pytest.mark.parametrize("database", ["sqlite"])
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path):
     course = make_course(tmp_path)
     course.submit(RIGHT)
@@ -143,20 +138,25 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path):
     assert course.standing("002") == (5, 1, False)
 
 
-@pytest.mark.parametrize("command", ["generate", "grade", "grades"])
+@pytest.mark.parametrize("command", ["generate", "grade", "grades", "report"])
 def test_no_command_makes_a_query_for_each_student(tmp_path, command):
     def queries(students):
-        course, seen = make_course(tmp_path / str(students), students=students), []
-        batch = course.batch({f"{id}/answers.txt": RIGHT for id in course.students})
-        more = {"generate": ["--out", course.scratch / "out"], "grade": [batch], "grades": []}
-        if command == "grades":
+        course, seen = make_course(tmp_path / str(students), MIXED, students=students), []
+        work = {"answers.txt": RIGHT + "[q2]\ngini = 0.3\n", "solution.py": ENTROPY}
+        batch = course.batch(
+            {f"{id}/{name}": work[name] for id in course.students for name in work}
+        )
+        more = {"generate": ["--out", course.scratch / "out"], "grade": [batch]}
+        if command != "generate":
+            course.run("generate", "hw1", *more["generate"])
+        if command not in more:
             course.run("grade", "hw1", batch)
 
         def note(connection, cursor, statement, *_):
             seen.append(statement)
 
         event.listen(Engine, "before_cursor_execute", note)
-        course.run(command, "hw1", *more[command])
+        course.run(command, "hw1", *more.get(command, []))
         event.remove(Engine, "before_cursor_execute", note)
         return len(seen)
 

@@ -7,36 +7,79 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import func, select, text
 from sqlalchemy.exc import IntegrityError
 
 from db import models
 from db.database import Database, StorageError
+from tests import courses
 from tests.courses import RIGHT, make_course
 
-OPEN = "import sys, pathlib; from db.database import Database; Database(pathlib.Path(sys.argv[1]))"
+OPEN = "import sys; from db.database import Database; Database(sys.argv[1])"
 
 
-def test_the_migration_builds_exactly_what_the_models_describe(tmp_path):
-    with Database(tmp_path / "a.db") as database, database.reading() as connection:
+@pytest.fixture
+def url(database, tmp_path):
+    """An empty database of each kind."""
+    return courses.new_database() or f"sqlite:///{tmp_path}/a.db"
+
+
+def test_the_migration_builds_exactly_what_the_models_describe(url):
+    with Database(url) as database, database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), models.metadata) == []
-        assert connection.scalar(text("PRAGMA journal_mode")) == "wal"
 
 
-def test_a_current_database_opens_without_alembic(tmp_path):
-    Database(tmp_path / "a.db").close()
+def test_a_current_database_opens_without_alembic(url):
+    Database(url).close()
     check = f"{OPEN}; assert 'alembic' not in sys.modules"
-    subprocess.run([sys.executable, "-c", check, tmp_path / "a.db"], check=True)
+    subprocess.run([sys.executable, "-c", check, url], check=True)
 
 
-def test_several_processes_may_open_a_new_database_at_once(tmp_path):
-    racers = [subprocess.Popen([sys.executable, "-c", OPEN, tmp_path / "a.db"]) for _ in range(3)]
+def test_several_processes_may_open_a_new_database_at_once(url):
+    racers = [subprocess.Popen([sys.executable, "-c", OPEN, url]) for _ in range(3)]
     assert [racer.wait() for racer in racers] == [0, 0, 0]
-    with Database(tmp_path / "a.db") as database, database.reading() as connection:
+    with Database(url) as database, database.reading() as connection:
         assert len(connection.execute(models.instructor.select()).all()) == 1
 
 
-def test_a_newer_database_is_refused_untouched(tmp_path):
+def test_a_reader_keeps_its_view_and_holds_up_no_writer(url):
+    students = select(func.count(models.students.c.pk))
+    with Database(url) as database, Database(url, wait_seconds=1) as other:
+        with database.reading() as reader:
+            assert reader.scalar(students) == 0
+            with other.writing() as writer:
+                writer.execute(models.students.insert(), {"id": "001", "name": "Student 01"})
+            assert reader.scalar(students) == 0
+        with database.reading() as reader:
+            assert reader.scalar(students) == 1
+
+
+def test_a_newer_database_is_refused_with_its_revision_kept(url):
+    with Database(url) as database:
+        with database.writing() as connection:
+            connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+        with pytest.raises(StorageError, match="newer version"):
+            Database(url)
+        with database.reading() as connection:
+            assert connection.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
+
+
+def test_a_missing_postgresql_database_is_named_without_its_password(postgres):
+    url = postgres.new_database().replace("@/course", ":hidden@/absent")
+    with pytest.raises(StorageError, match=r"absent.*does not exist") as caught:
+        Database(url)
+    assert "hidden" not in str(caught.value)
+
+
+def test_the_environment_names_the_database_before_the_settings(postgres, tmp_path, monkeypatch):
+    course = make_course(tmp_path)
+    monkeypatch.setenv("TREEGRADE_DATABASE", postgres.new_database())
+    assert course.json("roster", "list") == []
+    monkeypatch.delenv("TREEGRADE_DATABASE")
+    assert len(course.json("roster", "list")) == 3
+
+
+def test_a_newer_sqlite_file_is_refused_untouched(tmp_path):
     path = tmp_path / "a.db"
     with closing(sqlite3.connect(path)) as raw:
         raw.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
@@ -60,15 +103,16 @@ def test_only_urls_of_the_two_databases_are_taken(url):
     assert "hidden" not in str(caught.value)
 
 
-def test_text_and_times_are_stored_portably(tmp_path):
+def test_text_and_times_are_stored_portably(url):
     noon = datetime(2027, 3, 10, 12, tzinfo=timezone(timedelta(hours=-3)))
     row = {"set_id": "a", "author": "a\0b\ud800", "made_at": noon}
-    with Database(tmp_path / "a.db") as database, database.writing() as connection:
+    with Database(url) as database, database.writing() as connection:
         connection.execute(models.releases.insert(), row)
         stored = connection.execute(select(models.releases)).one()
     assert (stored.author, stored.made_at, stored.made_at.tzinfo) == ("a\ufffdb?", noon, UTC)
 
 
+@pytest.mark.usefixtures("database")
 def test_the_record_cannot_be_rewritten_but_a_student_can_be_erased(tmp_path):
     course = make_course(tmp_path)
     course.submit(RIGHT)
