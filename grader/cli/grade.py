@@ -22,7 +22,7 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.markers import jobs_option, start_markers
+from grader.cli.markers import jobs_option, scheduler_option, start_markers
 from grader.cli.terminal import printable
 from grader.course.batch import Graded, grade_batch
 from grader.course.sets import ProblemSet
@@ -36,6 +36,7 @@ from grader.marking.results import result_json
 @set_argument
 @click.argument("path", type=click.Path(path_type=Path))
 @jobs_option
+@scheduler_option
 @click.option("--at", metavar="TIME", help="When work was sent, where that is otherwise unknown.")
 @click.option(
     "--worksheet", type=FILE, help="Moodle's grading worksheet, for identities and times."
@@ -49,6 +50,7 @@ def command(
     set_name: str,
     path: Path,
     jobs: int | None,
+    scheduler: str | None,
     at: str | None,
     worksheet: Path | None,
     mapping: Path | None,
@@ -70,7 +72,9 @@ def command(
             open_source(
                 course, problem_set, path, at=time, worksheet=worksheet, mapping=mapping
             ) as source,
-            start_markers(problem_set, source.count, jobs, confined=not no_sandbox) as markers,
+            start_markers(
+                problem_set, source.count, jobs, scheduler, confined=not no_sandbox
+            ) as markers,
         ):
             attention: list[Attention] = []
             events = grade_batch(course, problem_set, source.entries, markers)

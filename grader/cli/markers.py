@@ -1,9 +1,10 @@
-"""Chooses where `grade` and `regrade` do their marking."""
+"""Chooses where `grade`, `regrade` and `serve` do their marking."""
 
 import os
 
 import click
 
+from grader.course.cluster import cluster_markers
 from grader.course.sets import ProblemSet
 from grader.course.workers import Markers, local_markers
 
@@ -17,12 +18,21 @@ jobs_option = click.option(
     metavar="N",
     help="Worker processes. By default, one for each core, up to 8.",
 )
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Mark on the workers of this Dask scheduler, such as tls://HOST:8786.",
+)
 
 
 def start_markers(
-    problem_set: ProblemSet, count: int, jobs: int | None, *, confined: bool
+    problem_set: ProblemSet, count: int, jobs: int | None, scheduler: str | None, *, confined: bool
 ) -> Markers:
     """Workers for about `count` submissions, for a `with`."""
+    if scheduler is not None:
+        if jobs:
+            raise click.UsageError("--jobs counts local workers: leave it out with --scheduler.")
+        return cluster_markers(scheduler, confined=confined)
     code = any(item.is_code for item in problem_set.items)
     if count < (WORTH_WORKERS_WITH_CODE if code else WORTH_WORKERS):
         return Markers(confined=confined)

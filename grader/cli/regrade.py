@@ -14,7 +14,7 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.markers import jobs_option, start_markers
+from grader.cli.markers import jobs_option, scheduler_option, start_markers
 from grader.cli.terminal import print_json, printable
 from grader.course.regrade import Regraded, paper_keys, regrade
 
@@ -23,6 +23,7 @@ from grader.course.regrade import Regraded, paper_keys, regrade
 @set_argument
 @click.option("--apply", is_flag=True, help="Store the new keys and marks.")
 @jobs_option
+@scheduler_option
 @no_sandbox_option
 @json_option
 @with_invocation
@@ -31,6 +32,7 @@ def command(
     set_name: str,
     apply: bool,
     jobs: int | None,
+    scheduler: str | None,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
@@ -45,7 +47,7 @@ def command(
     """
     with open_set(invocation, set_name) as (course, problem_set):
         count = len(paper_keys(course, problem_set))
-        with start_markers(problem_set, count, jobs, confined=not no_sandbox) as markers:
+        with start_markers(problem_set, count, jobs, scheduler, confined=not no_sandbox) as markers:
             done = regrade(
                 course,
                 problem_set,

@@ -108,6 +108,8 @@ class Markers:
     def _retry(self, job: Job) -> list[Marked]:
         try:
             return self._send([job]).future.result()
+        except Refusal:  # no worker is left, which is no fault of this job's
+            raise
         except Exception as error:
             return failed(job, error)
 

@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Mapping, Sequence
@@ -13,11 +14,12 @@ from typing import Any, Literal
 from exercises.parts import Code
 from exercises.problem import load_parts
 from exercises.text import Text
+from grader import __version__
 from grader.marking.code.marker import Asked, mark_code
 from grader.marking.marks import PartMark, credit
 from grader.marking.typed import mark_typed
 from grader.sandbox.limits import Limits
-from grader.sandbox.runner import warm_sandbox
+from grader.sandbox.runner import warm_sandbox, why_no_sandbox
 from grader.translation import translator
 
 _ = translator("course")
@@ -137,3 +139,19 @@ def start_worker(warm: bool, niceness: int) -> None:
         os.nice(niceness)
     if warm:
         warm_sandbox()
+
+
+def why_unfit(version: str, confined: bool) -> str | None:
+    """Why this process, a worker of a cluster, must not mark for that version of treegrade."""
+    if version != __version__:
+        return f"it has treegrade {__version__}, not {version}"
+    if confined and (reason := why_no_sandbox()):
+        return f"it cannot confine code ({reason})"
+    return None
+
+
+def run_pickled(version: str, call: bytes) -> Any:
+    """Make a call that was sent to a cluster, where a worker may be upgraded at any time."""
+    if reason := why_unfit(version, confined=False):
+        raise RuntimeError(reason)
+    return pickle.loads(call)()
