@@ -1,14 +1,8 @@
-import importlib.util
-import os
 import shutil
-import subprocess
-import tempfile
 from dataclasses import replace
-from itertools import count
-from pathlib import Path
 
 import pytest
-from sqlalchemy import create_engine, inspect, text
+from sqlalchemy import create_engine, inspect, make_url, text
 
 from grader.course.settings import read_settings
 from tests.appeals.courses import (
@@ -22,34 +16,8 @@ from tests.appeals.courses import (
     with_rows,
     written,
 )
-from tests.commands import need, run
+from tests.commands import run
 from tests.courses import write
-
-
-@pytest.fixture(scope="module")
-def new_database():
-    """Gives the URL of an empty database, on a scratch server that has only a unix socket."""
-    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
-    need(any(found) and importlib.util.find_spec("psycopg"), "PostgreSQL and the postgres extra")
-    programs, names = Path(next(filter(None, found))).resolve().parent, count()
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    with tempfile.TemporaryDirectory() as home:
-
-        def call(program, *args):
-            subprocess.run([programs / program, *args], check=True, cwd=home, user=user)
-
-        def create():
-            name = f"course{next(names)}"
-            call("createdb", "-h", home, "-U", "tests", name)
-            return f"postgresql+psycopg://tests@/{name}?host={home}"
-
-        if user:
-            shutil.chown(home, user)
-        call("initdb", "-D", "data", "-U", "tests", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-k {home} -c listen_addresses= -c fsync=off"
-        call("pg_ctl", "-D", "data", "-l", "log", "-o", options, "start")
-        yield create
-        call("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
 
 @pytest.fixture
@@ -68,8 +36,8 @@ def moved(course, name, *args):
     return replace(course, folder=course.scratch / name)
 
 
-def test_a_course_moves_to_postgresql_is_put_right_there_and_moves_back(course, new_database):
-    there = moved(course, "there", "--database", new_database())
+def test_a_course_moves_to_postgresql_is_put_right_there_and_moves_back(course, postgres):
+    there = moved(course, "there", "--database", postgres.new_database())
     assert not (there.folder / "course.db").exists()
     assert every_row(there) == every_row(course)
 
@@ -91,10 +59,12 @@ def test_a_course_moves_to_postgresql_is_put_right_there_and_moves_back(course, 
     assert {id: row["points"] for id, row in back.grades().items()} == {"001": 3, "004": 4}
 
 
-def test_a_failed_restore_leaves_postgresql_as_it_was(course, new_database, tmp_path):
-    url, backup = new_database(), tmp_path / "backup.zip"
+def test_a_failed_restore_leaves_postgresql_as_it_was(course, postgres, tmp_path):
+    url, backup = postgres.new_database(), tmp_path / "backup.zip"
     course.run("backup", backup)
-    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    engine = create_engine(
+        make_url(url).set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT"
+    )
     for change in (lambda rows: b"", lambda rows: rows.replace(b"[1,", b"[99999999999,")):
         bad = edited(shutil.copy(backup, tmp_path / "bad.zip"), with_rows("marks", change))
         run("restore", bad, tmp_path / "copy", "--database", url, status=1)
