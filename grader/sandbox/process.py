@@ -1,6 +1,7 @@
 """What confined and plain processes share: how they start, and how we wait for their words."""
 
 import json
+import marshal
 import os
 import sys
 import time
@@ -61,7 +62,10 @@ class Deadline:
 
 
 class Child(ABC):
-    """A process that holds one submission. Each message is a line of JSON."""
+    """A process that holds one submission. Each of its messages is a line of JSON.
+
+    Our requests go as `marshal`, which is far quicker, but safe to read only from a trusted writer.
+    """
 
     def __init__(self) -> None:
         self._unread = bytearray()
@@ -70,9 +74,10 @@ class Child(ABC):
         """The deadline that lies so far ahead."""
         return Deadline(self.cpu_used() + cpu_seconds, time.monotonic() + wall_seconds)
 
-    def send(self, message: object, seconds: float) -> None:
+    def send(self, message: Any, seconds: float) -> None:
         """Send a request. If the process does not take it, `receive` will tell."""
-        self._write(json.dumps(message, check_circular=False).encode() + b"\n", seconds)
+        data = marshal.dumps(message, 2)  # later versions would let two cases share one list
+        self._write(len(data).to_bytes(4) + data, seconds)
 
     def receive(self, deadline: Deadline, max_bytes: int) -> Any:
         """The next message, of any shape. Raises `Stopped` or `ServerDied` if none comes."""

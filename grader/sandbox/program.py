@@ -72,10 +72,15 @@ def read_source(name: str, data: bytes) -> SourceFile:
         )
     notebook = name.lower().endswith(".ipynb") or bool(NOTEBOOK_START.match(text))
     cells = _code_cells(name, text) if notebook else [text]
-    source = SourceFile(name, tuple(re.sub("\r\n?", "\n", cell) for cell in cells), notebook)
+    source = SourceFile(name, tuple(map(_tidy, cells)), notebook)
     if len(source.text) > MAX_CODE_CHARACTERS:
         raise _too_much_code(name)
     return source
+
+
+def _tidy(code: str) -> str:
+    """With plain line ends, and without the no-break spaces that pasting from a page leaves."""
+    return re.sub("\r\n?", "\n", code).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _code_cells(name: str, text: str) -> list[str]:

@@ -51,7 +51,7 @@ class Session:
         arrays: bool = False,
         forbid: Iterable[str] = (),
     ) -> Call:
-        """Call one of the defined functions once for each case, a list of JSON arguments.
+        """Call one of the defined functions once for each case, a list of plain values.
 
         With `arrays`, lists arrive as numpy arrays. `forbid` holds dotted names of functions,
         classes or packages that this call may not use. The limits cover the call as a whole.

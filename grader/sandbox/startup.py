@@ -78,7 +78,7 @@ class Startup:
             "files": [(file.name, file.cells) for file in self._replies.program.files],
             "functions": self._replies.functions,
             "left_out": list(self._left_out),
-            "rank": rank,
+            "rank": rank.value,
             "output_kb": self._limits.output_kb,
         }
         self._running = None

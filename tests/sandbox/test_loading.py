@@ -155,6 +155,32 @@ def test_sound_python_is_never_cut_in_the_wrong_place(source):
         assert answer(session) == Returned(1)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f():\n    return sum([1])\nsum = 0\nfor n in [1, 2]: sum += n",
+        "def one(): return 1\ndef f(): return one()\none = one()",
+        "from math import floor\ndef f(): return floor(1.5)\nfloor = floor(2.5)",
+        "max = max(0, 1)\ndef f(): return max",
+    ],
+)
+def test_a_variable_hides_nothing_that_a_function_calls(source):
+    with load(source) as session:
+        assert answer(session) == Returned(1)
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "if __name__ == '__main__':\n    import os, math as m  # late\n    input()",
+        "try:\n    import matplotlib\n    import math as m\nexcept ImportError:\n    exit()",
+    ],
+)
+def test_an_import_counts_though_its_block_does_not_reach_it(imports):
+    with load(f"def f(): return m.floor(1.5)\n{imports}") as session:
+        assert answer(session) == Returned(1)
+
+
 def test_an_imported_function_is_not_the_students_own():
     with load("from statistics import mean as f\ng = 3", "fg") as session:
         assert session.loaded.defined == set()

@@ -36,6 +36,8 @@ MAGIC = re.compile(r"^([ \t]*)(?:%time +(.*)|(?:\w+ *= *)?(?:!(?!=)|%%?[a-z]).*)
 OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|html|javascript|js|latex|markdown|script|sh|shell)\b")
 RELATIVE_IMPORT = re.compile(r"\Afrom +\.+ *(?:(?=import\b)|(\w))")
 SEVERAL_IMPORTS = re.compile(r"import [\w. ]+(?:,[\w. ]+)+(?=#|$)", re.M)
+CONDITIONAL = re.compile(r"if\W+__name__|try\b")
+INDENTED_IMPORT = re.compile(r"\n[ \t]+((?:from +[\w.]+ +)?import +[\w.,* ]+)(?:#.*)?$", re.M)
 
 
 class Block(NamedTuple):
@@ -64,7 +66,17 @@ def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
         ):
             end = resumption.start()
             found = [_compile(text[start:end], line, name)]
+        if CONDITIONAL.match(text, start):
+            yield from _imports_within(text[start:end], file, cell, line)
         yield from found
+
+
+def _imports_within(statement: str, file: int, cell: int, start: int) -> Iterator[Block]:
+    """The imports of a `try` or a `__main__` block, which here may never be reached in it."""
+    for found in INDENTED_IMPORT.finditer(statement):
+        line = start + statement.count("\n", 0, found.end())
+        for piece in _singly(found[1]):
+            yield _compile(piece, line, filename(file, cell, line))
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

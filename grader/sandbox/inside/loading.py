@@ -1,5 +1,6 @@
 """Runs a learner's files one top-level statement at a time, so that a bad one costs only itself."""
 
+import builtins
 import functools
 import sys
 from collections.abc import Callable, Sequence
@@ -10,7 +11,14 @@ from typing import Any
 from grader.sandbox.inside import packages
 from grader.sandbox.inside.blocks import blocks
 from grader.sandbox.inside.errors import InputRequested, Where, describe, where_raised
-from grader.sandbox.inside.ranks import is_harmless, is_import, is_stub, names_of, rank_of
+from grader.sandbox.inside.ranks import (
+    is_called,
+    is_harmless,
+    is_import,
+    is_stub,
+    names_of,
+    rank_of,
+)
 
 
 class Loader:
@@ -76,20 +84,33 @@ class Loader:
                 name = f"{name} ({file})"
             module = self.modules[file] = sys.modules[name] = ModuleType(name)
             module.__file__, module.__path__ = self._files[file][0], []
-            for cell, text in enumerate(self._files[file][1]):
-                self._run_cell(module, file, cell, text)
+            self._run_file(vars(module), file)
         return self.modules[file]
 
-    def _run_cell(self, module: ModuleType, file: int, cell: int, text: str) -> None:
+    def _run_file(self, names: dict[str, Any], file: int) -> None:
+        """Run each cell. Then undo any `sum = 0` that hides what the file's functions call."""
+        cells = self._files[file][1]
+        earlier: dict[str, object] = {}
+        for cell, text in enumerate(cells):
+            self._run_cell(names, earlier, file, cell, text)
+        for name, value in names.items():
+            hidden = earlier.get(name, vars(builtins).get(name))
+            if callable(hidden) and not callable(value) and any(is_called(name, c) for c in cells):
+                names[name] = hidden
+
+    def _run_cell(
+        self, names: dict[str, Any], earlier: dict[str, object], file: int, cell: int, text: str
+    ) -> None:
         for number, (statement, line, code) in enumerate(blocks(text, file, cell)):
             where = file, cell, line
             if isinstance(code, Exception):
                 self.problems.append(["syntax", where, *describe(code), names_of(statement)])
             elif is_harmless(statement):
-                self._run(code, vars(module), statement, where)
+                self._run(code, names, statement, where)
             elif rank_of(statement) <= self._rank and (*where, number) not in self._left_out:
                 self._mark(["running", (*where, number), names_of(statement), is_import(statement)])
-                self._run(code, vars(module), statement, where)
+                earlier.update((name, value) for name, value in names.items() if callable(value))
+                self._run(code, names, statement, where)
 
     def _mark(self, message: object) -> None:
         self._running = message

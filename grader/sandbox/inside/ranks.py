@@ -50,6 +50,11 @@ def is_stub(statement: str) -> bool:
     return bool(STUB.fullmatch(statement))
 
 
+def is_called(name: str, code: str) -> bool:
+    """Whether some indented line, or a function written on one line, calls this name."""
+    return bool(re.search(rf"(?m)^(?:[ \t]|def [^:]*:).*(?<![.\w]){re.escape(name)}\(", code))
+
+
 def names_of(statement: str) -> list[str]:
     """The functions that a statement would define, or the name that it would assign."""
     return ["".join(pair) for pair in DEFINED_NAME.findall(statement)]

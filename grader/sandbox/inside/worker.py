@@ -3,11 +3,13 @@
 import builtins
 import io
 import json
+import marshal
 import os
 import random
 import signal
 import sys
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -43,7 +45,7 @@ def prepare(libraries: tuple[str, ...]) -> list[Path]:
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     sys.argv = ["solution.py"]
-    vars(builtins)["input"] = _refuse_input
+    vars(builtins).update(input=_refuse_input, display=print)  # notebooks have `display` built in
     return paths
 
 
@@ -58,14 +60,20 @@ def silence_streams() -> None:
 def serve(requests: int, replies: int) -> NoReturn:
     """Take the first request as the program, and each further one as a call."""
     try:
-        lines = io.BufferedReader(io.FileIO(requests))
-        worker = Worker(json.loads(lines.readline()), replies)
-        for line in lines:
-            worker.call(json.loads(line))
+        incoming = _read(requests)
+        worker = Worker(next(incoming), replies)
+        for request in incoming:
+            worker.call(request)
     except MemoryError:
         os.write(replies, b'["memory"]\n')
     finally:
         os._exit(0)
+
+
+def _read(requests: int) -> Iterator[Any]:
+    stream = io.BufferedReader(io.FileIO(requests))
+    while size := int.from_bytes(stream.read(4)):
+        yield marshal.loads(stream.read(size))
 
 
 class Output(io.RawIOBase):
