@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from rich.padding import Padding
+from rich.console import Console
 
 from exercises.mistakes import Mistake
 from exercises.parts import Part
@@ -29,7 +29,7 @@ def print_result(
         out.print(styled(f"{item.id}  {_score(item.points, item.max_points, lang)}", "bold"))
         print_marks(item.parts, item.marks, mistakes, lang, released=result.released)
         for note in item.notes:
-            out.print(Padding.indent(styled(note.to(lang), "italic"), 2))
+            _print_indented(out, note.to(lang), 2, "italic")
     total = _("Total: {score}", score=_score(result.points, result.max_points, lang))
     out.print(styled(total.to(lang), "bold"))
 
@@ -50,7 +50,12 @@ def print_marks(
         out.print(line, styled(f"· {part.label.to(lang)}"))
         text = message(part, mark, mistakes, lang, released=released)
         if text != f"{verdict}.":
-            out.print(Padding.indent(styled(text), 4))
+            _print_indented(out, text, 4)
+
+
+def _print_indented(out: Console, text: str, spaces: int, style: str = "") -> None:
+    for line in styled(text).wrap(out, max(out.width - spaces, 1)):
+        out.print(styled(f"{' ' * spaces}{line.plain}".rstrip(), style))
 
 
 def _score(points: float, max_points: float, lang: Language) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from exercises.mistakes import Mistake
-from exercises.parts import Choice, Number, Order, Part, Threshold
+from exercises.parts import Choice, Code, Number, Order, Part, Threshold
 from exercises.text import Language, Text
 from grader.marking.marks import UNSETTLED, PartMark, Verdict
 from grader.translation import translator
@@ -96,14 +96,15 @@ def remarks(
 def message(
     part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], lang: Language, *, released: bool
 ) -> str:
-    """All that there is to say of a mark, as one plain paragraph."""
+    """All that there is to say of a mark, as plain text: one paragraph, but lines for code."""
     sentences = list(remarks(part, mark, mistakes, released=released))
     if isinstance(part, Number | Choice | Order | Threshold):
         if mark.read:
             sentences.insert(0, _("Read as {value}.", value=mark.read))
         if released and mark.verdict != "correct":
             sentences.append(_("Key: {key}.", key=part.answer))
-    return " ".join(s.to(lang) for s in sentences) or f"{verdict_name(mark.verdict).to(lang)}."
+    between = "\n" if isinstance(part, Code) else " "
+    return between.join(s.to(lang) for s in sentences) or f"{verdict_name(mark.verdict).to(lang)}."
 
 
 def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,30 @@ def test_it_takes_own_modules_from_beside_the_file(save):
     save("from measures import *", "helpers.py")
     save(NATURAL_LOG, "unrelated.py")
     assert verdicts(run_json("check", save("from helpers import *"))) == {"gini": "correct"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "module"),
+    [
+        ("from .measures import impurity", "measures.py"),
+        ("from . import measures; impurity = measures.impurity", "measures.py"),
+        ("from src.measures import impurity", "src/measures.py"),
+        ("from src import measures as m; impurity = m.impurity", "src/measures.py"),
+        ("import os, src.measures as m; impurity = m.impurity", "src/measures.py"),
+        ("from src import impurity", "src/__init__.py"),
+    ],
+)
+def test_it_follows_any_form_of_import(save, tmp_path, statement, module):
+    (tmp_path / "src").mkdir()
+    save("from .inner import gini as impurity", module)
+    save(GINI, Path(module).with_name("inner.py"))
+    main = save(f"{statement}\ndef gini(counts): return impurity(counts)", "work.py")
+    assert verdicts(run_json("check", main)) == {"gini": "correct"}
+
+
+def test_each_remark_has_a_line_of_its_own(save):
+    lines = run("check", save(NATURAL_LOG), "--lang", "en").stdout.splitlines()
+    assert "    It goes wrong on ordinary cases, so it earns no marks yet." in lines
 
 
 def test_it_takes_several_files(save):

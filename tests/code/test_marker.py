@@ -71,6 +71,12 @@ def test_an_exception_on_hidden_cases_alone_is_not_quoted():
     assert not re.search(r"\d", got.note.en)
 
 
+def test_a_missing_name_is_not_blamed_on_another_functions_syntax():
+    got = mark_one("def gini(c)\n    return 0\ndef entropy(c): return log2(2)", "entropy")
+    assert "NameError" in got.note.en
+    assert "SyntaxError" not in got.note.en
+
+
 def test_the_free_check_uses_public_cases_alone():
     code = GINI.answer.en.replace("    return", "    assert total < 10\n    return")
     files = {"a.py": f"{code}\ndef entropy(counts): return gini(counts)".encode()}

@@ -10,7 +10,7 @@ from functools import cache
 
 from exercises.methods import Method, gain_mistakes, impurity_mistakes, right_method
 from exercises.parts import TOLERANCE
-from exercises.tasks.case import Case
+from exercises.tasks.case import TIE, Case
 from exercises.tasks.catalogue import Task
 from exercises.tasks.rivals import pure_is_one, rivals, without_zeros
 from grader.marking.code.answers import is_near, is_undefined, picks, tree_faults
@@ -44,6 +44,17 @@ def is_constant(run: Run) -> bool:
     return len(answers) == 1 and None not in answers
 
 
+def is_rounded(run: Run) -> bool:
+    """Whether every wrong answer is the right one to two decimal places."""
+    return all(
+        miss.case.task.numeric
+        and isinstance(miss.answer, float)
+        and miss.answer == round(miss.answer, 2)
+        and abs(miss.answer - miss.case.expected) < 0.005 + TIE
+        for miss in run.misses
+    )
+
+
 @cache
 def _suspects(task: Task) -> list[list[Named]]:
     """Methods to try, in rounds: the right one, each wrong one, then two wrong steps at once."""
@@ -62,10 +73,17 @@ def _best_explanations(methods: Iterable[Named], trials: Sequence[Trial]) -> tup
     found = [
         (*names, *edges)
         for names, method in methods
-        if (edges := _edge_mistakes(method, trials)) is not None
+        if (edges := _edge_mistakes(method, _defined(names, trials))) is not None
     ]
     fewest = min(map(len, found), default=0)
     return tuple(dict.fromkeys(name for names in found if len(names) == fewest for name in names))
+
+
+def _defined(mistakes: Sequence[str], trials: Sequence[Trial]) -> Sequence[Trial]:
+    """The trials on which these mistakes give a value: n − 1 is 0 for a child of one example."""
+    if "sample-variance" not in mistakes:
+        return trials
+    return [trial for trial in trials if 1 not in map(len, trial.case.splits[0].children)]
 
 
 def _edge_mistakes(method: Method, trials: Sequence[Trial]) -> list[str] | None:

@@ -40,7 +40,8 @@ def show_place(place: Place | None) -> list[Text]:
 
 def explain_exception(raised: Raised) -> list[Text]:
     """The line, Python's own words, and what they usually mean."""
-    python = [] if raised.type_name == "InputRequested" else [_words(raised.type_name, raised.text)]
+    is_error = raised.type_name not in ("InputRequested", "SystemExit")
+    python = [_words(raised.type_name, raised.text)] if is_error else []
     meaning = _meaning(raised)
     return [*show_place(raised.place), *python, *([meaning] if meaning else [])]
 
@@ -71,6 +72,8 @@ def explain_problem(problem: LoadProblem) -> list[Text]:
             why = _("This statement asked for too much memory, so it was left out.")
         case "exit" | "crash":
             why = _("This statement ends the program, so it was left out.")
+        case _ if problem.type_name == "ModuleNotFoundError":
+            why = _no_such_module()
         case _:
             why = _("This statement failed, so it was left out.")
     says = problem.kind in ("syntax", "exception")
@@ -81,11 +84,17 @@ def _words(type_name: str, text: str) -> Text:
     return Text.same(quote(f"{type_name}: {text}".strip(": ")))
 
 
+def _no_such_module() -> Text:
+    return _("That module is not available. If it is yours, send it too.")
+
+
 def _meaning(raised: Raised) -> Text | None:
     if is_bad_logarithm(raised):
         return _("A logarithm or a root was given a number for which it does not exist, such as 0.")
     if raised.type_name == "TypeError" and raised.place is None:
         return _("The function must take exactly the parameters that the statement lists.")
+    if raised.type_name == "TypeError" and re.search(r"for \^:|'bitwise_xor'", raised.text):
+        return _("In Python a power is written with **, as in p**2. The sign ^ is no power.")
     return {
         "ZeroDivisionError": _("The code divided by zero, perhaps by the size of an empty group."),
         "NameError": _("A name is used that was never defined. Check its spelling and imports."),
@@ -99,7 +108,7 @@ def _meaning(raised: Raised) -> Text | None:
         ),
         "RecursionError": _("The function calls itself without end. A stopping rule is missing."),
         "NotImplementedError": _("The starter's last line is still there. Remove it."),
-        "ModuleNotFoundError": _("That module is not available. If it is yours, send it too."),
+        "ModuleNotFoundError": _no_such_module(),
         "InputRequested": _("Nobody is there to type. Use the parameters in place of input()."),
         "SystemExit": _("The function ends the program. Return the answer instead."),
         "PermissionError": _("A function may not use files, the network or other programs."),

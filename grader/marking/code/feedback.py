@@ -13,7 +13,7 @@ from typing import Any
 from exercises.parts import TOLERANCE, Code
 from exercises.tasks.catalogue import TASKS
 from exercises.text import Text, decimal, plain
-from grader.marking.code.diagnosis import diagnose, is_constant
+from grader.marking.code.diagnosis import diagnose, is_constant, is_rounded
 from grader.marking.code.exceptions import (
     explain_exception,
     explain_failure,
@@ -24,7 +24,15 @@ from grader.marking.code.exceptions import (
 from grader.marking.code.runs import Run, Trial
 from grader.marking.marks import Failure, PartMark
 from grader.sandbox.limits import Limits
-from grader.sandbox.outcomes import Forbidden, Loaded, Raised, Returned, Unsupported, Value
+from grader.sandbox.outcomes import (
+    Forbidden,
+    Loaded,
+    LoadProblem,
+    Raised,
+    Returned,
+    Unsupported,
+    Value,
+)
 from grader.sandbox.program import Program
 from grader.translation import translator
 
@@ -139,22 +147,28 @@ def _wanted(part: Code) -> Text:
 
 def _left_out(part: Code, shown: Trial | None, loaded: Loaded) -> list[Text]:
     """The skipped statements that matter: a later definition, or one of a name that is missed."""
+    relevant = [problem for problem in loaded.problems if part.id in problem.functions]
     outcome = shown.outcome if shown else None
-    missed = isinstance(outcome, Raised) and outcome.type_name == "NameError"
-    names = set(re.findall(r"'(\w+)'", outcome.text)[:1]) if isinstance(outcome, Raised) else set()
-    relevant = [
-        problem
-        for problem in loaded.problems
-        if part.id in problem.functions
-        or (missed and not names.isdisjoint(problem.functions))
-        or (missed and problem.place and names & set(re.findall(r"\w+", problem.place.source)))
-    ] or (list(loaded.problems) if missed else [])
+    if isinstance(outcome, Raised) and outcome.type_name == "NameError":
+        name = "".join(re.findall(r"'(\w+)'", outcome.text)[:1])
+        relevant += [p for p in _might_define(name, loaded.problems) if p not in relevant]
     return [line for problem in relevant[:MAX_PROBLEMS] for line in explain_problem(problem)]
+
+
+def _might_define(name: str, problems: Sequence[LoadProblem]) -> list[LoadProblem]:
+    unknown = [problem for problem in problems if not problem.functions]
+    return (
+        [problem for problem in problems if name in problem.functions]
+        or [p for p in unknown if p.place and name in re.findall(r"\w+", p.place.source)]
+        or unknown
+    )
 
 
 def _standing(run: Run, *, exemplified: bool) -> Iterator[Text]:
     if is_constant(run):
         yield _("The function gives the same answer whatever its arguments.")
+    elif is_rounded(run):
+        yield _("The answers are rounded to two decimal places, which is too few. Do not round.")
     if not exemplified:
         yield _("The function passes our public examples, but not all of the hidden cases.")
     if run.carried:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from exercises.refusal import Refusal
@@ -19,7 +20,8 @@ _ = translator("code")
 
 SEED = 3
 """Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
+_MODULE_ENDS = (".py", "/__init__.py")
 
 
 def check_files(paths: Sequence[Path]) -> Result:
@@ -69,16 +71,21 @@ def _with_own_modules(given: dict[str, bytes], folders: Sequence[Path]) -> dict[
     while waiting and len(files) <= MAX_FILES:
         name = waiting.pop()
         for module in _imported(read_source(name, files[name]).text):
-            for path in (folder / f"{module}.py" for folder in folders):
-                if path.name not in files and path.is_file():
-                    files[path.name] = _read(path)
-                    waiting.append(path.name)
+            near = (Path(name).parent / module, Path(module))
+            for own in (f"{stem.as_posix()}{end}" for stem in near for end in _MODULE_ENDS):
+                path = next((f / own for f in folders if (f / own).is_file()), None)
+                if path and own not in files:
+                    files[own] = _read(path)
+                    waiting.append(own)
     return files
 
 
 def _imported(code: str) -> Iterator[str]:
-    for package, modules in _IMPORT.findall(code):
-        yield from re.findall(r"(?:^|,)\s*(\w{1,100})", package or modules)
+    """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
+    for package, names in _IMPORT.findall(code):
+        for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
+            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # or it is too long for a path
+            yield from accumulate(steps, "{}/{}".format)
 
 
 def _has_def(function: str, files: dict[str, bytes]) -> bool:
