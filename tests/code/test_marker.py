@@ -77,6 +77,17 @@ def test_a_missing_name_is_not_blamed_on_another_functions_syntax():
     assert "SyntaxError" not in got.note.en
 
 
+def test_feedback_shows_what_the_counterexample_alone_printed():
+    got = mark_one("print('top')\ndef gini(counts): print('saw', counts)", "gini")
+    assert "it printed:\n    saw [1, 1]\nIt goes wrong" in got.note.en
+
+
+def test_feedback_shows_only_the_start_of_much_printing():
+    got = mark_one("def gini(counts): print(('\\x1b[2J' * 500 + '\\n') * 1000)", "gini")
+    assert "\x1b" not in got.note.en
+    assert len(got.note.en) < 2_500
+
+
 def test_the_free_check_uses_public_cases_alone():
     code = GINI.answer.en.replace("    return", "    assert total < 10\n    return")
     files = {"a.py": f"{code}\ndef entropy(counts): return gini(counts)".encode()}

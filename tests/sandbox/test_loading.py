@@ -181,6 +181,12 @@ def test_an_import_counts_though_its_block_does_not_reach_it(imports):
         assert answer(session) == Returned(1)
 
 
+def test_an_import_that_is_never_reached_replaces_nothing():
+    main = "if __name__ == '__main__':\n    from math import exp\n    from numpy import *"
+    with load(f"def exp(x): return x\ndef f(): return exp(all(n for n in [0]) + 1)\n{main}") as s:
+        assert answer(s) == Returned(1)
+
+
 def test_an_imported_function_is_not_the_students_own():
     with load("from statistics import mean as f\ng = 3", "fg") as session:
         assert session.loaded.defined == set()

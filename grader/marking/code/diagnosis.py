@@ -66,7 +66,14 @@ def _suspects(task: Task) -> list[list[Named]]:
         outer = [m for m in gain_mistakes(task.criterion) if m not in inner and not m.child]
         pairs = [(a, b) for a in inner for b in outer]
         rounds.append([((a.mistake, b.mistake), replace(b, impurity=a.impurity)) for a, b in pairs])
+    elif task.returns == "impurity":
+        bases = [m for m in wrong if m.mistake in ("natural-log", "log10")]
+        rounds.append([((m.mistake, "sign"), _negated(m)) for m in bases])
     return rounds
+
+
+def _negated(method: Method) -> Method:
+    return replace(method, impurity=lambda node: -method.impurity(node))
 
 
 def _best_explanations(methods: Iterable[Named], trials: Sequence[Trial]) -> tuple[str, ...]:
@@ -100,6 +107,8 @@ def _edge_mistakes(method: Method, trials: Sequence[Trial]) -> list[str] | None:
             needed[excuses[0]] = None
     if "two-classes-only" in needed and not _fails_on_more_classes(method, trials):
         return None
+    if method.mistake == "one-term":  # it leaves classes out however few there are
+        needed.pop("two-classes-only", None)
     return list(needed)
 
 

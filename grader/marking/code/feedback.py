@@ -1,7 +1,7 @@
 """What a student reads about a function, with the smallest public case that shows its fault.
 
 Of a hidden run, only the credit, the kind of failure and the mistakes' names are used. Every
-argument, returned value and exception text here comes from a run on public cases.
+argument, returned value, printed line and exception text here comes from a run on public cases.
 """
 
 import math
@@ -41,6 +41,7 @@ _ = translator("code")
 MAX_SHOWN = 600
 """Characters of a returned value."""
 MAX_PROBLEMS = 3
+MAX_PRINTED_LINES = 8
 
 
 def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
@@ -80,6 +81,7 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
         lines += show_place(public.place)
     if failure := run.failure or public.failure:
         lines.append(explain_failure(failure, limits))
+    lines += _printed(public.output)
     lines += _left_out(part, shown, loaded)
     if run.forbidden:
         lines.append(
@@ -133,6 +135,12 @@ def _show(part: Code, miss: Trial, public: Run) -> Iterator[Text]:
             yield _("None means that no value was returned. Printing it is not enough: use return.")
         elif miss.answer is None:
             yield _wanted(part)
+
+
+def _printed(output: str) -> list[Text]:
+    lines = [Text.same(f"    {quote(line)}") for line in output.splitlines() if line.strip()]
+    more = [Text.same("    …")] if len(lines) > MAX_PRINTED_LINES else []
+    return [_("In this call it printed:"), *lines[:MAX_PRINTED_LINES], *more] if lines else []
 
 
 def _wanted(part: Code) -> Text:

@@ -1,7 +1,7 @@
 """Marks the functions of one submission."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from exercises.parts import Code
 from exercises.refusal import Refusal
@@ -9,7 +9,7 @@ from exercises.tasks.case import Case
 from exercises.tasks.cases import load_cases, public_cases
 from grader.marking.code.carrying import carry, rests_on
 from grader.marking.code.feedback import mark_right, mark_unwritten, mark_wrong
-from grader.marking.code.runs import Run, Source, may_need_arrays, run
+from grader.marking.code.runs import Run, Source, may_need_arrays, printed_at_first_miss, run
 from grader.marking.marks import PartMark
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
@@ -79,6 +79,7 @@ def _run_and_explain(
         with sandbox.load(program, limits, names) as session:
             for k in wrong:
                 public = _public_run(session, parts[k], runs[k])
+                public = replace(public, output=printed_at_first_miss(session, parts[k], public))
                 marks[k] = mark_wrong(parts[k], runs[k], public, loaded, limits)
     return [marks.get(k) or mark_unwritten(part, loaded, program) for k, part in enumerate(parts)]
 

@@ -44,6 +44,7 @@ class Run:
     failure: Failure | None = None
     place: Place | None = None
     """Where the failure stopped the function, if that is known."""
+    output: str = ""
     carried: Source | None = None
     """The student's own entropy, if the run is judged on its values."""
 
@@ -84,7 +85,14 @@ def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) ->
         # A crash takes the earlier outcomes with it, and it may have come at an edge case.
         outcomes = call([case for case in cases if not case.edge]).outcomes
     trials = tuple(starmap(_judge, zip_longest(cases, outcomes)))
-    return Run(trials, arrays, last.failure, last.place)
+    return Run(trials, arrays, last.failure, last.place, last.output)
+
+
+def printed_at_first_miss(session: Session, part: Code, done: Run) -> str:
+    """What the function prints on that case alone."""
+    if not (done.output and done.misses) or done.failure or done.forbidden:
+        return ""
+    return _call(session, part, [done.misses[0].case], arrays=done.arrays).output
 
 
 def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:

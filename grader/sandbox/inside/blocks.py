@@ -37,7 +37,7 @@ OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|html|javascript|js|latex|markdown|scr
 RELATIVE_IMPORT = re.compile(r"\Afrom +\.+ *(?:(?=import\b)|(\w))")
 SEVERAL_IMPORTS = re.compile(r"import [\w. ]+(?:,[\w. ]+)+(?=#|$)", re.M)
 CONDITIONAL = re.compile(r"if\W+__name__|try\b")
-INDENTED_IMPORT = re.compile(r"\n[ \t]+((?:from +[\w.]+ +)?import +[\w.,* ]+)(?:#.*)?$", re.M)
+INDENTED_IMPORT = re.compile(r"\n[ \t]+((?:from +[\w.]+ +)?import +[\w., ]+)(?:#.*)?$", re.M)
 
 
 class Block(NamedTuple):
@@ -46,6 +46,8 @@ class Block(NamedTuple):
     text: str
     line: int
     code: CodeType | Exception
+    spare: bool = False
+    """Whether it may give only names that have no value yet."""
 
 
 def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
@@ -76,7 +78,7 @@ def _imports_within(statement: str, file: int, cell: int, start: int) -> Iterato
     for found in INDENTED_IMPORT.finditer(statement):
         line = start + statement.count("\n", 0, found.end())
         for piece in _singly(found[1]):
-            yield _compile(piece, line, filename(file, cell, line))
+            yield _compile(piece, line, filename(file, cell, line))._replace(spare=True)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -101,8 +101,9 @@ class Loader:
     def _run_cell(
         self, names: dict[str, Any], earlier: dict[str, object], file: int, cell: int, text: str
     ) -> None:
-        for number, (statement, line, code) in enumerate(blocks(text, file, cell)):
+        for number, (statement, line, code, spare) in enumerate(blocks(text, file, cell)):
             where = file, cell, line
+            kept = dict(names) if spare else {}
             if isinstance(code, Exception):
                 self.problems.append(["syntax", where, *describe(code), names_of(statement)])
             elif is_harmless(statement):
@@ -111,6 +112,7 @@ class Loader:
                 self._mark(["running", (*where, number), names_of(statement), is_import(statement)])
                 earlier.update((name, value) for name, value in names.items() if callable(value))
                 self._run(code, names, statement, where)
+            names.update(kept)
 
     def _mark(self, message: object) -> None:
         self._running = message
