@@ -13,7 +13,7 @@ from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, printable
-from grader.course.appeal import Appeal, appeal_record, write_files
+from grader.course.appeal import Appeal, appeal_record, standing, write_files
 from grader.course.course import Course
 from grader.course.grade import ItemGrade, late_credit
 from grader.course.records import Answer, Attempt, Mark
@@ -97,7 +97,7 @@ def _attempt_json(
             {
                 "item": item,
                 "typed": answer.typed and json.loads(answer.typed),
-                "standing": _standing(appeal, item, answer),
+                "standing": standing(appeal, item, answer),
                 "marks": [_mark_json(mark, answer) for mark in answer.marks],
             }
             for item, answers in appeal.grade.record.answers.items()
@@ -121,17 +121,6 @@ def _mark_json(mark: Mark, answer: Answer) -> dict[str, Any]:
 
 def _iso(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="seconds") if moment else None
-
-
-def _standing(appeal: Appeal, item: str, answer: Answer) -> str:
-    own = next((own for own in appeal.grade.items if own.item.id == item), None)
-    if own is None:
-        return "item removed"
-    if answer not in own.eligible:
-        return "past the limit"
-    if own.item.annulled or own.override:
-        return "annulled" if own.item.annulled else "overridden"
-    return "counts" if answer is own.counting else "another counts"
 
 
 def _lines(
@@ -170,7 +159,7 @@ def _item_lines(course: Course, appeal: Appeal, own: ItemGrade, lang: Language) 
         if not own.item.is_code:
             yield "Key: " + "; ".join(f"{p.id} = {p.answer.to(lang)}" for p in frozen.parts)
     for answer in appeal.grade.record.answers.get(id, ()):
-        yield f"Attempt {answer.attempt.number} ({_standing(appeal, id, answer)})"
+        yield f"Attempt {answer.attempt.number} ({standing(appeal, id, answer)})"
         if answer.typed:
             raw = [f"{part} = {text}" for part, text in json.loads(answer.typed).items()]
         else:

@@ -10,6 +10,7 @@ import click
 from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
 from grader.course.course import Course
+from grader.course.questions import question_edits
 from grader.course.sets import ProblemSet, load_set
 
 T = TypeVar("T")
@@ -22,7 +23,10 @@ student_option = click.option(
     "--student", "student_id", metavar="ID", required=True, help="The student's id or email."
 )
 map_option = click.option(
-    "--map", "mapping", type=FILE, help="A table of path,student that says whose each file is."
+    "--map",
+    "mapping",
+    type=FILE,
+    help="A table of path,student: whose a file or row is, or - to leave it out.",
 )
 no_sandbox_option = click.option(
     "--no-sandbox", is_flag=True, help="Run students' code unconfined, with your own rights."
@@ -39,7 +43,7 @@ def open_course(invocation: Invocation) -> Course:
 def read_set(course: Course, name: str) -> ProblemSet:
     """Load a set, and tell the instructor of any edit that does not apply."""
     problem_set = load_set(course, name)
-    for line in problem_set.notices:
+    for line in (*problem_set.notices, *question_edits(course, problem_set)):
         notice(line)
     return problem_set
 

@@ -27,8 +27,7 @@ from grader.render.pages import feedback_page
     "--format",
     "form",
     type=click.Choice(["html", "moodle"], case_sensitive=False),
-    default="html",
-    help="moodle writes one zip, for “Upload multiple feedback files in a zip”.",
+    help="moodle, which --worksheet implies, writes one zip of feedback files to upload.",
 )
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, which the zip needs.")
 @map_option
@@ -37,7 +36,7 @@ def command(
     invocation: Invocation,
     set_name: str,
     out: Path,
-    form: str,
+    form: str | None,
     worksheet: Path | None,
     mapping: Path | None,
 ) -> None:
@@ -46,10 +45,12 @@ def command(
     \b
     Example:
       treegrade feedback hw1 --out feedback
-      treegrade feedback hw1 --format moodle --worksheet grades.csv --out feedback.zip
+      treegrade feedback hw1 --worksheet grades.csv --out feedback.zip
     """
-    if (form == "moodle") != (worksheet is not None):
-        raise click.UsageError("--format moodle and --worksheet FILE go together.")
+    if worksheet and form == "html":
+        raise click.UsageError("--worksheet is for --format moodle.")
+    if not worksheet and (form == "moodle" or mapping or out.suffix.lower() == ".zip"):
+        raise click.UsageError("A zip for Moodle, and --map, need its --worksheet FILE.")
     written = []
     with open_set(invocation, set_name) as (course, problem_set):
         students = whole_class(course)

@@ -11,12 +11,9 @@ from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.gradebook import gradebook_rows
 from grader.course.roster import enrolled
-from grader.course.sets import ProblemSet
-from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
-from grader.lms.gradebooks import gradebook
-from grader.lms.moodle import fill_worksheet, moodle_gradebook
+from grader.lms.grade_files import grade_file
 from grader.lms.tables import csv_text, write_table
-from grader.lms.values import Export, Grade
+from grader.lms.values import Grade
 
 
 @click.command("grades")
@@ -51,16 +48,15 @@ def command(
     Example:
       treegrade grades hw1
       treegrade grades hw1 quiz --scale 10 --out term.xlsx
-      treegrade grades hw1 --format moodle --template worksheet.csv --out filled.csv
+      treegrade grades hw1 --template worksheet.csv --out filled.csv
     """
-    _check_usage(form, template, out, scale, as_json)
+    _check_usage(form, template, mapping, out, scale, as_json)
     with open_course(invocation) as course:
         sets = list({s.id: s for s in (read_set(course, name) for name in set_names)}.values())
         rows = list(gradebook_rows(course, sets, enrolled(course), scale))
-    if as_json:
-        print_json([_as_json(grade, attempts) for grade, attempts in rows])
-    elif form or out:
-        export = _export([grade for grade, _ in rows], sets, form, template, mapping)
+    if exporting := form or out or template:
+        titles = [" + ".join(s.title for s in sets), " + ".join(s.id for s in sets)]
+        export = grade_file([grade for grade, _ in rows], titles, form, template, mapping)
         if out:
             write_table(out, export)
             notice(f"Wrote the gradebook of {counted(len(rows), 'student')} to {out}.")
@@ -68,44 +64,36 @@ def command(
             click.echo(csv_text(export), nl=False)
         for line in export.notices:
             notice(line)
-    else:
+    if as_json:
+        print_json([_as_json(grade, attempts) for grade, attempts in rows])
+    elif not exporting:
         header = ["student", "name", "points", "of", "attempts", "status"]
         print_table(header, (_as_cells(*row) for row in rows), right=(2, 3, 4))
 
 
 def _check_usage(
-    form: str | None, template: Path | None, out: Path | None, scale: float | None, as_json: bool
+    form: str | None,
+    template: Path | None,
+    mapping: Path | None,
+    out: Path | None,
+    scale: float | None,
+    as_json: bool,
 ) -> None:
     workbook = out is not None and out.suffix.lower() == ".xlsx"
     faults = {
-        "--json prints to stdout, and takes no --format or --out.": as_json and (form or out),
-        "--template needs --format moodle or canvas.": template
-        and form not in ("moodle", "canvas"),
+        "--json takes stdout, so an export needs --out.": as_json
+        and (form or template)
+        and not out,
+        "--template is for --format moodle or canvas.": template and form in ("csv", "xlsx"),
+        "--map goes with --template.": mapping and not template,
         "--format xlsx needs --out FILE.xlsx.": form == "xlsx" and not workbook,
-        f"--format {form} writes CSV. Give --out a name in .csv.": workbook
-        and form not in (None, "xlsx"),
+        "This export is CSV. Give --out a name in .csv.": workbook
+        and (template or form not in (None, "xlsx")),
         "--scale must be above 0.": scale is not None and not 0 < scale < 1e9,
     }
     for message, found in faults.items():
         if found:
             raise click.UsageError(message)
-
-
-def _export(
-    grades: Sequence[Grade],
-    sets: Sequence[ProblemSet],
-    form: str | None,
-    template: Path | None,
-    mapping: Path | None,
-) -> Export:
-    title, ids = " + ".join(s.title for s in sets), " + ".join(s.id for s in sets)
-    if form == "moodle" and template:
-        return fill_worksheet(template, grades, mapping=mapping)
-    if form == "canvas" and template:
-        return fill_canvas_gradebook(template, grades, [title, ids])
-    if form == "moodle":
-        return moodle_gradebook(grades, title)
-    return canvas_gradebook(grades, title) if form == "canvas" else gradebook(grades)
 
 
 def _as_json(grade: Grade, attempts: int) -> dict[str, object]:

@@ -16,6 +16,7 @@ from grader.course.course import Course
 from grader.course.grade import SetGrade, derive_grade
 from grader.course.ledger import load_records
 from grader.course.papers import Issued, load_papers
+from grader.course.records import Answer
 from grader.course.roster import Enrolled
 from grader.course.sets import ProblemSet
 from grader.lms.tables import replacing
@@ -66,6 +67,18 @@ def appeal_record(course: Course, problem_set: ProblemSet, student: Enrolled) ->
     decisions.sort(key=lambda each: each.made_at)
     paper = held[0] if held else None
     return Appeal(derive_grade(problem_set, record), paper, files, tuple(decisions))
+
+
+def standing(appeal: Appeal, item: str, answer: Answer) -> str:
+    """In a few words, what one answer does for the grade."""
+    own = next((own for own in appeal.grade.items if own.item.id == item), None)
+    if own is None:
+        return "item removed"
+    if answer not in own.eligible:
+        return "past the limit"
+    if own.item.annulled or own.override:
+        return "annulled" if own.item.annulled else "overridden"
+    return "counts" if answer is own.counting else "another counts"
 
 
 def write_files(appeal: Appeal, folder: Path) -> list[Path]:

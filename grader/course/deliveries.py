@@ -41,6 +41,8 @@ class Delivery:
     variant: str | None = None
     faults: tuple[Text, ...] = ()
     """Whatever of this student's could not even be opened."""
+    timed: bool = False
+    """Whether `sent_at` came with the work itself, from a worksheet or a table."""
 
 
 @dataclass

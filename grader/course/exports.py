@@ -1,6 +1,7 @@
 """Takes a set out of treegrade: to the print shop, or into Moodle or Canvas."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -9,13 +10,13 @@ from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.course.course import Course
-from grader.course.papers import part_ids
+from grader.course.questions import is_one_question
 from grader.course.roster import enrolled
 from grader.course.sets import Item, ProblemSet
 from grader.export.bank import Bank, Exported, Group
 from grader.export.moodle import moodle_xml
 from grader.export.qti import qti_zip
-from grader.lms.class_table import blank_class_table
+from grader.lms.class_table import blank_class_table, boxes
 from grader.lms.tables import read_table, replacing, write_table
 from grader.render.paper import Paper
 
@@ -23,6 +24,9 @@ VARIANTS = 20
 MAX_VARIANTS = 500
 _REPEATS = 30
 """Draws in a row that bring nothing new before an item is taken to have no more variants."""
+
+_Asked = dict[str, set[tuple[str, ...]]]
+"""By item, the ids of the parts of each of its variants."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,10 @@ def print_papers(
         table = out.with_name(f"{out.stem}-answers.xlsx")
     else:
         printed, keys, table = out / "papers.pdf", out / "keys.pdf", out / "answers.xlsx"
-    write_pdfs(papers, course.library, lang, printed, keys)
-    notices = [*_write_class_table(course, problem_set, table)]
+    asked: _Asked = defaultdict(set)
+    write_pdfs(_noting(papers, asked), course.library, lang, printed, keys)
+    parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
+    notices = [*_write_class_table(course, parts, table)]
     if code := ", ".join(item.id for item in problem_set.items if item.is_code):
         notices.append(
             f"{code}: handwritten code cannot be run, and has no column in the class table. "
@@ -83,7 +89,7 @@ def export_questions(
             continue
         problems = _distinct(course, problem_set.id, item, variants)
         groups.append(Group(item.id, item.points, problems))
-        if len(problems) < variants and not item.shared:
+        if len(problems) < variants and not (item.shared or is_one_question(item)):
             notices.append(f"{item.id} has only {len(problems)} of {variants} different variants.")
     bank = Bank(problem_set.id, problem_set.title, tuple(groups))
     exported = (moodle_xml if target == "moodle" else qti_zip)(bank, course.library, lang)
@@ -107,13 +113,26 @@ def _distinct(course: Course, set_id: str, item: Item, count: int) -> tuple[Prob
     return tuple(found)
 
 
-def _write_class_table(course: Course, problem_set: ProblemSet, path: Path) -> Iterator[str]:
+def _noting(papers: Iterable[Paper], asked: _Asked) -> Iterator[Paper]:
+    for paper in papers:
+        for question in paper.questions:
+            asked[question.id].add(tuple(part.id for part in question.problem.parts))
+        yield paper
+
+
+def _columns(variants: set[tuple[str, ...]]) -> list[str]:
+    """An item's parts by id or, if variants name them after different attributes, by place."""
+    longest = max(sorted(variants), key=len)
+    alike = all(set(ids) <= set(longest) for ids in variants)
+    return list(longest) if alike else boxes(len(longest))
+
+
+def _write_class_table(course: Course, parts: Mapping[str, list[str]], path: Path) -> Iterator[str]:
     """Write the blank table, unless that would lose something typed in the one that is there."""
     if path.exists() and _is_in_use(path):
         yield f"Kept {path}, which has been typed in. Move it away to get a blank one."
     else:
-        parts = part_ids(course, problem_set)
-        write_table(path, blank_class_table(enrolled(course), parts, variants=True))
+        write_table(path, blank_class_table(enrolled(course), parts))
 
 
 def _is_in_use(path: Path) -> bool:

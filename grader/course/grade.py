@@ -62,7 +62,7 @@ class SetGrade:
 
 def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
     """A student's grade. Terminal, pages and exports all show this."""
-    due = due_for(problem_set, record.extension)
+    record, due = record.dated(), due_for(problem_set, record.extension)
     items = tuple(_item_grade(problem_set, item, record, due) for item in problem_set.items)
     # An annulment alone does not turn missing work into a grade.
     sat = any(

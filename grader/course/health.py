@@ -7,6 +7,7 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.course.course import Course
+from grader.course.questions import question_edits
 from grader.course.roster import enrolled
 from grader.course.set_files import set_paths
 from grader.course.sets import load_set
@@ -54,4 +55,4 @@ def _database(folder: Path) -> str:
 def _set(course: Course, name: str) -> str:
     problem_set = load_set(course, name)
     size = f"items: {len(problem_set.items)}; points: {problem_set.max_points:g}"
-    return "\n".join([size, *problem_set.notices])
+    return "\n".join([size, *problem_set.notices, *question_edits(course, problem_set)])

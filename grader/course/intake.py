@@ -16,6 +16,7 @@ from grader.course.deliveries import Contents, Delivery, sort_files
 from grader.course.ledger import load_records
 from grader.course.offers import Offer, Reading, read_delivery
 from grader.course.papers import Issued, issue
+from grader.course.questions import is_one_question
 from grader.course.records import Answer, Record
 from grader.course.sets import Item, ProblemSet
 from grader.course.settings import now
@@ -92,7 +93,7 @@ def _read(
     claims = [(d.student.pk, contents.variant) for d, contents in sorted_ if contents.variant]
     refused = bind_variants(course, problem_set.id, claims)
     # A drawn problem that nobody was handed cannot have been answered, so it is not issued here.
-    shared = [item for item in problem_set.items if item.shared]
+    shared = [item for item in problem_set.items if item.shared or is_one_question(item)]
     papers = issue(course, problem_set, [delivery.student for delivery in deliveries], shared)
 
     def read(delivery: Delivery, contents: Contents) -> Reading:
@@ -177,6 +178,9 @@ def _is_news(reading: Reading, receipt: Receipt, record: Record) -> bool:
     if all(
         (each.digests, bool(each.faults)) != (digests, bool(faults)) for each in record.attempts
     ):
+        return True
+    delivery = reading.delivery
+    if delivery.timed and record.attempts[-1].is_dated_by(digests, delivery.sent_at):
         return True
     # The same work again, now without the stray file.
     return record.unread and not faults and digests <= record.attempts[-1].digests

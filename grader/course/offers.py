@@ -10,6 +10,7 @@ from exercises.text import Text
 from grader.course.deliveries import FORM, Contents, Delivery, digest
 from grader.course.papers import Issued
 from grader.course.sets import ProblemSet
+from grader.lms.class_table import boxes
 from grader.marking.code.presence import presence
 from grader.marking.sheet import read_sheet
 from grader.marking.typed import mark_typed
@@ -115,6 +116,7 @@ def _typed_offer(
     lines: Mapping[tuple[str, str], int],
 ) -> Offer | None:
     parts = reading.paper.problems[item].parts
+    given = _by_part(given, [part.id for part in parts])
     for stray in sorted(given.keys() - {part.id for part in parts}):
         fault = _("This student's {item} has no part {part}.", item=item, part=stray[:40])
         reading.faults.append(fault)
@@ -134,6 +136,12 @@ def _typed_offer(
     said = [(m.verdict, m.read.en if m.read else given.get(m.id)) for m in marks]
     origin = frozenset([reading.contents.digests[name]])
     return Offer(digest(json.dumps(said).encode()), origin, json.dumps(given), not faults)
+
+
+def _by_part(given: Mapping[str, str], ids: list[str]) -> dict[str, str]:
+    """Put a numbered box under its part's id. Beside an answer to that part, it stays a stray."""
+    free = {box: id for box, id in zip(boxes(len(ids)), ids, strict=True) if id not in given}
+    return {name if name in ids else free.get(name, name): text for name, text in given.items()}
 
 
 def _add_code(reading: Reading, problem_set: ProblemSet) -> None:

@@ -1,7 +1,8 @@
 """What is on record for one student and one set, as plain values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import pairwise
 
 from exercises.text import Text
 from grader.course.roster import Enrolled
@@ -21,6 +22,11 @@ class Attempt:
     digests: frozenset[str]
     faults: tuple[Text, ...]
     """What could not be read, and so may hold answers that we have not marked."""
+
+    def is_dated_by(self, digests: frozenset[str], sent_at: datetime | None) -> bool:
+        """Whether these are its very files, imported again with the time that it lacks."""
+        lacking = self.sent_at is None and digests == self.digests
+        return lacking and sent_at is not None and sent_at <= self.received_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +100,18 @@ class Record:
     def unread(self) -> bool:
         """Whether the latest attempt held something that could not be read."""
         return bool(self.attempts and self.attempts[-1].faults)
+
+    def dated(self) -> "Record":
+        """The record with the times that second imports supplied. Stored attempts never change."""
+        known = {
+            first.pk: replace(first, sent_at=second.sent_at)
+            for first, second in pairwise(self.attempts)
+            if first.is_dated_by(second.digests, second.sent_at)
+        }
+        if not known:
+            return self
+        answers = {
+            item: [replace(a, attempt=known.get(a.attempt.pk, a.attempt)) for a in own]
+            for item, own in self.answers.items()
+        }
+        return replace(self, attempts=[known.get(a.pk, a) for a in self.attempts], answers=answers)

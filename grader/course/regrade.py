@@ -20,6 +20,7 @@ from grader.course.later_marks import later_mark, mark_row
 from grader.course.ledger import load_records
 from grader.course.marking import ATTEMPTS_AT_A_TIME, load_jobs
 from grader.course.papers import Frozen, Issued, load_papers
+from grader.course.questions import with_todays_key
 from grader.course.records import Answer, Mark, Record
 from grader.course.roster import Enrolled, load_students
 from grader.course.sets import ProblemSet
@@ -114,7 +115,9 @@ def _load(
 
 
 def _rework(library: Library, kind: str, data: str) -> Frozen:
-    problem = solve(library.kind(kind), json.loads(data))
+    values = json.loads(data)
+    values = with_todays_key(library, values) if kind == "review" else values
+    problem = solve(library.kind(kind), values)
     return Frozen(0, kind, problem.version, data, dump_parts(problem.parts))
 
 

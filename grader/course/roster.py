@@ -57,6 +57,12 @@ def find_student(course: Course, id: str) -> Enrolled:
     raise Refusal(f"There is no student `{id}` on the roster. {fix}")
 
 
+def student_by_key(course: Course, key: int) -> Enrolled | None:
+    """The student with this key, unless they have been removed."""
+    with course.reading() as connection:
+        return next(iter(load_students(connection, db.students.c.pk == key)), None)
+
+
 def enrol(course: Course, imported: Sequence[Student]) -> RosterChanges:
     """Add newcomers and update the others. Nobody is dropped."""
     with course.writing() as connection:

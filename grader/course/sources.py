@@ -45,6 +45,8 @@ def open_source(
     """Open a class's work. `at` is the time of any work whose own time is unknown."""
     students = whole_class(course)
     if is_table(path):
+        if worksheet:
+            raise Refusal("--worksheet is for Moodle's zip. A class table has its own time column.")
         if not (parts := part_ids(course, problem_set)):
             raise Refusal(
                 f"The set {problem_set.id} has no problems that a table could answer. "
@@ -105,6 +107,7 @@ def _deliveries(
             sent_at=time or at,
             variant=entry.variant if isinstance(entry, AnswerRow) else None,
             faults=faults(entry.student),
+            timed=time is not None,
         )
     for student, (first, *_) in list(unread.items()):
         yield Delivery(by_id[student], first.path, sent_at=at, faults=faults(student))

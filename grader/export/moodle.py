@@ -124,7 +124,7 @@ def _simplifications(problem: Problem) -> Iterator[str]:
         yield "a cloze question is worth one mark a gap until you set its mark in the quiz"
     for part in parts:
         if isinstance(part, Number) and isinstance(part.key, float):
-            yield "fractions are not read, and coarse rounding takes 0.050 for 0.05 (half marks)"
+            yield "fractions are not read, and 0.050 counts as the coarse rounding 0.05"
         elif isinstance(part, Threshold):
             yield f"a threshold is a range, which stops {GRAIN} short of the next value"
         elif isinstance(part, Order):

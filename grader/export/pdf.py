@@ -32,13 +32,17 @@ def write_pdfs(
             yield [printed_paper(paper, library, lang) for paper in batch]
             yield [printed_key(paper, library, lang) for paper in batch]
 
-    with pypdfium2.PdfDocument.new() as printed, pypdfium2.PdfDocument.new() as keys:
+    with (
+        replacing(papers_path) as papers_file,  # first, so that a bad place costs no wait
+        replacing(keys_path) as keys_file,
+        pypdfium2.PdfDocument.new() as printed,
+        pypdfium2.PdfDocument.new() as keys,
+    ):
         for count, pdf in enumerate(_print(batches(iter(papers)))):
             with pypdfium2.PdfDocument(pdf) as pages:
                 (keys if count % 2 else printed).import_pages(pages)
-        for merged, path in ((printed, papers_path), (keys, keys_path)):
-            with replacing(path) as file:
-                merged.save(file)
+        printed.save(papers_file)
+        keys.save(keys_file)
 
 
 def _print(batches: Iterator[list[Forme]]) -> Iterator[bytes]:

@@ -2,13 +2,12 @@
 
 Plain frozen values (`values`) go in and out; nothing here touches the database.
 
-    tables        read_table, write_table, csv_text, is_table
+    tables        read_table, write_table, table_bytes, csv_text, is_table
     roster        read_roster
     enrolment     merge_roster
     submissions   open_download
     archives      unpack
     class_table   read_class_table, blank_class_table
-    gradebooks    gradebook
-    moodle        moodle_gradebook, fill_worksheet, write_feedback_zip
-    canvas        canvas_gradebook, fill_canvas_gradebook
+    grade_files   grade_file, which chooses among gradebooks, moodle and canvas
+    moodle        write_feedback_zip
 """

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from exercises.refusal import Refusal
-from grader.lms.columns import Columns, fold
-from grader.lms.directory import Directory
-from grader.lms.gradebooks import grade_notices, notice, read_maximum, scaled
-from grader.lms.tables import Table, read_table
+from grader.lms.columns import Columns, Identity, fold
+from grader.lms.directory import Directory, Match
+from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
+from grader.lms.layouts import canvas_label
+from grader.lms.mapping import Assignments, by_lms_number, path_key, read_mapping
+from grader.lms.tables import Row, Table, read_table
 from grader.lms.values import Cell, Export, Grade
 
 _ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
@@ -32,7 +34,9 @@ def canvas_gradebook(grades: Sequence[Grade], title: str) -> Export:
     return Export(rows, tuple(grade_notices(grades, {g.student.id for g in graded}, "")))
 
 
-def fill_canvas_gradebook(template: Path, grades: Sequence[Grade], titles: Sequence[str]) -> Export:
+def fill_canvas_gradebook(
+    template: Path, grades: Sequence[Grade], titles: Sequence[str], *, mapping: Path | None = None
+) -> Export:
     """The instructor's own export with one assignment filled in, on that assignment's scale.
 
     The assignment is the one that bears any of `titles`, or else the only one.
@@ -48,7 +52,7 @@ def fill_canvas_gradebook(template: Path, grades: Sequence[Grade], titles: Seque
     directory = Directory([grade.student for grade in grades])
     by_student = {grade.student: grade for grade in grades if grade.points is not None}
     people = {row: columns.identity(row) for row in table.rows if columns.get(row, "canvas_id")}
-    matches = {row: directory.find(who) for row, who in people.items()}
+    matches = _matches(people, directory, read_mapping(mapping, directory))
     claims = Counter(match.student for match in matches.values())
     rows: dict[int, Sequence[Cell]] = {row.number: row.cells for row in table.rows}
     written, strangers = set(), []
@@ -60,10 +64,25 @@ def fill_canvas_gradebook(template: Path, grades: Sequence[Grade], titles: Seque
             written.add(grade.student.id)
     notices = (
         f"Filled in the column {table.header[at]!r}.",
+        *[UNSCALED] * (maximum is None),
         *grade_notices(grades, written, "being excused, unassigned or not in the gradebook"),
         *notice("In the gradebook, but not matched to one student on the roster", strangers),
     )
     return Export([table.header, *rows.values()], notices, table.separator)
+
+
+def _matches(
+    people: Mapping[Row, Identity], directory: Directory, mapped: Assignments
+) -> dict[Row, Match]:
+    """Whose each row is. The mapping file may name one of their files, or the row's own name."""
+    numbered, names = by_lms_number(mapped, canvas_label), Counter(w.name for w in people.values())
+    matches = {}
+    for row, who in people.items():
+        student = numbered.get(who.canvas_id)
+        if student is None and names[who.name] == 1:
+            student = mapped.get(path_key(who.name))
+        matches[row] = Match((student,), certain=True) if student else directory.find(who)
+    return matches
 
 
 def _assignment(table: Table, titles: Sequence[str]) -> int:
@@ -87,6 +106,6 @@ def _assignment(table: Table, titles: Sequence[str]) -> int:
 
 def _points_possible(table: Table, at: int) -> float | None:
     for row in table.rows:
-        if fold(row.cells[0]) == "pointspossible":
+        if "pointspossible" in map(fold, row.cells):
             return read_maximum(row.cells[at], table.place(row))
     return None

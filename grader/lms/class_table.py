@@ -23,11 +23,14 @@ _Target = tuple[str, str]
 _TAG = re.compile(r"\[([^\[\]]+)\]")
 
 
-def blank_class_table(
-    students: Sequence[Student], parts: Parts, *, variants: bool = False
-) -> Export:
+def boxes(count: int) -> list[str]:
+    """Names for an item's parts by their places, whatever each variant calls them."""
+    return [f"box{number}" for number in range(1, count + 1)]
+
+
+def blank_class_table(students: Sequence[Student], parts: Parts) -> Export:
     """The table to fill in. As XLSX its cells are text, so a fraction stays a fraction."""
-    blanks = ["variant"] * variants + [f"{item}.{part}" for item in parts for part in parts[item]]
+    blanks = ["variant", *(f"{item}.{part}" for item in parts for part in parts[item])]
     rows: list[list[Cell]] = [["id", "name", *blanks]]
     rows += [[student.id, student.name, *[""] * len(blanks)] for student in students]
     return Export(rows)
@@ -80,7 +83,7 @@ def _targets(parts: Parts) -> dict[tuple[str, ...], set[_Target]]:
     """The parts that a header's words may stand for."""
     targets = defaultdict(set)
     for item, ids in parts.items():
-        for part in ids:
+        for part in (*ids, *boxes(len(ids))):
             targets[(*words(item), *words(part))].add((item, part))
         if len(ids) == 1:
             targets[tuple(words(item))].add((item, ids[0]))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from exercises.refusal import Refusal
 from grader.lms.values import Cell, Export, Grade
 
+UNSCALED = "The file gives no maximum grade, so the points were not scaled to one."
 _LISTED = 20
 
 
@@ -46,7 +47,7 @@ def read_maximum(text: str, place: str) -> float:
     maximum = float(f"0{whole}.{found[2] or 0}") if found else 0
     if not maximum:
         raise Refusal(
-            f"{place}: the maximum grade is {text!r}. "
+            f"{place}: the maximum grade is {text!r}, and not a number such as 10.00. "
             "Give the assignment a number of points above zero, and download the file again."
         )
     return maximum

@@ -1,10 +1,13 @@
 """The mapping file, in which the instructor says whose a file, a folder or a row is."""
 
+from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import Columns, Identity, fold
 from grader.lms.directory import Directory, id_key
+from grader.lms.layouts import Label
 from grader.lms.tables import read_table
 from grader.lms.values import Student
 
@@ -34,6 +37,8 @@ def read_mapping(path: Path | None, directory: Directory) -> Assignments:
         lines.insert(0, (f"{table.name}, first row", table.header))
     assignments: Assignments = {}
     for place, (listed, student_id, *_) in lines:
+        if not listed:
+            raise Refusal(f"{place} has no path. Give one, or delete the row.")
         match = directory.find(Identity(id=student_id))
         if match.student is None and student_id != LEAVE_OUT:
             raise Refusal(
@@ -43,3 +48,14 @@ def read_mapping(path: Path | None, directory: Directory) -> Assignments:
         if assignments.setdefault(path_key(listed), match.student) != match.student:
             raise Refusal(f"{place}: {listed!r} is given to two students. Keep one row.")
     return assignments
+
+
+def by_lms_number(mapped: Assignments, read: Callable[[str], Label | None]) -> dict[str, Student]:
+    """The students whose files the mapping file lists, by the LMS's number in those names."""
+    labels = ((read(listed.rpartition("/")[2]), student) for listed, student in mapped.items())
+    return {label.number: student for label, student in labels if label and student}
+
+
+def leaves_out(listed: str, path: str) -> bool:
+    """Whether a row's whole path, or its pattern such as `*.pdf`, stands for this file."""
+    return fnmatchcase(path_key(path), listed.replace("[", "[[]"))

@@ -1,6 +1,5 @@
 """Grades and feedback on their way back to Moodle."""
 
-import html
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from exercises.refusal import Refusal
 from grader.lms.columns import fold, words
 from grader.lms.directory import Directory
-from grader.lms.gradebooks import grade_notices, notice, read_maximum, scaled
+from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
 from grader.lms.mapping import read_mapping
 from grader.lms.tables import Row, replacing
 from grader.lms.values import Cell, Export, Grade, Student
@@ -26,13 +25,8 @@ def moodle_gradebook(grades: Sequence[Grade], title: str) -> Export:
         grade.student.id: grade.student.id for grade in graded if "@" not in grade.student.id
     }
     key, keys = ("email", emails) if len(emails) >= len(numbers) else ("idnumber", numbers)
-    commented = any(grade.comment for grade in graded)
-    rows: list[list[Cell]] = [[key, title, *[f"{title} feedback"] * commented]]
-    rows += [
-        [keys[grade.student.id], scaled(grade), *[_as_html(grade.comment)] * commented]
-        for grade in graded
-        if grade.student.id in keys
-    ]
+    rows: list[list[Cell]] = [[key, title]]
+    rows += [[keys[g.student.id], scaled(g)] for g in graded if g.student.id in keys]
     return Export(rows, tuple(grade_notices(grades, set(keys), f"for want of an {key}")))
 
 
@@ -59,6 +53,8 @@ def fill_worksheet(
         *_strangers(worksheet),
         *notice("Moodle will skip these grades, which are locked", locked),
     ]
+    if not columns.has("maximum"):
+        notices.append(UNSCALED)
     if regraded and worksheet.portuguese:
         notices.append("To replace grades, tick 'Permitir a atualização dos registros' on upload.")
     return Export([table.header, *rows.values()], tuple(notices), table.separator)
@@ -70,8 +66,6 @@ def _filled(row: Row, grade: Grade, worksheet: Worksheet) -> list[Cell]:
         maximum = read_maximum(columns.get(row, "maximum"), worksheet.table.place(row))
     cells: list[Cell] = list(row.cells)
     cells[columns.at["grade"]] = scaled(grade, maximum)
-    if grade.comment and columns.has("comment"):  # an empty cell would erase Moodle's comment
-        cells[columns.at["comment"]] = _as_html(grade.comment)
     return cells
 
 
@@ -107,7 +101,3 @@ def _strangers(worksheet: Worksheet) -> list[str]:
     rows = (p for p in worksheet.participants.values() if not p.match.student)
     names = (f"{each.name} (row {each.row.number})" for each in rows)
     return notice("In the worksheet, but not matched to one student on the roster", names)
-
-
-def _as_html(comment: str) -> str:
-    return html.escape(comment, quote=False).replace("\n", "<br>")

@@ -13,7 +13,7 @@ from grader.lms.archives import is_junk, open_members, path_fault, read_members
 from grader.lms.bundles import Bundle, Sent, bundle
 from grader.lms.directory import Directory, Match, name_key
 from grader.lms.layouts import plain_text
-from grader.lms.mapping import SETTLE, Assignments, path_key, read_mapping
+from grader.lms.mapping import SETTLE, Assignments, leaves_out, path_key, read_mapping
 from grader.lms.values import Attention, Download, Student, Submission
 from grader.lms.worksheet import read_worksheet
 
@@ -58,7 +58,7 @@ def open_download(
         for student, claims in owners.claims.items():
             kept[student] = _compatible(claims)
             attention += _rivals(student, claims, kept[student])
-        yield Download(sum(map(bool, kept.values())), _entries(attention, kept))
+        yield Download(sum(map(bool, kept.values())), _entries(attention, kept, owners.unwanted))
 
 
 class _Owners:
@@ -72,6 +72,7 @@ class _Owners:
         identify: Identify | None,
     ) -> None:
         self.claims: dict[str, list[_Claim]] = defaultdict(list)
+        self.unwanted = [listed for listed, student in mapped.items() if student is None]
         self._directory, self._mapped, self._identify = directory, mapped, identify
         self._worksheet = read_worksheet(worksheet, directory, mapped) if worksheet else None
         self._times = self._worksheet.times() if self._worksheet else {}
@@ -84,12 +85,12 @@ class _Owners:
         uses = Counter(key for each in bundles for key in self._mapping_keys(each))
         for each in bundles:
             keys = [k for k in self._mapping_keys(each) if uses[k] == 1 or k == path_key(each.path)]
-            if not keys:
-                yield from self._recognise(each)
-            elif student := self._mapped[keys[0]]:
+            if keys and (student := self._mapped[keys[0]]):
                 self._claim(student, each, _Evidence.MAPPING)
+            elif not (keys or all(_is_unwanted(f.member.path, self.unwanted) for f in each.files)):
+                yield from self._recognise(each)
         if not self._worksheet:  # with one, a row may name a participant who sent nothing
-            for key in sorted(self._mapped.keys() - uses.keys()):
+            for key in sorted(self._mapped.keys() - uses.keys() - set(self.unwanted)):
                 yield Attention(key, "is in the mapping file, but not among these submissions")
 
     def _mapping_keys(self, each: Bundle) -> list[str]:
@@ -182,7 +183,7 @@ def _rivals(student: str, claims: Sequence[_Claim], kept: Sequence[_Claim]) -> I
 
 
 def _entries(
-    attention: Sequence[Attention], claims: dict[str, list[_Claim]]
+    attention: Sequence[Attention], claims: dict[str, list[_Claim]], unwanted: Sequence[str]
 ) -> Iterator[Submission | Attention]:
     yield from attention
     for student, own in claims.items():
@@ -192,13 +193,21 @@ def _entries(
         sent = [file for claim in own for file in claim.bundle.files]
         if any(file.label and file.label.late for file in sent):
             yield Attention(path, "is LATE according to Canvas, which gives no time; it was marked")
-        files, unread = _read(sent, path)
+        wanted = [file for file in sent if not _is_unwanted(file.member.path, unwanted)]
+        files, unread = _read(wanted, path)
+        # Again, for what was inside a zip or behind an LMS's prefix.
+        files = {n: d for n, d in files.items() if not _is_unwanted(f"{path}/{n}", unwanted)}
+        unread = [entry for entry in unread if not _is_unwanted(entry.path, unwanted)]
         yield from (replace(entry, student=student) for entry in unread)
         if files:
             time = next((claim.time for claim in own if claim.time), None)
             yield Submission(student, path, files, time)
         elif not unread:
             yield Attention(path, "holds no files to mark", student)
+
+
+def _is_unwanted(path: str, unwanted: Sequence[str]) -> bool:
+    return any(leaves_out(listed, path) for listed in unwanted)
 
 
 def _read(sent: Sequence[Sent], path: str) -> tuple[dict[str, bytes], list[Attention]]:

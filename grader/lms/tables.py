@@ -1,4 +1,4 @@
-"""The one reader and the one writer of tables: CSV, TSV, XLSX and XLS."""
+"""The one reader and the one writer of tables, as text or as workbooks."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from statistics import multimode
@@ -17,10 +17,11 @@ from grader.decoding import decode
 from grader.lms import limits, spreadsheets
 from grader.lms.values import Cell, Export
 
-_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls"}
+_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # The order breaks ties: a comma is also a decimal mark, and the others are nothing else.
 _SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 100
+_COURSE_FILES = {"course.db", "course.db-wal", "course.toml", "questions.toml", "secret"}
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*")
 _GUARDED = re.compile(r'="([^"]*)"|\'([=+\-@].*)', re.DOTALL)
@@ -198,18 +199,30 @@ def _csv_cell(cell: Cell) -> str:
     return f"'{cell}" if risky else cell
 
 
+def table_bytes(name: str, export: Export) -> bytes:
+    """XLSX or TSV if the name ends so, or else CSV. Text has the BOM that Excel needs."""
+    match Path(name).suffix.lower():
+        case ".xlsx":
+            return spreadsheets.workbook_bytes(export.rows)
+        case ".tsv":
+            export = replace(export, separator="\t")
+        case ".xls" | ".ods" | ".json" | ".pdf" | ".html" | ".zip":
+            raise Refusal(f"A table cannot be written as {name}. End its name in .xlsx or .csv.")
+    return csv_text(export).encode("utf-8-sig")
+
+
 def write_table(path: Path, export: Export) -> None:
-    """Write XLSX if the name ends so, or else CSV with the mark that Excel needs for UTF-8."""
+    """Write a table in the form that its name asks for."""
+    data = table_bytes(path.name, export)
     with replacing(path) as file:
-        if path.suffix.lower() == ".xlsx":
-            file.write(spreadsheets.workbook_bytes(export.rows))
-        else:
-            file.write(csv_text(export).encode("utf-8-sig"))
+        file.write(data)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file whole or not at all, since it may replace the instructor's own template."""
+    if path.name.lower() in _COURSE_FILES and (path.parent / "sets").is_dir():
+        raise Refusal(f"{path} is part of the course, and was not replaced. Choose another name.")
     draft = path.parent / f".{path.name}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -219,5 +232,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+    except FileExistsError as error:
+        raise Refusal(f"Cannot write {path}: {error.filename} is a file, not a folder.") from error
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from error

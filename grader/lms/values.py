@@ -96,7 +96,6 @@ class Grade:
     max_points: float
     provisional: bool = False
     pending: bool = False
-    comment: str = ""
     breakdown: Mapping[str, float | None] = field(default_factory=dict)
 
 

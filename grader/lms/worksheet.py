@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.lms.columns import Columns, fold
 from grader.lms.directory import Directory, Match, name_key
 from grader.lms.layouts import moodle_label
-from grader.lms.mapping import Assignments, path_key
+from grader.lms.mapping import Assignments, by_lms_number, path_key
 from grader.lms.tables import Row, Table, read_table
 from grader.lms.times import read_times
 
@@ -60,11 +60,7 @@ def read_worksheet(path: Path, directory: Directory, assignments: Assignments) -
         verbatim=True,
     )
     columns = Columns(table.header)
-    mapped = {
-        label.number: student
-        for listed, student in assignments.items()
-        if (label := moodle_label(listed.rpartition("/")[2])) and student
-    }
+    mapped = by_lms_number(assignments, moodle_label)
     names = Counter(columns.identity(row).name for row in table.rows) if assignments else Counter()
     participants = []
     for row in table.rows:

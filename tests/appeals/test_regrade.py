@@ -118,6 +118,28 @@ def test_work_sent_while_marking_is_listed_and_caught_by_the_next_regrade(tmp_pa
     assert moves(course.json("regrade", "hw1", "--apply")) == [("002", 0, 2)]
 
 
+def test_a_function_still_follows_through_from_another_after_a_regrade(tmp_path):
+    gain = '[[item]]\nid = "c2"\nkind = "code"\ntask = "information_gain"\n'
+    course = make_course(tmp_path, CODE + gain, students=1)
+    code = ENTROPY.replace("log2", "log") + (
+        "def information_gain(parent, children):\n"
+        "    after = sum(sum(c) / sum(parent) * entropy(c) for c in children if sum(c))\n"
+        "    return entropy(parent) - after\n"
+    )
+    items = course.submit(code, name="solution.py")["items"]
+    assert [item["parts"][0]["verdict"] for item in items] == ["wrong", "follow-through"]
+    assert course.json("regrade", "hw1", "--apply")["marks"] == 0
+
+
+def test_code_with_no_task_is_one_task_for_everyone_and_regrades_alike(tmp_path):
+    course = make_course(tmp_path, 'item = [{ id = "c1", kind = "code" }]')
+    first, *others = (course.json("show", "hw1", "--student", s, "--key") for s in course.students)
+    assert others == [first, first]
+    course.grade({f"{id}.py": first[0]["parts"][0]["key"] for id in course.students})
+    assert [row["points"] for row in course.grades().values()] == [1, 1, 1]
+    assert course.json("regrade", "hw1")["marks"] == 0
+
+
 def test_code_runs_again_on_workers_under_todays_limits(tmp_path):
     course = make_course(tmp_path, GAIN + CODE, students=4)
     settings = course.folder / "course.toml"

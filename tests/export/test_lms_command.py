@@ -33,7 +33,7 @@ def test_variants_differ_need_no_roster_and_issue_nothing(tmp_path):
     drawn, pinned, written = moodle_questions(data).values()
     assert (len({q.findtext("questiontext/text") for q in drawn}), len(pinned)) == (20, 1)
     assert len(written) == 1
-    assert "q3 has only 1 of 20 different variants" in result.stderr
+    assert "has only" not in result.stderr  # q2 and q3 are meant to be the same for everyone
     assert "22 questions for 3 items" in result.stdout
     assert course.count("problems") == 0
     groups = canvas_groups(unzip(export(course, "qti", "--variants", 3)[1]))

@@ -139,6 +139,23 @@ def test_answers_typed_from_papers_earn_what_the_same_answers_earn_online(tmp_pa
         assert [v for v in verdicts if v != "correct"] == ["wrong", "follow-through"]
 
 
+def test_parts_named_after_each_variants_attributes_share_numbered_columns(tmp_path):
+    course = seeded_course(tmp_path, 'item = [{ id = "q1", kind = "best-attribute" }]')
+    table = generate(course)[1] / "answers.xlsx"
+    assert next(load_workbook(table).active.values)[3:] == ("q1.box1", "q1.box2", "q1.box3")
+    papers = by_variant(table.with_name("papers.pdf")).values()
+    for id, paper in zip(course.students, papers, strict=True):
+        parts = course.json("show", "hw1", "--student", id, "--key")[0]["parts"]
+        for number, part in enumerate(parts, start=1):
+            assert f"{number} q1.{part['id']}" in paper[0]
+            type_in(table, id, **{f"q1.box{number}": part["key"]})
+    graded = course.json("grade", "hw1", table)
+    assert ([result["points"] for result in graded["results"]], graded["attention"]) == (
+        [1, 1, 1],
+        [],
+    )
+
+
 def test_printing_again_gives_the_same_papers_and_keeps_a_table_that_was_typed_in(tmp_path):
     course = seeded_course(tmp_path, SHORT, students=1)
     _, out = generate(course, out="Exam.PDF")

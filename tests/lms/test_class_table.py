@@ -86,7 +86,7 @@ def test_two_columns_for_one_part_are_refused(tmp_path):
 
 def test_the_blank_table_takes_fractions_as_text_and_reads_back(tmp_path):
     path = tmp_path / "blank.xlsx"
-    write_table(path, blank_class_table(CLASS, PARTS, variants=True))
+    write_table(path, blank_class_table(CLASS, PARTS))
     book = load_workbook(path)
     assert book.active["E2"].number_format == "@"
     book.active["E2"] = "12/25"

@@ -7,7 +7,7 @@ import pytest
 
 from exercises.refusal import Refusal
 from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
-from grader.lms.gradebooks import gradebook, read_maximum
+from grader.lms.gradebooks import UNSCALED, gradebook, read_maximum
 from grader.lms.moodle import fill_worksheet, moodle_gradebook, write_feedback_zip
 from grader.lms.tables import csv_text
 from grader.lms.values import Grade, Student
@@ -16,7 +16,7 @@ from tests.lms.files import CANVAS, CLASS, ONE, TWIN_A, TWIN_B, TWO, WORKSHEETS,
 GRADES = [
     Grade(ONE, 2, 3, breakdown={"q1": 2, "q2": None}),
     Grade(TWO, 1, 3, provisional=True, breakdown={"q1": 1, "q2": 0}),
-    Grade(TWIN_A, 0, 3, pending=True, comment="x <= 3\nsee §3"),
+    Grade(TWIN_A, 0, 3, pending=True),
     Grade(TWIN_B, None, 3),
 ]
 
@@ -39,7 +39,7 @@ def test_the_gradebook_tells_missing_from_zero():
 def test_a_worksheet_is_filled_on_its_scale_and_otherwise_kept(tmp_path, language):
     export = fill_worksheet(save(tmp_path, WORKSHEETS[language]), GRADES)
     expected = parse(WORKSHEETS[language])
-    expected[1][4], expected[2][4], expected[2][9] = "6.67", "0", "x &lt;= 3<br>see §3"
+    expected[1][4], expected[2][4] = "6.67", "0"
     assert parse(csv_text(export)) == expected
     notices = "\n".join(export.notices)
     for told in (
@@ -80,7 +80,7 @@ def test_a_scale_in_place_of_points_is_refused(tmp_path):
 
 def test_moodles_import_uses_a_key_that_everyone_has():
     rows = parse(csv_text(moodle_gradebook(GRADES, "Lista 1")))
-    assert rows[:2] == [["email", "Lista 1", "Lista 1 feedback"], ["one@example.edu", "2", ""]]
+    assert rows[:2] == [["email", "Lista 1"], ["one@example.edu", "2"]]
     assert len(rows) == 4
     no_email = Grade(Student("7", "Student 07"), 1.5, 3)
     assert moodle_gradebook([GRADES[0], no_email], "L").rows == [
@@ -128,3 +128,10 @@ def test_a_portuguese_canvas_gradebook_keeps_its_semicolons(tmp_path):
 def test_a_canvas_column_is_never_chosen_among_several(tmp_path):
     with pytest.raises(Refusal, match=r"'Quiz 1 \(555\)' or 'Lista 1 \(556\)'"):
         fill_canvas_gradebook(save(tmp_path, CANVAS), GRADES, ["hw9"])
+
+
+def test_canvas_points_are_found_in_any_column_and_their_absence_is_told(tmp_path):
+    text = "Prova (9),Section,ID,Student\n30,,,Points Possible\n,T,101,x\n"
+    assert fill_canvas_gradebook(save(tmp_path, text), GRADES, ["hw1"]).rows[2][0] == 20
+    bare = save(tmp_path, text.replace("30,,,Points Possible\n", ""))
+    assert UNSCALED in fill_canvas_gradebook(bare, GRADES, ["hw1"]).notices

@@ -1,0 +1,39 @@
+"""Chooses the file in which grades leave: our own table, an LMS's import, or a template."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
+from grader.lms.columns import Columns
+from grader.lms.gradebooks import gradebook
+from grader.lms.moodle import fill_worksheet, moodle_gradebook
+from grader.lms.tables import read_table
+from grader.lms.values import Export, Grade
+
+
+def grade_file(
+    grades: Sequence[Grade],
+    titles: Sequence[str],
+    form: str | None = None,
+    template: Path | None = None,
+    mapping: Path | None = None,
+) -> Export:
+    """The gradebook for `moodle` or `canvas`, or else our own. A template can tell its own form.
+
+    The first of `titles` heads a new column, and any of them finds one in a Canvas template.
+    """
+    if template is None:
+        write = {"moodle": moodle_gradebook, "canvas": canvas_gradebook}.get(form or "")
+        return write(grades, titles[0]) if write else gradebook(grades)
+    if (form or _form_of(template)) == "moodle":
+        return fill_worksheet(template, grades, mapping=mapping)
+    return fill_canvas_gradebook(template, grades, titles, mapping=mapping)
+
+
+def _form_of(template: Path) -> str:
+    table = read_table(
+        template,
+        lambda cells: Columns(cells).has("participant", "canvas_id"),
+        "Identifier, as in Moodle's grading worksheet, or Student, ID and Section, as in Canvas's",
+    )
+    return "moodle" if Columns(table.header).has("participant") else "canvas"
