@@ -1,6 +1,7 @@
 """`treegrade review`."""
 
 import sys
+import textwrap
 from contextlib import suppress
 
 import click
@@ -136,7 +137,8 @@ class _Session:
         self.say(problem_text(pile.problem, self.course.library, self.lang, width=self.out.width))
         self.say(f"\nModel answer: {pile.part.answer.to(self.lang)}", "green")
         for point in pile.part.rubric:
-            self.say(f"  • {point.to(self.lang)}", "green")
+            line = textwrap.fill(point.to(self.lang), self.out.width - 4).replace("\n", "\n    ")
+            self.say(f"  • {line}", "green")
 
     def show_answer(self, place: int, group: Group) -> None:
         title = f"{place + 1:,} of {len(self.queue):,} · {counted(len(group.answers), 'answer')}"
