@@ -6,6 +6,7 @@ DIR is the `bin` folder of an environment that holds check50, which needs one of
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -30,14 +32,39 @@ ENVIRONMENT = {
 }
 
 
+@dataclass(frozen=True)
+class Pace:
+    """How fast a grader went. Other work on the machine disturbs the CPU time far less."""
+
+    per_second: float
+    cpu_ms_each: float
+
+
+class Stopwatch:
+    """Times the commands that run from now on, with all the processes that they wait for."""
+
+    def __init__(self) -> None:
+        self._wall, self._cpu = time.perf_counter(), _cpu_seconds()
+
+    def pace(self, count: int) -> Pace:
+        """The pace of grading so many submissions in the time until now."""
+        wall, cpu = time.perf_counter() - self._wall, _cpu_seconds() - self._cpu
+        return Pace(count / wall, 1000 * cpu / count)
+
+
+def _cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def treegrade(*arguments: str | Path) -> bytes:
     """Run the real command, and give what it printed."""
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
     return subprocess.run(command, env=ENVIRONMENT, stdout=subprocess.PIPE, check=True).stdout
 
 
-def our_rate(folder: Path, submissions: Sequence[Submission], jobs: int) -> float:
-    """Submissions a second from `treegrade grade`, in a new course with the set issued."""
+def code_course(folder: Path, submissions: Sequence[Submission]) -> Path:
+    """A new course in the folder, with the set `code` issued to these students."""
     course = ("--course", folder / "course")
     treegrade("init", folder / "course", "--lang", "en")
     items = (f'[[item]]\nid = "{task}"\nkind = "code"\ntask = "{task}"\n' for task in FUNCTIONS)
@@ -46,35 +73,39 @@ def our_rate(folder: Path, submissions: Sequence[Submission], jobs: int) -> floa
     (folder / "roster.csv").write_text(f"id,name\n{roster}", encoding="utf-8")
     treegrade(*course, "roster", "import", folder / "roster.csv")
     treegrade(*course, "generate", "code", "--out", folder / "handouts")
+    return folder / "course"
+
+
+def our_pace(folder: Path, submissions: Sequence[Submission], jobs: int) -> Pace:
+    """The pace of the whole `treegrade grade` command."""
+    course = ("--course", code_course(folder, submissions))
     _hand_in(folder / "treegrade", submissions)
 
-    start = time.perf_counter()
+    stopwatch = Stopwatch()
     output = treegrade(*course, "grade", "code", folder / "treegrade", f"--jobs={jobs}", "--json")
-    seconds = time.perf_counter() - start
+    pace = stopwatch.pace(len(submissions))
 
     marks = {result["student"]: result["points"] for result in json.loads(output)["results"]}
     _confirm("treegrade", marks, {s.student: s.variant.points for s in submissions})
-    return len(submissions) / seconds
+    return pace
 
 
-def peer_rate(
-    peer: peers.Peer, folder: Path, submissions: Sequence[Submission], jobs: int
-) -> float:
-    """Submissions a second from a peer, after one run that fills its caches."""
+def peer_pace(peer: peers.Peer, folder: Path, submissions: Sequence[Submission], jobs: int) -> Pace:
+    """The pace of a peer, after one run that fills its caches."""
 
     def grade(home: Path) -> None:
         subprocess.run(peer.command, cwd=home, env=ENVIRONMENT, capture_output=True, check=False)
 
     homes = _hand_in(folder / peer.name, submissions)
     grade(*_hand_in(folder / f"{peer.name}-first", submissions[:1]))
-    start = time.perf_counter()
+    stopwatch = Stopwatch()
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(grade, homes))
-    seconds = time.perf_counter() - start
+    pace = stopwatch.pace(len(submissions))
 
     marks = {h.name: peer.passes((h / peers.REPORT).read_text(encoding="utf-8")) for h in homes}
     _confirm(peer.name, dict(marks), {s.student: s.variant.passes for s in submissions})
-    return len(submissions) / seconds
+    return pace
 
 
 def _hand_in(folder: Path, submissions: Sequence[Submission]) -> list[Path]:
@@ -108,14 +139,14 @@ def main(programs: str | None, size: int, sample: int, jobs: int) -> None:
             peers.check50(folder / "checks", Path(check50).absolute().parent),
             peers.pytest(folder / "tests"),
         )
-        theirs = {p.name: peer_rate(p, folder, synthetic_class(sample), jobs) for p in others}
-        ours = our_rate(folder, synthetic_class(size), jobs)
-    print(f"Grading: {len(FUNCTIONS)} functions, {jobs} jobs; every mark was as expected")
-    print(f"treegrade  {ours:6.1f} submissions/s  (of {size:,})")
-    for name, rate in theirs.items():
-        print(f"{name:10} {rate:6.1f} submissions/s  (of {sample:,})")
-    ratio = ours / max(theirs.values())
-    print(f"ratio      {ratio:6.1f} to the faster peer (target: at least {TARGET_RATIO})")
+        theirs = {p.name: peer_pace(p, folder, synthetic_class(sample), jobs) for p in others}
+        ours = our_pace(folder, synthetic_class(size), jobs)
+    print(f"Grading {size:,} submissions, and {sample:,} for each peer, with {jobs} jobs")
+    for name, pace in {"treegrade": ours, **theirs}.items():
+        print(f"{name:10} {pace.per_second:6.1f} a second  {pace.cpu_ms_each:6.1f} ms of CPU each")
+    ratio = ours.per_second / max(pace.per_second for pace in theirs.values())
+    by_cpu = min(pace.cpu_ms_each for pace in theirs.values()) / ours.cpu_ms_each
+    print(f"ratio      {ratio:6.1f} (target: at least {TARGET_RATIO})  {by_cpu:.1f} by CPU time")
     sys.exit(ratio < TARGET_RATIO)
 
 
