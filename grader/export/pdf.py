@@ -19,7 +19,7 @@ from grader.render.paper import Paper
 
 BATCH = 4
 PRESSES = 2
-"""Worker processes, each of which needs about 130 MB."""
+"""Worker processes. They are few because each holds a WeasyPrint of its own in memory."""
 
 
 def write_pdfs(

@@ -110,3 +110,11 @@ def test_a_class_table_may_come_from_libreoffice(tmp_path):
     course = make_course(tmp_path)
     course.run("grade", "hw1", write(tmp_path / "answers.ods", zipped(files)))
     assert course.standing() == (1, 1, False)
+
+
+def test_a_numbered_box_never_hides_or_invents_an_answer(tmp_path):
+    course = make_course(tmp_path)
+    table = "id,q1.box1,q1.parent\n001,0.94,\n002,0.5,0.94\n"
+    printed = course.json("grade", "hw1", write(tmp_path / "t.csv", table))
+    assert (course.standing(), course.standing("002")) == ((1, 1, False), (1, 1, True))
+    assert ["box1" in entry["reason"] for entry in printed["attention"]] == [True]
