@@ -11,7 +11,7 @@ from typing import Literal
 
 from exercises.text import Text, decimal, plain
 
-__all__ = ["Choice", "Cut", "Number", "Option", "Order", "Threshold", "Tree", "Written"]
+__all__ = ["Choice", "Number", "Option", "Order", "Written"]
 
 TOLERANCE = 0.002
 
@@ -25,7 +25,8 @@ class Number:
 
     id: str
     label: Text
-    key: float
+    key: int | float
+    """An `int` is a count, which is written without decimals. It stays one in storage."""
     wrong: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """For each mistake, the values that it leads to when made from the first step on."""
     formula: Formula = field(default_factory=dict)

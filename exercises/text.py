@@ -1,6 +1,7 @@
 """Words and numbers in the two languages that students read."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
@@ -33,6 +34,12 @@ class Text:
             return self.to(lang).format(**{k: write(v, lang) for k, v in values.items()})
 
         return Text(en=fill("en"), pt=fill("pt-BR"))
+
+
+def joined(separator: str, texts: Iterable[Text]) -> Text:
+    """Several texts as one."""
+    pieces = list(texts)
+    return Text(separator.join(t.en for t in pieces), separator.join(t.pt for t in pieces))
 
 
 def write(value: object, lang: Language) -> str:

@@ -41,7 +41,9 @@ def check_kind(recipe: Recipe, library: Library, seeds: int) -> list[str]:
 def _storage(problem: Problem, recipe: Recipe) -> Iterator[str]:
     if solve(recipe.kind, json.loads(json.dumps(problem.data))) != problem:
         yield "solving the stored data again gives another problem"
-    if load_parts(dump_parts(problem.parts)) != problem.parts:
+    stored = load_parts(dump_parts(problem.parts))
+    # The answers are compared too, since 4 == 4.0 but they are not written alike.
+    if [(p, p.answer) for p in stored] != [(p, p.answer) for p in problem.parts]:
         yield "its parts do not survive being stored as JSON"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from exercises.parts import Choice, Option, Order, letters
-from exercises.text import Text, fold
+from exercises.text import Text, fold, joined
 from grader.marking.marks import PartMark, Unreadable
 from grader.marking.numbers import Step, Trail, followed_through
 from grader.translation import translator
@@ -15,7 +15,9 @@ _ = translator("marking")
 
 _SEPARATORS = re.compile(r"->|[;,<>→/&+\-–\n]")
 _WRAPPING = "()[].\"'“”‘’"
-_AND = ("and", "e")
+_FILLERS = {"and", "letter", "letra", "option", "opcao", "alternativa"}
+_PORTUGUESE_AND = re.compile(r"(?<=[\w)]),? e (?=\S+$)")
+_ABBREVIATED = ("true", "false", "verdadeiro", "falso", "yes", "no", "sim", "nao")
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class Picks:
 
 
 def read_picks(part: Choice | Order, text: str) -> Picks:
-    """Read `B`, `c; a; b`, `CAB` or the options' own names, in either language."""
+    """Read `B`, `c; a; b`, `CAB`, `letra B` or the options' own names, in either language."""
     known = letters(part.options)
-    places = _places(part.options, text)
+    places = _places(part.options, text, conjunction=True)
     listed = ", ".join(known)
     if isinstance(part, Order):
+        if len(places or ()) != len(known):
+            places = _places(part.options, text, conjunction=False)
         if places is None or sorted(places) != list(range(len(known))):
             raise Unreadable(
                 _("List each of {letters} once, with semicolons between them.", letters=listed)
@@ -79,15 +83,18 @@ def mark_order(part: Order, picks: Picks) -> PartMark:
     return PartMark(part.id, "wrong", mistakes=mistakes, read=picks.echo, note=note)
 
 
-def _places(options: tuple[Option, ...], text: str) -> list[int] | None:
+def _places(options: tuple[Option, ...], text: str, *, conjunction: bool) -> list[int] | None:
+    """With `conjunction`, the e of `B e D` is Portuguese for "and", and not the fifth letter."""
     by_letter = {letter.lower(): place for place, letter in enumerate(letters(options))}
     by_name = {
         fold(name).strip(_WRAPPING): place
         for place, option in enumerate(options)
         for name in (option.name, option.label.en, option.label.pt)
         if name
-    } | by_letter
-    words = [w for w in _SEPARATORS.sub(" ", text).split() if w in by_name or w not in _AND]
+    }
+    by_name |= {word[0]: by_name[word] for word in _ABBREVIATED if word in by_name} | by_letter
+    listed = _PORTUGUESE_AND.sub(" ", text) if conjunction else text
+    words = [word for word in _SEPARATORS.sub(" ", listed).split() if fold(word) not in _FILLERS]
     readings = [
         ([text], by_name),
         (_SEPARATORS.split(text), by_name),
@@ -122,4 +129,4 @@ def _narrow(mistakes: list[str], trail: Trail) -> tuple[str, ...]:
 
 def _reasons(options: Sequence[Option]) -> Text | None:
     whys = [option.why for option in options if option.why]
-    return Text(" ".join(w.en for w in whys), " ".join(w.pt for w in whys)) if whys else None
+    return joined(" ", whys) if whys else None

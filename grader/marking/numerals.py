@@ -13,10 +13,15 @@ _ = translator("marking")
 MAX_LENGTH = 60
 _DECIMAL = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)"
 _NUMERAL = re.compile(rf"({_DECIMAL})(?:(e[+-]?[0-9]+)|/({_DECIMAL}))?")
-_DRESSING = re.compile(r"^[=≈~]+|bits?$")
+_DRESSING = re.compile(r"^[=≈~]+|(?:bits?|err(?:or|o)s?)?[.…]{0,3}$")
 _SIGNS = str.maketrans("−–—‐‑⁄÷", "-----//")
 # Closing the gap would turn "1 1/2" into 11/2 and "0,9 0,8" into nonsense.
 _TWO_NUMBERS = re.compile(r"^[^.,]*[0-9]\s+[0-9]")
+_SYMBOL = r"[^\W\d]\w*(?:\(\w+\))?"
+_ARITHMETIC = r"(?:[0-9.,+\-−–*×x·/÷^²₂()\[\] ]|log|ln)+"
+# Only a name or arithmetic may stand before an =, so that "0,9 child1 = 0,8" is not read as 0,8.
+_WORKING = re.compile(rf"(?:{_SYMBOL} *[=≈])?(?:{_ARITHMETIC}[=≈])*", re.IGNORECASE)
+_TEST = re.compile(r"^[^\W\d][\w ]*(?:<=|≤)")
 
 
 @dataclass(frozen=True)
@@ -48,3 +53,21 @@ def read_numeral(text: str) -> Numeral:
             text=text.strip()[:MAX_LENGTH],
         )
     )
+
+
+def read_result(text: str, *, share: bool = False) -> Numeral:
+    """Read a number that may end its working: `H = 0,94` or `0,940 - 0,892 ≈ 0,048`.
+
+    A `share`, which lies between 0 and 1, may also be written as `60%`.
+    """
+    working = _WORKING.match(text)
+    result = text[working.end() if working else 0 :] or text
+    if not (share and result.endswith("%")):
+        return read_numeral(result)
+    percent = read_numeral(result.removesuffix("%") or text)
+    return Numeral(percent.value / 100, None if percent.places is None else percent.places + 2)
+
+
+def read_cut(text: str) -> Numeral:
+    """Read a threshold, alone or in its test: `35,5` or `idade <= 35,5`."""
+    return read_result(_TEST.sub("", text) or text)

@@ -7,7 +7,7 @@ from exercises.text import Text
 from grader.marking.choices import mark_choice, mark_order, read_picks
 from grader.marking.marks import PartMark, Unreadable
 from grader.marking.numbers import Trail, mark_number, mark_threshold
-from grader.marking.numerals import read_numeral
+from grader.marking.numerals import read_cut, read_result
 from grader.marking.trees import mark_tree
 from grader.translation import translator
 
@@ -41,9 +41,9 @@ def _mark(part: Part, text: str, trail: Trail) -> PartMark:
         raise Unreadable(_("An answer may have at most {limit} characters.", limit=MAX_ANSWER))
     match part:
         case Number():
-            return mark_number(part, read_numeral(text), trail)
+            return mark_number(part, read_result(text, share=part.ceiling == 1), trail)
         case Threshold():
-            return mark_threshold(part, read_numeral(text), trail)
+            return mark_threshold(part, read_cut(text), trail)
         case Choice():
             return mark_choice(part, read_picks(part, text), trail)
         case Order():

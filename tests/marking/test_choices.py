@@ -2,17 +2,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exercises.parts import Choice, Option
+from exercises.parts import Choice, Option, Order
 from exercises.text import Text
 from grader.marking.typed import mark_typed
-from tests.problems import marks, pinned, verdicts
+from tests.problems import drawn, marks, pinned, verdicts
 
 A, B = [[6, 2], [3, 3]], [[4, 1], [5, 4]]
 CHAPTER = pinned("best-attribute", splits={"A": A, "B": B})
 PURITY = pinned("purity", nodes=[[6, 4], [10, 0], [50, 50], [90, 10]])
 
 
-@pytest.mark.parametrize("text", ["B", "b", "(b)", "b.", "district", " REGIAO "])
+@pytest.mark.parametrize(
+    "text", ["B", "b", "(b)", "b.", "Letra B", "opção b", "district", " REGIAO "]
+)
 def test_a_choice_is_its_letter_or_its_name_in_either_language(text):
     problem = pinned("best-attribute", splits={"shift": B, "district": A}, story="commute")
     assert marks(problem, best=text)["best"].verdict == "correct"
@@ -64,6 +66,30 @@ def test_several_choices_must_all_be_right():
     parts = [Choice("answer", Text.same("Answer"), options, several=True)]
     credits = [mark_typed(parts, {"answer": x})[0].credit for x in ("b and a", "A", "A;B;C")]
     assert credits == [1, 0, 0]
+
+
+FIVE = tuple(Option(Text.same(f"claim {k}"), right=k == 1) for k in range(5))
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [("B e D", "B; D"), ("a, b e d", "A; B; D"), ("b e e", "B; E"), ("b; e; d", "B; D; E")],
+)
+def test_the_portuguese_and_is_not_the_fifth_choice(text, read):
+    parts = [Choice("answer", Text.same("Answer"), FIVE, several=True)]
+    assert mark_typed(parts, {"answer": text})[0].read.en == read
+
+
+@pytest.mark.parametrize("text", ["a b c e d", "A, B, C, E e D"])
+def test_an_order_of_five_has_its_e_once(text):
+    parts = [Order("order", Text.same("Order"), FIVE, (0, 1, 2, 4, 3))]
+    assert mark_typed(parts, {"order": text})[0].verdict == "correct"
+
+
+@pytest.mark.parametrize(("text", "read"), [("V", "A"), ("f", "B"), ("T", "A"), ("falso", "B")])
+def test_true_and_false_may_be_abbreviated(text, read):
+    problem = drawn("review", question="pure-node", closed_form="claim")
+    assert marks(problem, answer=text)["answer"].read.en == read
 
 
 @given(st.text() | st.text("ABCDe;, "))

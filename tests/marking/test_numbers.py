@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exercises.mistakes import MISTAKES
+from exercises.problem import dump_parts, load_parts
 from grader.marking.marks import Unreadable, credit
-from grader.marking.numerals import read_numeral
+from grader.marking.numerals import read_numeral, read_result
 from grader.marking.results import message
+from grader.marking.typed import mark_typed
 from tests.problems import drawn, marks, pinned, verdicts
 
 CHAPTER = pinned("gain", children=[[6, 2], [3, 3]])
@@ -34,16 +36,66 @@ def test_one_comma_or_point_is_always_the_decimal_mark(text, value):
 
 @pytest.mark.parametrize(
     "text",
-    ["abc", "nan", "inf", "1/0", "1e999", "1.234,5", "1 1/2", "0,9 0,8", "48%", "1_0", "9" * 99],
+    [
+        "abc",
+        "nan",
+        "inf",
+        "1/0",
+        "1e999",
+        "1.234,5",
+        "1 1/2",
+        "0,9 0,8",
+        "%",
+        "0,48 =",
+        "1_0",
+        "9" * 99,
+    ],
 )
 def test_what_is_no_number_is_unreadable_and_not_wrong(text):
     assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["unreadable"]
 
 
-@given(st.text() | st.text("0123456789.,/e-+ "))
+@pytest.mark.parametrize(
+    "text",
+    ["G = 0,48", "1 - 0,6² - 0,4² = 0,48", "G(pai) = 2*(6/10)*(4/10) ≈ 12/25", "0,48.", "0,480…"],
+)
+def test_a_result_may_end_its_working_or_its_sentence(text):
+    assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["correct"]
+
+
+@pytest.mark.parametrize("text", ["0,9 child1 = 0,48", "0,5 ou = 0,48", "1 - 0,52", "G <= 0,48"])
+def test_working_is_not_worked_out_and_two_answers_on_a_line_are_not_one(text):
+    assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["unreadable"]
+
+
+def test_only_a_share_may_be_a_percentage():
+    assert marks(pinned("gini", counts=[6, 4]), gini="48,0 %")["gini"].read.pt == "0,480"
+    amounts = pinned("regression", children=[[1, 3], [5, 7]])
+    assert marks(amounts, parent="5%")["parent"].verdict == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("x <= 35,5", "correct"), ("faixa etária ≤ 35", "correct"), ("x < 36", "unreadable")],
+)
+def test_a_cut_may_be_written_as_its_test(text, verdict):
+    problem = pinned("threshold", values=[30, 35, 36], labels=["a", "a", "b"])
+    assert marks(problem, threshold=text)["threshold"].verdict == verdict
+
+
+def test_a_stored_count_is_still_a_count():
+    parts = load_parts(dump_parts(drawn("greedy-trap").parts))
+    errors = parts[-1].answer.pt
+    assert errors.isdecimal()
+    right, wrong = (mark_typed(parts, {"best_errors": x})[-1] for x in (f"{errors} erros", "99"))
+    assert right.verdict == "correct"
+    assert "not the right count" in wrong.note.en
+
+
+@given(st.text() | st.text("0123456789.,/e-+ =%H"))
 def test_any_text_is_a_finite_number_or_unreadable(text):
     with contextlib.suppress(Unreadable):
-        assert math.isfinite(read_numeral(text).value)
+        assert math.isfinite(read_result(text, share=True).value)
 
 
 @pytest.mark.parametrize(
