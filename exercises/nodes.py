@@ -1,7 +1,7 @@
 """Nodes and splits as kinds hold them in their data: how they are checked, drawn and named."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -25,7 +25,7 @@ def _not_empty(counts: list[int]) -> list[int]:
 
 def _same_classes(children: list[list[int]]) -> list[list[int]]:
     if len(set(map(len, children))) > 1:
-        raise ValueError("give every child one count for each class")
+        raise ValueError("give every node one count for each class")
     return children
 
 
@@ -37,7 +37,7 @@ def _same_parent(splits: dict[str, list[list[int]]]) -> dict[str, list[list[int]
 
 def _known_story(id: str) -> str:
     if id not in STORIES:
-        raise ValueError(f"there is no such story. {suggest(id, STORIES)}".rstrip("."))
+        raise ValueError(f"there is no such story. {suggest(id, STORIES)}")
     return id
 
 
@@ -55,7 +55,8 @@ Splits = Annotated[
 Classes = Annotated[StrictInt, Field(ge=2, le=4)]
 Branches = Annotated[StrictInt, Field(ge=2, le=3)]
 
-_PLAIN_SETTING = Text("A node holds {n} examples.", "Um nó contém {n} exemplos.")
+A_NODE = Text("A node holds {n} examples.", "Um nó contém {n} exemplos.")
+A_TABLE = Text("A data set holds {n} examples.", "Um conjunto de dados tem {n} exemplos.")
 _TWO_CLASSES = (Text("positive", "positivo"), Text("negative", "negativo"))
 _CLASS = Text("class {k}", "classe {k}")
 _CHILD = Text("Child {k}", "Filho {k}")
@@ -66,6 +67,8 @@ class Storied(Model):
     """Data that may be told in a story. Pinned data usually has none, and gets plain words."""
 
     story: Annotated[str, AfterValidator(_known_story)] | None = None
+    opening: ClassVar[Text] = A_NODE
+    """The first sentence where there is no story."""
 
     @property
     def names(self) -> dict[str, Text]:
@@ -78,7 +81,7 @@ class Storied(Model):
 
     def setting(self, examples: int) -> Text:
         """The opening sentence."""
-        return (STORIES[self.story].setting if self.story else _PLAIN_SETTING).format(n=examples)
+        return (STORIES[self.story].setting if self.story else self.opening).format(n=examples)
 
     def class_names(self, count: int) -> Sequence[Text]:
         """What the classes are called."""

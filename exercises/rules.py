@@ -1,10 +1,10 @@
 """A tree in words: one rule a leaf, as the answer sheet takes it, or an outline to draw."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from exercises.text import Language, Text
+from exercises.text import Language, Text, joined
 from reference.table import Cell
 from reference.tree import Condition, Leaf, Node, Path, walk
 
@@ -31,12 +31,6 @@ def spell(cell: Cell, names: Names) -> Text:
         return names.get(cell) or Text.same(cell)
     digits = f"{cell:z.15g}"
     return Text(digits, digits.replace(".", ","))
-
-
-def joined(separator: str, texts: Iterable[Text]) -> Text:
-    """Several texts as one."""
-    pieces = list(texts)
-    return Text(separator.join(t.en for t in pieces), separator.join(t.pt for t in pieces))
 
 
 def spell_path(path: Path, names: Names) -> Text:

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from pydantic import BeforeValidator, Field, StrictFloat, StrictInt, model_validator
 
 from exercises.kind import Model
-from exercises.nodes import Criterion, Storied
+from exercises.nodes import A_TABLE, Criterion, Storied
 from exercises.parts import Choice, Number, Part
 from exercises.rules import spell
 from exercises.steps import GAIN_OF, best_part, gain_part
@@ -27,8 +27,6 @@ MOST_ROWS = 1000
 MOST_COLUMNS = 60
 MOST_CLASSES = 20
 MOST_CHOICES = 26  # each has a letter
-
-_PLAIN_SETTING = Text("A data set holds {n} examples.", "Um conjunto de dados tem {n} exemplos.")
 
 
 def _tidy(cell: Any) -> Any:
@@ -55,10 +53,7 @@ class Examples(Model):
 
     @model_validator(mode="after")
     def _can_be_typed(self) -> Self:
-        try:
-            table = self.encoded
-        except ValueError as error:  # `validate` adds its own full stop
-            raise ValueError(str(error).rstrip(".")) from error
+        table = self.encoded
         _check_apart(map(_sheet_name, self.columns))
         for column in (*table.attributes, table.target):
             words = [value for value in column.values if isinstance(value, str)]
@@ -97,15 +92,12 @@ class Tabled(Storied):
 
     table: Examples
     criterion: Criterion = "entropy"
+    opening = A_TABLE
 
     @property
     def examples(self) -> Table:
         """The table as `reference` takes it."""
         return self.table.encoded
-
-    def setting(self, examples: int) -> Text:
-        """The opening sentence."""
-        return super().setting(examples) if self.story else _PLAIN_SETTING.format(n=examples)
 
     @property
     def numeric(self) -> bool:

@@ -52,7 +52,9 @@ def _describe(model: type[BaseModel], details: ErrorDetails) -> str:
         return f"unknown key `{key}`. {fix}"
     if details["type"] == "missing":
         return f"`{key}` is missing. Add it."
-    message = details["msg"].removeprefix("Value error, ")
+    message = details["msg"].removeprefix("Value error, ").replace(" after validation", "")
+    if not message.endswith((".", "?")):
+        message += "."
     if not key:
-        return f"{message}."
-    return f"`{key}` is {details['input']!r:.60}: {message[:1].lower()}{message[1:]}."
+        return message
+    return f"`{key}` is {details['input']!r:.60}: {message[:1].lower()}{message[1:]}"

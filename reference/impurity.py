@@ -23,7 +23,7 @@ def gini(counts: Iterable[float]) -> float:
 
 
 def squared_error(values: Iterable[float]) -> float:
-    """The mean squared distance from the mean: the variance, divided by n and not by n − 1."""
+    """The mean squared distance from the mean: the variance with n, not n − 1, as divisor."""
     targets = _targets(values)
     if not targets:
         return 0.0

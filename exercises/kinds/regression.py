@@ -14,6 +14,7 @@ from exercises.stories import STORIES, draw_story
 from exercises.text import Text
 
 TOLERANCE = 0.02
+TARGET = Text("target value", "o valor do alvo")
 REDUCTION = Text("Reduction", "Redução")
 
 Criterion = Literal["squared_error", "absolute_error"]
@@ -37,7 +38,7 @@ class Data(Storied):
     @property
     def target(self) -> Text:
         """What is being predicted."""
-        return STORIES[self.story].amount.name if self.story else Text("target", "valor-alvo")
+        return STORIES[self.story].amount.name if self.story else TARGET
 
 
 def draw(rng: Generator, options: Options) -> Data | None:

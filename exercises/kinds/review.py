@@ -37,12 +37,12 @@ class Options(Model):
         if id is None:
             return self
         if id not in self.bank():
-            raise ValueError(f"there is no question `{id}`. {suggest(id, self.bank())}".rstrip("."))
+            raise ValueError(f"there is no question `{id}`. {suggest(id, self.bank())}")
         forms = self.bank()[id].closed
         if self.form == "closed" and not forms:
             raise ValueError(f'`{id}` has no closed form. Add one, or set `form = "written"`')
         if name is not None and name not in forms:
-            raise ValueError(f"`{id}` has no form `{name}`. {suggest(name, forms)}".rstrip("."))
+            raise ValueError(f"`{id}` has no form `{name}`. {suggest(name, forms)}")
         return self
 
 

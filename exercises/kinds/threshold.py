@@ -10,7 +10,7 @@ from pydantic import Field, StrictFloat, StrictInt, model_validator
 
 from exercises.kind import Kind, Model, template_beside
 from exercises.methods import right_method
-from exercises.nodes import Criterion, Storied
+from exercises.nodes import A_TABLE, Criterion, Storied
 from exercises.parts import Cut, Part, Threshold
 from exercises.screening import fair_split
 from exercises.steps import best_part, gain_part, lead
@@ -31,6 +31,7 @@ class Data(Storied):
     values: Annotated[list[StrictInt | StrictFloat], Field(max_length=200)]
     labels: list[str | int]
     criterion: Criterion = "entropy"
+    opening = A_TABLE
 
     @model_validator(mode="after")
     def _can_be_cut(self) -> Self:

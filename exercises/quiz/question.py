@@ -66,7 +66,7 @@ class Statement(Wording):
     @classmethod
     def _is_named(cls, name: str) -> str:
         if name not in MISTAKES:
-            raise ValueError(f"no mistake has that name. {suggest(name, MISTAKES)}".rstrip("."))
+            raise ValueError(f"no mistake has that name. {suggest(name, MISTAKES)}")
         return name
 
 
@@ -89,7 +89,7 @@ class ClosedForm(Model):
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
         if fault := next(self._faults(), None):
-            raise ValueError(fault.rstrip("."))
+            raise ValueError(fault)
         return self
 
     def _faults(self) -> Iterator[str]:

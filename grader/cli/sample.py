@@ -13,7 +13,7 @@ from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.library import library_at_hand
 from grader.cli.terminal import print_json, printable
 from grader.datasets import read_dataset
-from grader.render.plain import problem_text
+from grader.render.plain import keyed_text
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -66,8 +66,4 @@ def command(
             print_json(problem.describe(kind, lang, key=key), indent=None)
             continue
         click.secho(f"{item.kind.title.to(lang)} (--seed {each})", bold=True)
-        texts = [problem_text(problem, library, lang)]
-        if key:
-            texts.append("\n".join(f"{p.id} = {p.answer.to(lang)}" for p in problem.parts))
-            texts.append(problem_text(problem, library, lang, "solution"))
-        click.echo(printable("\n\n".join(texts)) + "\n")
+        click.echo(printable(keyed_text(problem, library, lang, key=key)) + "\n")

@@ -31,14 +31,9 @@ def command(
     if as_json:
         print_json([q.problem.describe(q.id, lang, key=key) for q in paper.questions])
         return
-    from grader.render.plain import problem_text  # templates are slow to import
+    from grader.render.plain import keyed_text  # templates are slow to import
 
     click.secho(printable(f"{paper.title} · {paper.student} {paper.name}"), bold=True)
     for question in paper.questions:
-        problem = question.problem
         click.secho(f"\n[{question.id}] ({plain(question.points).to(lang)})", bold=True)
-        lines = [problem_text(problem, course.library, lang)]
-        if key:
-            lines += ["", problem_text(problem, course.library, lang, "solution"), ""]
-            lines += [f"{part.id} = {part.answer.to(lang)}" for part in problem.parts]
-        click.echo(printable("\n".join(lines)))
+        click.echo(printable(keyed_text(question.problem, course.library, lang, key=key)))

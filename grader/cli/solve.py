@@ -1,13 +1,11 @@
 """`treegrade solve`: grow a tree from a table, and show the working."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from exercises.refusal import Refusal
-from exercises.rules import Outlined
 from exercises.text import Language, Text
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table, printable
@@ -15,6 +13,7 @@ from grader.datasets import read_dataset
 from grader.lms.tables import replacing
 from grader.render.growth import Telling, Visit
 from grader.render.solutions import Solution, solution_json, solution_page
+from grader.render.trees import listing
 from grader.translation import translator
 from reference.builder import grow
 from reference.criterion import CRITERIA
@@ -153,7 +152,7 @@ def _print(solution: Solution, lang: Language) -> None:
 
     say(" · ".join(f"{name.to(lang)}: {value.to(lang)}" for name, value in solution.facts))
     say(_("The tree"), heading=True)
-    say("\n".join(_drawn(solution.outline(lang))))
+    say(listing(solution.outline(lang)))
     say(solution.legend)
     say(_("Rules"), heading=True)
     say(solution.rules(lang))
@@ -175,17 +174,3 @@ def _print_offers(visit: Visit, telling: Telling, lang: Language) -> None:
         rows.append([telling.attribute(offer).to(lang) + " ✓" * offer.chosen, first, *figures])
         rows += [["", child, *[""] * len(figures)] for child in others]
     print_table(header, rows, right=range(1, len(header)))
-
-
-def _drawn(outline: Sequence[Outlined]) -> Iterator[str]:
-    """The tree as a folder listing draws one."""
-    # Read backwards, a node has a later sibling if its depth is still open.
-    open_depths: set[int] = set()
-    lines = []
-    for node in reversed(outline):
-        stems = "".join("│  " if k in open_depths else "   " for k in range(1, node.depth))
-        corner = "├─" if node.depth in open_depths else "└─"
-        branch = f"{stems}{corner} {node.branch} → " if node.depth else ""
-        lines.append(f"{branch}{node.title}{'' if node.leaf else '?'} {node.caption}")
-        open_depths = {k for k in open_depths if k < node.depth} | {node.depth}
-    return reversed(lines)

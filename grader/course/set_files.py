@@ -136,15 +136,17 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> Spec:
             raise Refusal(
                 f"{where}: `{name}` belongs to the set. Move it above the first [[item]]."
             )
+        if name in kind.data.model_fields:
+            raise Refusal(f"{where}: `{name}` is data. To pin it, write `data = {{ {name} = … }}`.")
         known = [*kind.options.model_fields, *ItemFile.model_fields]
         raise Refusal(f"{where}: unknown key `{name}`. {suggest(name, known)}")
     checked = validate(kind.options, options, where).model_dump(mode="json", exclude_defaults=True)
     data = item.data
     if item.dataset is not None:
-        if "table" not in kind.data.model_fields or "table" in (data or {}):
-            raise Refusal(
-                f"{where}: `dataset` is for a kind with a table that `data` does not pin."
-            )
+        if "table" not in kind.data.model_fields:
+            raise Refusal(f"{where}: `{kind.name}` takes no `dataset`. Pin it with `data` instead.")
+        if "table" in (data or {}):
+            raise Refusal(f"{where}: `dataset` and `data` both give a table. Keep one.")
         data = {**(data or {}), "table": _table(path.parent / item.dataset, item.target, where)}
     elif item.target is not None:
         raise Refusal(f"{where}: `target` names a column of a `dataset`. Add one, or remove it.")

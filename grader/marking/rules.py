@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from exercises.rules import MOST_CONDITIONS, MOST_RULES, Names, joined, spell
-from exercises.text import Text, fold
+from exercises.rules import MOST_CONDITIONS, MOST_RULES, Names, spell
+from exercises.text import Text, fold, joined
 from grader.marking.marks import Unreadable
 from grader.marking.numerals import read_numeral
 from grader.translation import translator

@@ -20,7 +20,7 @@ from grader.render.formulas import Formulas, Typesetter, formula, mathml
 from grader.render.growth import Telling, class_list, visits
 from grader.render.plots import Axes
 from grader.render.starters import how_to_answer
-from grader.render.trees import lay_out
+from grader.render.trees import lay_out, listing
 from grader.translation import translator
 from reference.tree import leaves
 
@@ -82,7 +82,8 @@ def environment(
     }
     env.globals["show"] = env.get_template("figures.html").module
     env.globals["work"] = env.get_template("working.html").module
-    for_trees = (Telling, class_list, lay_out, leaves, outline, spell, spell_branch, tally, visits)
-    helpers = {helper.__name__: helper for helper in for_trees}
+    drawing = (lay_out, leaves, listing, outline)
+    telling = (Telling, class_list, spell, spell_branch, tally, visits)
+    helpers = {helper.__name__: helper for helper in (*drawing, *telling)}
     env.globals["trees"] = env.get_template("trees.html").make_module(helpers)
     return env

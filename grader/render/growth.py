@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exercises.rules import Names, joined, spell, spell_branch, spell_node, spell_path, tally
+from exercises.rules import Names, spell, spell_branch, spell_node, spell_path, tally
 from exercises.steps import NAMES
-from exercises.text import Text, decimal, plain
+from exercises.text import Text, decimal, joined, plain
 from grader.translation import translator
 from reference.criterion import CRITERIA
 from reference.settings import Settings

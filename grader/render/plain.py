@@ -45,6 +45,16 @@ def problem_text(
     return "\n\n".join(paragraphs)
 
 
+def keyed_text(problem: Problem, library: Library, lang: Language, *, key: bool) -> str:
+    """A statement and, with `key`, its worked solution and the answers as a sheet takes them."""
+    texts = [problem_text(problem, library, lang)]
+    if key:
+        answers = ((part.id, part.answer.to(lang)) for part in problem.parts)
+        lines = (f"{id} =\n{text}" if "\n" in text else f"{id} = {text}" for id, text in answers)
+        texts += [problem_text(problem, library, lang, "solution"), "\n".join(lines)]
+    return "\n\n".join(texts)
+
+
 def html_text(html: str, width: int = WIDTH) -> str:
     """HTML as paragraphs, lists and aligned tables. Only prose is wrapped."""
     return "\n\n".join(_paragraphs(BeautifulSoup(html, "html.parser"), width))
@@ -73,8 +83,8 @@ def _paragraphs(parent: Tag, width: int) -> Iterator[str]:
 
 def _block(tag: Tag, width: int) -> Iterable[str]:
     classes = tag.get_attribute_list("class")
-    if tag.name == "pre":
-        return [textwrap.indent(tag.get_text().strip("\n"), "    ")]
+    if tag.name == "pre" or tag.has_attr("data-text"):
+        return [textwrap.indent(str(tag.get("data-text") or tag.get_text()).strip("\n"), "    ")]
     if tag.name == "table":
         return [_table(tag)]
     if tag.name in ("ul", "ol"):
@@ -108,10 +118,7 @@ def _list(tag: Tag, width: int) -> str:
 
 
 def _table(table: Tag) -> str:
-    rows = [
-        [text for cell in row.find_all(["th", "td"]) for text in _cells(cell)]
-        for row in table.find_all("tr")
-    ]
+    rows = [line for row in table.find_all("tr") for line in _row(row)]
     columns = [_aligned(column) for column in zip_longest(*rows, fillvalue="") if any(column)]
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
     if table.thead:
@@ -120,8 +127,14 @@ def _table(table: Tag) -> str:
     return "\n".join([*caption, *(f"  {line}" for line in lines)])
 
 
-def _cells(cell: Tag) -> list[str]:
-    return [_line([cell]), *[""] * (int(str(cell.get("colspan", "1"))) - 1)]
+def _row(row: Tag) -> Iterator[tuple[str, ...]]:
+    """As many lines as its tallest cell has."""
+    cells: list[list[str]] = []
+    for cell in row.find_all(["th", "td"]):
+        first, *others = [line for line in _lines([cell]) if line] or [""]
+        cells.append([first, *(f"  {line}" for line in others)])
+        cells += [[]] * (int(str(cell.get("colspan", "1"))) - 1)
+    return zip_longest(*cells, fillvalue="")
 
 
 def _aligned(column: tuple[str, ...]) -> list[str]:

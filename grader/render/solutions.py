@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from exercises.rules import MOST_RULES, Outlined, joined, outline, spell, spell_path, write_rules
-from exercises.text import Language, Text, plain
+from exercises.rules import MOST_RULES, Outlined, outline, spell, spell_path, write_rules
+from exercises.text import Language, Text, joined, plain
 from grader.render.environment import environment
 from grader.render.growth import Offer, Telling, Visit, class_list, shallowest, visits
 from grader.translation import translator

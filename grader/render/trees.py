@@ -73,6 +73,20 @@ def lay_out(outline: Iterable[Sequence[Any]]) -> Layout:
     return Layout(boxes, boxes[0].column + 2 * MARGIN, _stack(boxes))
 
 
+def listing(outline: Iterable[Sequence[Any]]) -> str:
+    """The same tree in text, as a folder listing draws one."""
+    # Read backwards, a node has a later sibling if its depth is still open.
+    open_depths: set[int] = set()
+    lines = []
+    for node in reversed([Outlined(*entry) for entry in outline]):
+        stems = "".join("│  " if k in open_depths else "   " for k in range(1, node.depth))
+        corner = "├─" if node.depth in open_depths else "└─"
+        branch = f"{stems}{corner} {node.branch} → " if node.depth else ""
+        lines.append(f"{branch}{node.title}{'' if node.leaf else '?'} {node.caption}".rstrip())
+        open_depths = {k for k in open_depths if k < node.depth} | {node.depth}
+    return "\n".join(reversed(lines))
+
+
 def _link(outline: Iterable[Outlined]) -> list[Box]:
     boxes, ancestors = [], list[Box]()
     for node in outline:

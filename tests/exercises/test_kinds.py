@@ -173,12 +173,15 @@ def test_pinned_data_is_used_as_given_with_a_warning():
         ("entropy", {}, {}, "`counts` is missing"),
         ("criteria", {}, {"splits": {"A": [[1, 2], [3, 4]], "B": [[1, 2], [3, 5]]}}, "same parent"),
         ("threshold", {}, {"values": [1, 2], "labels": ["a"]}, "one label for each value"),
+        ("entropy", {}, {"counts": [5]}, "at least 2 items, not 1."),
+        ("review", {"question": "pure"}, None, "Did you mean `pure-node`?"),
     ],
 )
 def test_bad_options_and_data_name_the_place_and_the_fix(kind, options, data, says):
     with pytest.raises(Refusal, match=r"^hw1\.toml") as refusal:
         recipe(LIBRARY.kind(kind), options, data, "hw1.toml")
     assert says in str(refusal.value)
+    assert not str(refusal.value).endswith(("?.", ".."))
 
 
 @pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)

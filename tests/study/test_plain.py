@@ -8,7 +8,8 @@ from exercises.library import load_library
 from exercises.problem import recipe, solve
 from exercises.text import LANGUAGES
 from grader.render.formulas import mathml
-from grader.render.plain import html_text, problem_text
+from grader.render.plain import html_text, keyed_text, problem_text
+from tests.trees.problems import TENNIS, TENNIS_RULES
 
 LIBRARY = load_library()
 
@@ -66,6 +67,29 @@ def test_the_chapters_gain_is_worked_in_text():
     solution = problem_text(problem, LIBRARY, "pt-BR", "solution")
     assert "−(9/14)·log₂(9/14) − (5/14)·log₂(5/14)" in solution
     assert "0,940 − 0,892 ≈ 0,048" in solution
+
+
+def test_working_that_seems_not_to_add_up_says_why():
+    problem = solve(LIBRARY.kind("gain"), {"children": [[7, 1], [8, 14], [8, 7]]})
+    solution = problem_text(problem, LIBRARY, "en", "solution")
+    assert "1.000 − 0.891 ≈ 0.108 (from the unrounded values)" in solution
+    assert "0.169 + 0.375 ≈ 0.544\n" in solution
+
+
+def test_a_tree_is_drawn_in_text_and_its_working_fits_the_terminal():
+    text = keyed_text(solve(LIBRARY.kind("tree"), {"table": TENNIS}), LIBRARY, "en", key=True)
+    assert "    outlook? (5, 9)\n    ├─ overcast → yes (0, 4)\n" in text
+    assert text.endswith(f"tree =\n{TENNIS_RULES}")
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("kind", "data"),
+    [("root", {"table": TENNIS}), ("threshold", {"values": [1, 2], "labels": ["a", "b"]})],
+)
+def test_a_pinned_table_is_not_called_a_node(kind, data):
+    statement = problem_text(solve(LIBRARY.kind(kind), data), LIBRARY, "pt-BR")
+    assert statement.startswith("Um conjunto de dados tem")
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
