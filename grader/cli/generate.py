@@ -1,6 +1,6 @@
 """`treegrade generate`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -13,11 +13,10 @@ from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.course import Course
 from grader.course.exports import VARIANTS, export_questions, print_papers
-from grader.course.handouts import write_handouts
+from grader.course.handouts import handout, named_handouts, write_handouts
 from grader.course.papers import named_papers, unnamed_papers
-from grader.course.roster import enrolled, whole_class
+from grader.course.roster import Enrolled, enrolled, whole_class
 from grader.course.sets import ProblemSet
-from grader.render.paper import Paper
 
 Format = Literal["html", "pdf", "moodle", "qti"]
 
@@ -69,35 +68,43 @@ def command(
             summary = f"Wrote {held} of {problem_set.id} in {out}."
         else:
             write = _print if form == "pdf" else _hand_out
-            count, papers = _issue(course, problem_set, variants or 0)
-            place = write(course, problem_set, papers, out, invocation.spoken)
+            students = enrolled(course) if variants else whole_class(course)
+            place = write(course, problem_set, students, variants or 0, out, invocation.spoken)
+            count = len(students) + (variants or 0)
             summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
     click.echo(printable(summary))
 
 
-def _issue(course: Course, problem_set: ProblemSet, unnamed: int) -> tuple[int, Iterable[Paper]]:
-    """How many papers there are, and the papers, each issued when it is first needed."""
-    students = enrolled(course) if unnamed else whole_class(course)
-    papers = chain(
-        named_papers(course, problem_set, students), unnamed_papers(course, problem_set, unnamed)
-    )
-    count = len(students) + unnamed
-    return count, with_progress(papers, count, "Generating")
-
-
 def _hand_out(
-    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[Enrolled],
+    unnamed: int,
+    out: Path,
+    lang: Language,
 ) -> str:
-    if kept := list(write_handouts(course, problem_set.id, papers, out, lang)):
+    spare = (handout(course, paper, lang) for paper in unnamed_papers(course, problem_set, unnamed))
+    handouts = chain(named_handouts(course, problem_set, students, lang), spare)
+    shown = with_progress(handouts, len(students) + unnamed, "Generating")
+    if kept := list(write_handouts(course, problem_set.id, shown, out)):
         names = ", ".join(map(str, kept[:5])) + ", …" * (len(kept) > 5)
         notice(f"Kept {counted(len(kept), 'edited file')}: {names}")
     return str(out)
 
 
 def _print(
-    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[Enrolled],
+    unnamed: int,
+    out: Path,
+    lang: Language,
 ) -> str:
-    files = print_papers(course, problem_set, papers, out, lang)
+    papers = chain(
+        named_papers(course, problem_set, students), unnamed_papers(course, problem_set, unnamed)
+    )
+    shown = with_progress(papers, len(students) + unnamed, "Generating")
+    files = print_papers(course, problem_set, shown, out, lang)
     _tell(files.notices)
     return f"{files.papers}.\nThe keys are in {files.keys}; type the answers into {files.table}"
 

@@ -17,6 +17,8 @@ from grader.marking.results import Result
 
 CHUNK_DELIVERIES = 100
 CHUNK_BYTES = 16_000_000
+MAX_IN_FLIGHT = 16
+"""Chunks that are with the workers, and so in our memory, however many workers there are."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def grade_batch(
         jobs = pending_jobs(course, problem_set.id, [delivery.student.pk for delivery in chunk])
         in_flight.append((receipts, markers.start(jobs)))
         # The spare chunks keep other workers busy while one waits out an endless loop.
-        if len(in_flight) > 2 * markers.count:
+        if len(in_flight) > min(2 * markers.count, MAX_IN_FLIGHT):
             yield from _finish(course, problem_set, *in_flight.popleft(), markers)
     while in_flight:
         yield from _finish(course, problem_set, *in_flight.popleft(), markers)

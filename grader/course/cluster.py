@@ -175,4 +175,4 @@ def _connect(address: str) -> Any:
 def cluster_markers(address: str, *, confined: bool) -> Markers:
     """The workers of the scheduler at `address`, for a `with`."""
     cluster = Cluster(address, confined=confined)
-    return Markers(cluster, cluster.threads, confined=confined)
+    return Markers(cluster, cluster.threads, confined=confined, vetted=True)

@@ -54,6 +54,14 @@ class LocalWorkers(Executor):
         self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
+def outcome(future: Future[T]) -> T:
+    """The result of a call that is not worth trying again."""
+    try:
+        return future.result()
+    except BrokenExecutor as error:
+        raise Refusal("A worker process died. Check the free memory, and try again.") from error
+
+
 @dataclass(frozen=True)
 class Bundle:
     """Jobs that are with a worker."""
@@ -63,15 +71,23 @@ class Bundle:
 
 
 class Markers:
-    """An executor with `count` workers. Use it in a `with`, which shuts the executor down."""
+    """An executor with `count` workers. Use it in a `with`, which shuts the executor down.
+
+    A `vetted` executor sees to it by itself that its workers have a sandbox.
+    """
 
     def __init__(
-        self, executor: Executor | None = None, count: int = 1, *, confined: bool = True
+        self,
+        executor: Executor | None = None,
+        count: int = 1,
+        *,
+        confined: bool = True,
+        vetted: bool = False,
     ) -> None:
         self.executor = executor or Inline()
         self.count = count
         self.confined = confined
-        self._may_run_code = not confined
+        self._may_run_code = vetted or not confined
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +97,9 @@ class Markers:
 
     def check_sandbox(self) -> None:
         """Refuse code that the workers could not confine."""
-        if not self._may_run_code and (reason := self.executor.submit(why_no_sandbox).result()):
+        if self._may_run_code:
+            return
+        if reason := outcome(self.executor.submit(why_no_sandbox)):
             raise Refusal(
                 f"Students' code cannot be confined on this machine: {reason}. Grade it on Linux, "
                 "in WSL2 or in a container, or pass --no-sandbox to run it with your own rights."
