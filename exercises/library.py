@@ -1,10 +1,7 @@
 """Everything that can be asked: the built-in kinds and mistakes, and a course's own."""
 
 import importlib
-import importlib.util
 import pkgutil
-import sys
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +10,7 @@ from typing import Any
 import exercises.kinds
 from exercises.kind import Kind
 from exercises.mistakes import MISTAKES, Mistake
+from exercises.own_kinds import import_kind
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.validation import suggest
@@ -26,11 +24,12 @@ class Library:
     mistakes: Mapping[str, Mistake]
 
     def kind(self, name: str, where: str = "") -> Kind[Any, Any]:
-        """The kind of that name, or a refusal that suggests one."""
-        if name not in self.kinds:
+        """The kind of that name in any letter case, or a refusal that suggests one."""
+        kind = self.kinds.get(name) or self.kinds.get(name.lower())
+        if not kind:
             fault = f"unknown kind `{name}`. {suggest(name, self.kinds)}"
             raise Refusal(f"{where}: {fault}" if where else fault)
-        return self.kinds[name]
+        return kind
 
     def section(self, problem: Problem) -> str:
         """The chapter section of a problem; a quiz question or a code task names its own."""
@@ -43,7 +42,7 @@ def load_library(*replacements: Kind[Any, Any], folder: Path | None = None) -> L
     built_in = [importlib.import_module(module.name).KIND for module in modules]
     kinds = {kind.name: kind for kind in (*built_in, *replacements)}
     for path in sorted(folder.glob("*.py")) if folder else ():
-        kind = _import_kind(path)
+        kind = import_kind(path)
         if kinds.setdefault(kind.name, kind) is not kind:
             raise Refusal(f"{path}: there is already a kind `{kind.name}`. Give it another name.")
     own = {mistake.name: mistake for kind in kinds.values() for mistake in kind.mistakes}
@@ -55,20 +54,3 @@ def section_order(section: str) -> tuple[bool, list[int]]:
     """Sorts 3.9 before 3.10, and a section without a number last."""
     numbers = [int(piece) for piece in section.split(".") if piece.isdecimal()]
     return not numbers, numbers
-
-
-def _import_kind(path: Path) -> Kind[Any, Any]:
-    spec = importlib.util.spec_from_file_location(f"course_kind_{path.stem}", path)
-    assert spec
-    assert spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:  # The instructor's own code may raise anything.
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == spec.origin]
-        raise Refusal(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
-    kind = getattr(module, "KIND", None)
-    if not isinstance(kind, Kind):
-        raise Refusal(f"{path} defines no kind. End it with `KIND = Kind(...)`.")
-    return kind

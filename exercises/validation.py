@@ -31,6 +31,8 @@ def validate(model: type[M], values: Mapping[str, Any], where: str) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:
+        if lowered := _lowered(error, values):
+            return validate(model, {**values, **lowered}, where)
         faults = (_describe(model, details) for details in error.errors()[:5])
         raise Refusal("\n".join(f"{where}: {fault}" for fault in faults)) from error
 
@@ -42,6 +44,16 @@ def suggest(word: str, known: Iterable[str]) -> str:
         swapped = [each for each in words if sorted(each) == sorted(word.lower())]
         return f"Did you mean `{(swapped or close)[0]}`?"
     return f"Choose from: {', '.join(words)}." if words else "There are none to choose from."
+
+
+def _lowered(error: ValidationError, values: Mapping[str, Any]) -> dict[str, str]:
+    """The fixed words that were refused with a capital, such as `Gini`, in small letters."""
+    refused = {details["loc"] for details in error.errors() if details["type"] == "literal_error"}
+    return {
+        key: word.lower()
+        for key, word in values.items()
+        if (key,) in refused and isinstance(word, str) and word != word.lower()
+    }
 
 
 def _describe(model: type[BaseModel], details: ErrorDetails) -> str:

@@ -8,6 +8,7 @@ from typing import get_args
 from exercises.library import Library
 from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Written, letters
 from exercises.problem import Problem, Recipe, dump_parts, load_parts, solve
+from exercises.refusal import Refusal
 from exercises.text import LANGUAGES, decimal
 from grader.marking.sheet import read_sheet
 from grader.marking.typed import mark_typed
@@ -27,7 +28,9 @@ def check_kind(recipe: Recipe, library: Library, seeds: int) -> list[str]:
             faults += _wrong_methods(problem.parts, library)
             if seed < RENDERED:
                 faults += _repeatable_and_rendered(problem, recipe, seed, library)
-        except Exception as error:  # An instructor's own code may raise anything.
+        except Refusal as refusal:
+            faults = [str(refusal)]
+        except Exception as error:  # An instructor's own parts may hold anything.
             faults = [f"{type(error).__name__}: {error}"]
         if faults:
             return [f"seed {seed}: {fault}" for fault in faults]

@@ -63,7 +63,7 @@ def command(
     for each in range(first, first + count):
         problem = item.draw(each)
         if as_json:
-            print_json(problem.describe(kind, lang, key=key), indent=None)
+            print_json(problem.describe(problem.kind, lang, key=key), indent=None)
             continue
         click.secho(f"{item.kind.title.to(lang)} (--seed {each})", bold=True)
         click.echo(printable(keyed_text(problem, library, lang, key=key)) + "\n")

@@ -150,7 +150,7 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> Spec:
         data = {**(data or {}), "table": _table(path.parent / item.dataset, item.target, where)}
     elif item.target is not None:
         raise Refusal(f"{where}: `target` names a column of a `dataset`. Add one, or remove it.")
-    return load_spec(Spec(item.kind, checked, data).dump())
+    return load_spec(Spec(kind.name, checked, data).dump())
 
 
 def _table(path: Path, target: str | None, where: str) -> dict[str, Any]:

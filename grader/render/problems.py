@@ -22,16 +22,18 @@ def block(
 ) -> Markup:
     """One block as HTML. Its template sees `data`, and `parts` by their ids."""
     kind = library.kind(problem.kind)
-    template = _compile(kind.template.to(lang), lang, typeset)
-    if name not in template.blocks:
-        raise Refusal(f"The {lang} template of `{kind.name}` needs a {{% block {name} %}}.")
-    context = template.new_context(
-        {
-            "data": validate(kind.data, problem.data, f"An issued `{kind.name}` problem"),
-            "parts": {part.id: part for part in problem.parts},
-        }
-    )
-    return Markup("".join(template.blocks[name](context)).strip())
+    values = {
+        "data": validate(kind.data, problem.data, f"An issued `{kind.name}` problem"),
+        "parts": {part.id: part for part in problem.parts},
+    }
+    where = f"The {lang} template of `{kind.name}`"
+    try:
+        template = _compile(kind.template.to(lang), lang, typeset)
+        if name in template.blocks:
+            return Markup("".join(template.blocks[name](template.new_context(values))).strip())
+    except Exception as error:  # An instructor's own template may raise anything.
+        raise Refusal(f"{where} fails in its {name}: {type(error).__name__}: {error}") from error
+    raise Refusal(f"{where} needs a {{% block {name} %}}.")
 
 
 @cache

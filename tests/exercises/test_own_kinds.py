@@ -56,6 +56,25 @@ def test_the_checks_catch_a_faulty_kind(course, old, new, says):
     assert says in run("kinds", "error-rate", "--check", "--seeds", 30, status=1).output
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("1 - majority / size", "1 - majority / 0", "error_rate.py, line 23: ZeroDivisionError"),
+        ("options.classes", "options.clases", "error_rate.py, line 17: AttributeError"),
+        ("return Data(", "return dict(", "`draw` must return a `Data`"),
+        ("size, wrong)]", "size, wrong)][0]", "`solve` must return a list of parts"),
+        ("size, wrong)]", "size, wrong)] * 2", "two parts have the same id"),
+        ("classes: int = 3", "classes: int", "the option `classes` needs a default"),
+        ("parts.error", "parts.eror", "template of `error-rate` fails in its solution"),
+        ("{% endblock %}", "{% endblok %}", "unknown tag 'endblok'"),
+    ],
+)
+def test_a_slip_in_a_kind_gets_a_message_from_any_command(course, old, new, says):
+    assert old in EXAMPLE
+    save(course, EXAMPLE.replace(old, new))
+    assert says in run("sample", "error-rate", "--key", status=1).stderr
+
+
 def test_sample_prints_a_problem_a_line_with_keys_only_on_request():
     def sample(*args):
         printed = run("sample", *args, "--seed", 1, "--json").stdout

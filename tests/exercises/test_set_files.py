@@ -1,7 +1,7 @@
 import pytest
 
 from exercises.refusal import Refusal
-from grader.course.set_files import read_set_file, read_spec
+from grader.course.set_files import Spec, read_set_file, read_spec
 from tests.problems import LIBRARY
 
 
@@ -20,3 +20,11 @@ def test_data_in_the_wrong_place_is_told_where_to_go(tmp_path, lines, says):
     with pytest.raises(Refusal, match=r"hw1\.toml, item q1") as refusal:
         read_spec(item, path, LIBRARY)
     assert says in str(refusal.value)
+
+
+def test_letter_case_in_a_fixed_word_makes_no_difference(tmp_path):
+    path = tmp_path / "hw1.toml"
+    path.write_text('keep = "Last"\n[[item]]\nid = "q1"\nkind = "GAIN"\ncriterion = "Gini"')
+    top, (item,) = read_set_file(path)
+    assert top.keep == "last"
+    assert read_spec(item, path, LIBRARY) == Spec("gain", {"criterion": "gini"}, None)
