@@ -14,6 +14,7 @@ from grader.course.course import Course
 from grader.course.marking import load_jobs
 from tests.cluster.clusters import NO_SANDBOX, OLD_VERSION
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for
+from tests.web.sites import serving
 
 WATCHED = """
 import itertools, pathlib, time
@@ -119,3 +120,15 @@ def test_marking_resumes_when_the_scheduler_is_started_again(dask, tmp_path, mon
         dask.start_workers("after")
         (marked,) = markers.collect(markers.start(load_jobs(course)))
     assert (marked.state, marked.credit) == ("settled", 1)
+
+
+def test_a_site_marks_on_the_cluster(dask, tmp_path):
+    course = make_course(tmp_path, CODE)
+    dask.start_workers("only", setup=WATCHED.format(after=0))
+    with serving(course, "--scheduler", dask.address) as site:
+        student = site.student()
+        assert student.api("/api/sets/hw1/attempts", {"solution.py": ENTROPY}).status == 202
+        wait_for((tmp_path / "holding").exists)
+        (tmp_path / "go").touch()
+        student.settle()
+    assert course.standing() == (1, 1, False)

@@ -109,7 +109,7 @@ BAD_SETS = {
     DRAWN + 'criterion = "x"': "`criterion`",
     DRAWN + "data = { children = [[-1, 2], [1, 1]] }": "children",
     DRAWN + "due = 2027-03-10": "above the first [[item]]",
-    DRAWN + 'dataset = "t.csv"': "a kind with a table",
+    DRAWN + 'dataset = "t.csv"': "takes no `dataset`",
     DRAWN + DRAWN.replace("q1", "Q1"): "two items have the id",
     CODE + CODE.replace("c1", "c2"): "both ask for a function",
     f'due = "soon"\n{DRAWN}': "`due`",
