@@ -90,7 +90,7 @@ def _attempt_json(
         "source": attempt.source,
         "sent_at": _iso(attempt.sent_at),
         "received_at": _iso(attempt.received_at),
-        "late_credit": late_credit(problem_set, appeal.grade.due, attempt.sent_at),
+        "late_credit": late_credit(problem_set, appeal.grade.due, attempt.sent_at, attempt.source),
         "faults": [fault.to(lang) for fault in attempt.faults],
         "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
         "answers": [
@@ -134,7 +134,7 @@ def _lines(
     yield f"\n{counted(len(grade.record.attempts), 'attempt')}"
     for attempt in grade.record.attempts:
         sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
-        kept = late_credit(problem_set, grade.due, attempt.sent_at)
+        kept = late_credit(problem_set, grade.due, attempt.sent_at, attempt.source)
         late = f" (late, keeps {100 * kept:g}%)" * (kept < 1)
         received = course.clock(attempt.received_at).en
         yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"

@@ -1,18 +1,24 @@
 """`treegrade practice`: endless fresh problems, chosen by the learner's recent mistakes."""
 
+import sys
 from contextlib import suppress
 from random import Random
 
 import click
 
+from exercises.library import Library
+from exercises.text import Language
 from grader.cli.dialogue import Dialogue, GaveUp, Skipped, personal_learner, until_leaving
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.library import library_at_hand
 from grader.cli.terminal import print_table
+from grader.course.pool import MarkingPool
 from grader.course.practice import TRIES, SectionProgress, next_problem, progress
 from grader.course.practice_log import Learner
 from grader.course.practice_topics import SEEDS, Exercise, topics
 from grader.marking.marks import credit
+from grader.sandbox.limits import Limits
+from grader.sandbox.runner import why_no_sandbox
 from grader.translation import translator
 
 _ = translator("study")
@@ -25,9 +31,18 @@ SHOWN = 5
 @click.argument("kind", required=False)
 @click.option("--progress", "progress_only", is_flag=True, help="Only show progress by section.")
 @click.option("--seed", type=int, help="With the same record, it gives the same problems.")
+@click.option("--web", is_flag=True, help="Practise and take the quiz in a browser instead.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="For --web. By default, a free one."
+)
 @with_invocation
 def command(
-    invocation: Invocation, kind: str | None, progress_only: bool, seed: int | None
+    invocation: Invocation,
+    kind: str | None,
+    progress_only: bool,
+    seed: int | None,
+    web: bool,
+    port: int,
 ) -> None:
     """Solve fresh problems of one KIND or of all, for as long as you like.
 
@@ -40,15 +55,38 @@ def command(
       treegrade practice gain --lang pt-BR
       treegrade practice code/entropy
       treegrade practice --progress
+      treegrade practice --web
     """
     library, lang = library_at_hand(invocation)
     topics(library, kind)  # an unknown kind is refused before anything is printed
     dialogue = Dialogue(library, lang)
     with personal_learner() as learner:
-        if not progress_only:
+        if web:
+            _serve(learner, library, lang, kind, port)
+        elif not progress_only:
             with until_leaving():
                 _session(dialogue, learner, kind, Random(seed))
         _show_progress(dialogue, progress(learner, library))
+
+
+def _serve(learner: Learner, library: Library, lang: Language, kind: str | None, port: int) -> None:
+    from grader.web.app import practice_app  # Flask is slow to import.
+    from grader.web.server import listen, serve, site_markers
+    from grader.web.study import invitation
+
+    def announce(address: str) -> None:
+        url = f"{address}/practice/next?within={kind}" if kind else address
+        click.echo(invitation(url).to(lang))
+        if sys.stdout.isatty():
+            click.launch(url)
+
+    # As in `check`, one's own code may run unconfined where there is no sandbox.
+    with (
+        listen("127.0.0.1", port) as listener,
+        site_markers(1, confined=not why_no_sandbox()) as markers,
+        MarkingPool(markers, Limits()) as pool,
+    ):
+        serve(practice_app(learner, pool, library, lang), listener, announce)
 
 
 def _session(dialogue: Dialogue, learner: Learner, kind: str | None, rng: Random) -> None:

@@ -6,12 +6,14 @@ import click
 
 from grader.cli.courses import FILE, counted, open_course
 from grader.cli.invocation import Invocation, json_option, shared_options, with_invocation
+from grader.cli.roster_links import links, revoke
+from grader.cli.roster_remove import remove
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.roster import enrol, enrolled
 from grader.lms.roster import read_roster
 
 
-@click.group("roster")
+@click.group("roster", commands=[links, revoke, remove])
 @shared_options
 def command() -> None:
     """Manage the course's students.

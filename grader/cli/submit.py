@@ -1,14 +1,14 @@
 """`treegrade submit`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from exercises.refusal import Refusal
-from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument, student_option
+from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.results import print_result
+from grader.cli.results import print_result, print_told
 from grader.cli.terminal import notice
 from grader.course.deliveries import Delivery
 from grader.course.roster import find_student
@@ -17,6 +17,7 @@ from grader.course.submission import open_files, submit
 from grader.course.workers import Markers
 from grader.lms.limits import SUBMISSION_BYTES
 from grader.translation import translator
+from grader.web.client import Client, Reply, awaited
 
 _ = translator("course")
 
@@ -24,8 +25,11 @@ _ = translator("course")
 @click.command("submit")
 @set_argument
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=FILE)
-@student_option
-@click.option("--at", metavar="TIME", help="When it was sent. By default, now.")
+@click.option("--link", metavar="URL", help="A student's personal link: send to the course's site.")
+@click.option(
+    "--student", "student_id", metavar="ID", help="In a course: the student's id or email."
+)
+@click.option("--at", metavar="TIME", help="With --student: when it was sent. By default, now.")
 @no_sandbox_option
 @json_option
 @with_invocation
@@ -33,7 +37,8 @@ def command(
     invocation: Invocation,
     set_name: str,
     paths: Sequence[Path],
-    student_id: str,
+    link: str | None,
+    student_id: str | None,
     at: str | None,
     no_sandbox: bool,
     as_json: bool,
@@ -44,8 +49,15 @@ def command(
 
     \b
     Example:
+      treegrade submit hw1 answers.txt solution.py --link https://trees.example.edu/enter/…
       treegrade submit hw1 answers.txt solution.py --student 00123
     """
+    if link is not None and not (student_id or at or no_sandbox):
+        invocation.language()
+        _send(invocation, set_name, _read(paths), link, as_json)
+        return
+    if link is not None or student_id is None:
+        raise click.UsageError("Give either --link URL alone, or --student ID in a course.")
     with open_set(invocation, set_name) as (course, problem_set):
         delivery = Delivery(
             find_student(course, student_id),
@@ -55,8 +67,26 @@ def command(
         )
         receipt, result = submit(course, problem_set, delivery, Markers(confined=not no_sandbox))
     if not receipt.new:
-        notice(_("These answers were sent before, so no attempt was spent.").to(invocation.spoken))
+        _say_repeated(invocation)
     print_result(result, course.library.mistakes, invocation.spoken, as_json=as_json)
+
+
+def _send(
+    invocation: Invocation, set_name: str, files: Mapping[str, bytes], link: str, as_json: bool
+) -> None:
+    def stored(reply: Reply) -> None:
+        invocation.language(reply["language"])
+        if not reply["new"]:
+            _say_repeated(invocation)
+        elif reply["waiting"]:
+            notice(awaited().to(invocation.spoken))
+
+    reply = Client(link, invocation.lang).submit(set_name, files, stored)
+    print_told(reply["result"], reply["labels"], invocation.spoken, as_json=as_json)
+
+
+def _say_repeated(invocation: Invocation) -> None:
+    notice(_("These answers were sent before, so no attempt was spent.").to(invocation.spoken))
 
 
 def _read(paths: Sequence[Path]) -> dict[str, bytes]:

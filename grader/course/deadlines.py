@@ -50,4 +50,4 @@ def still_open(course: Course, problem_set: ProblemSet) -> bool:
     with course.reading() as connection:
         standing = {row.student_pk: row.until for row in connection.execute(query)}
     due = due_for(problem_set, max(standing.values(), default=None))
-    return due is not None and late_credit(problem_set, due, now()) > 0
+    return due is not None and late_credit(problem_set, due, now(), "web") > 0

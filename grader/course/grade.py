@@ -7,6 +7,9 @@ from datetime import datetime, timedelta
 from grader.course.records import Answer, Override, Record
 from grader.course.sets import Item, ProblemSet
 
+FROM_STUDENTS = ("web", "api")
+"""The sources of work that no instructor has handled."""
+
 
 @dataclass(frozen=True, slots=True)
 class ItemGrade:
@@ -92,9 +95,16 @@ def due_for(problem_set: ProblemSet, extension: datetime | None) -> datetime | N
     return problem_set.due and max(problem_set.due, extension or problem_set.due)
 
 
-def late_credit(problem_set: ProblemSet, due: datetime | None, sent_at: datetime | None) -> float:
-    """The share of its points that work sent at this time keeps."""
-    if due is None or sent_at is None or sent_at <= due:
+def late_credit(
+    problem_set: ProblemSet, due: datetime | None, sent_at: datetime | None, source: str
+) -> float:
+    """The share of its points that work sent at this time, and in this way, keeps."""
+    if sent_at is None:
+        return 1.0
+    if due is None:  # nothing else would stop a student from sending back the key
+        release = problem_set.release
+        return 0.0 if source in FROM_STUDENTS and release and release < sent_at else 1.0
+    if sent_at <= due:
         return 1.0
     steps = (s.credit for s in problem_set.late if sent_at - due <= timedelta(hours=s.hours))
     return next(steps, 0.0)
@@ -120,7 +130,10 @@ def _item_grade(
     problem_set: ProblemSet, item: Item, record: Record, due: datetime | None
 ) -> ItemGrade:
     eligible = _within_limit(item, record.answers.get(item.id, ()))
-    kept = {answer.pk: late_credit(problem_set, due, answer.attempt.sent_at) for answer in eligible}
+    kept = {
+        answer.pk: late_credit(problem_set, due, answer.attempt.sent_at, answer.attempt.source)
+        for answer in eligible
+    }
     # Work sent after the last late step never displaces work that was in time.
     candidates = [answer for answer in eligible if kept[answer.pk]] or list(eligible)
     if problem_set.keep == "last":

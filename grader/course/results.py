@@ -68,16 +68,19 @@ def _item(
         marks = (PartMark(parts[0].id, "blank", note=note, failure="missing-function"),)
     else:
         marks = tuple(PartMark(part.id, "blank") for part in parts)
-    lateness = late_credit(problem_set, grade.due, shown.attempt.sent_at) if shown else 1.0
+    sent = shown and shown.attempt
+    lateness = late_credit(problem_set, grade.due, sent.sent_at, sent.source) if sent else 1.0
     decided = item.annulled or own.override
     points = earned(item, shown, lateness) if shown and not decided else own.points or 0.0
-    notes = (*_notes(own, shown, lateness, points), *more)
+    notes = (*_notes(grade, own, shown, lateness, points), *more)
     if grade.record.unread and points < item.points and not decided:
         notes += (_("Some of what you sent could not be read, so these points are provisional."),)
     return ItemResult(item.id, points, item.points, parts, marks, notes)
 
 
-def _notes(own: ItemGrade, shown: Answer | None, lateness: float, points: float) -> Iterator[Text]:
+def _notes(
+    grade: SetGrade, own: ItemGrade, shown: Answer | None, lateness: float, points: float
+) -> Iterator[Text]:
     if shown and (mark := shown.mark) and mark.comment:
         yield _("Your instructor's comment: {comment}", comment=mark.comment)
     if own.item.annulled:
@@ -87,7 +90,9 @@ def _notes(own: ItemGrade, shown: Answer | None, lateness: float, points: float)
         if own.override.comment:
             yield _("Your instructor's comment: {comment}", comment=own.override.comment)
     else:
-        if lateness == 0:
+        if lateness == 0 and not grade.due:
+            yield _("Sent after the solutions were released, so it earns no points.")
+        elif lateness == 0:
             yield _("Sent after the deadline, so it earns no points.")
         elif lateness < 1:
             yield _("Sent late, so it earns {share}% of its points.", share=plain(100 * lateness))

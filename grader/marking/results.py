@@ -134,3 +134,8 @@ def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language)
         "max_points": result.max_points,
         "items": [item_json(item) for item in result.items],
     }
+
+
+def part_labels(result: Result, lang: Language) -> dict[str, dict[str, str]]:
+    """By item and part, the names that a reader needs beside `result_json`."""
+    return {item.id: {part.id: part.label.to(lang) for part in item.parts} for item in result.items}

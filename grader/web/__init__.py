@@ -3,5 +3,5 @@
 Putting it together:  server → app → site
 Every request:        access (who), limits (how much), pages (language, rendering), errors
 For a student:        sets, study, api; forms reads their fields; client is the API's other end
-For the instructor:   instructor (looking), decisions (changing)
+For the instructor:   instructor (looking), decisions (changing), downloads
 """

@@ -1,9 +1,12 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.commands import need
+from tests.courses import GAIN, make_course
+from tests.web.sites import serving
 
 
 # Playwright keeps an event loop running, which must end before other packages' tests begin.
@@ -18,3 +21,16 @@ def browser():
         )
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Makes a course whose only set is the given one, and serves it until the test ends."""
+    with ExitStack() as stack:
+
+        def start(hw1=GAIN, *options, **details):
+            course = make_course(tmp_path, hw1, **details)
+            (course.folder / "sets" / "quiz.toml").unlink()
+            return stack.enter_context(serving(course, *options))
+
+        yield start

@@ -1,0 +1,99 @@
+"""`treegrade roster links` and `treegrade roster revoke`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from grader.cli.courses import FILE, counted, open_course
+from grader.cli.invocation import Invocation, json_option, with_invocation
+from grader.cli.terminal import notice, print_json, print_table
+from grader.course.links import instructor_token, student_tokens, withdraw_links
+from grader.course.roster import find_student, whole_class
+from grader.lms.tables import csv_text, write_table
+from grader.lms.values import Export
+from grader.web.addresses import link, site_address
+
+
+@click.command("links")
+@click.option("--base-url", metavar="URL", required=True, help="The site's address.")
+@click.option("--student", "ids", metavar="ID", multiple=True, help="Only this one. Repeatable.")
+@click.option("--instructor", is_flag=True, help="Your own link instead.")
+@click.option("--reissue", is_flag=True, help="Make new links, and end the old ones.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv"], case_sensitive=False),
+    help="Print id,name,email,url, for a mail merge.",
+)
+@click.option("--out", type=FILE, help="Write that table as a CSV or XLSX file.")
+@json_option
+@with_invocation
+def links(
+    invocation: Invocation,
+    base_url: str,
+    ids: Sequence[str],
+    instructor: bool,
+    reissue: bool,
+    form: str | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """List each student's personal link to the site. Listing again changes none.
+
+    Whoever has a link can act as its student, so send each one to its student alone.
+
+    \b
+    Example:
+      treegrade roster links --base-url https://trees.example.edu --out links.csv
+      treegrade roster links --base-url https://trees.example.edu --student 00123 --reissue
+    """
+    if instructor and (ids or form or out or as_json):
+        raise click.UsageError("--instructor goes with --base-url and --reissue only.")
+    if as_json and (form or out):
+        raise click.UsageError("--json prints to stdout, and takes no --format or --out.")
+    address = site_address(base_url)
+    with open_course(invocation) as course:
+        if instructor:
+            click.echo(link(address, instructor_token(course, reissue=reissue)))
+            return
+        students = [find_student(course, id) for id in ids] or whole_class(course)
+        if reissue:
+            withdraw_links(course, students, reissue=True)
+        tokens = student_tokens(course)
+    if revoked := [student.id for student in students if student.pk not in tokens]:
+        notice(
+            f"Revoked, so left out: {', '.join(revoked)}. --student ID --reissue gives a new link."
+        )
+    urls = {
+        student: link(address, tokens[student.pk]) for student in students if student.pk in tokens
+    }
+    header = ["id", "name", "email", "url"]
+    rows = [[student.id, student.name, student.email or "", url] for student, url in urls.items()]
+    if as_json:
+        print_json([{"student": student.id, "url": url} for student, url in urls.items()])
+    elif out:
+        write_table(out, Export([header, *rows]))
+        notice(f"Wrote {counted(len(rows), 'link')} to {out}. Keep it private.")
+    elif form:
+        click.echo(csv_text(Export([header, *rows])), nl=False)
+    else:
+        print_table(header, rows)
+
+
+@click.command("revoke")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@with_invocation
+def revoke(invocation: Invocation, ids: Sequence[str]) -> None:
+    """End students' links, and sign them out. Their work stays.
+
+    `roster links --student ID --reissue` lets one in again.
+
+    \b
+    Example:
+      treegrade roster revoke 00123
+    """
+    with open_course(invocation) as course:
+        students = {find_student(course, id) for id in ids}
+        withdraw_links(course, list(students), reissue=False)
+    click.echo(f"Revoked {counted(len(students), 'link')}.")

@@ -1,0 +1,87 @@
+"""`treegrade serve`."""
+
+import click
+
+from grader.cli.courses import no_sandbox_option, open_course
+from grader.cli.invocation import Invocation, with_invocation
+from grader.cli.markers import jobs_option, scheduler_option
+from grader.cli.terminal import notice
+from grader.course.cluster import cluster_markers
+from grader.course.links import instructor_token
+from grader.course.pool import MarkingPool
+from grader.course.workers import Markers
+from grader.web.addresses import link, site_address
+from grader.web.app import course_app
+from grader.web.server import listen, serve, site_markers
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 picks a free one.",
+)
+@click.option("--public-url", metavar="URL", help="The site's address behind a TLS proxy.")
+@jobs_option
+@scheduler_option
+@click.option(
+    "--hide-link", is_flag=True, help="Do not print the instructor's link, as into a service's log."
+)
+@no_sandbox_option
+@with_invocation
+def command(
+    invocation: Invocation,
+    host: str,
+    port: int,
+    public_url: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    hide_link: bool,
+    no_sandbox: bool,
+) -> None:
+    """Run the course's site, and print the instructor's link to it.
+
+    Students come in by the links of `roster links`. Ctrl-C stops the site; whatever is still
+    unmarked is taken up at the next start.
+
+    \b
+    Example:
+      treegrade serve
+      treegrade serve --port 8000 --public-url https://trees.example.edu --hide-link
+    """
+    public = site_address(public_url) if public_url else ""
+    with (
+        open_course(invocation) as course,
+        listen(host, port) as listener,
+        _markers(jobs, scheduler, confined=not no_sandbox) as markers,
+        MarkingPool(markers, course.limits) as pool,
+    ):
+
+        def announce(address: str) -> None:
+            click.echo(f"Serving on {address}")
+            if not hide_link:
+                click.echo(
+                    f"Instructor's link: {link(public or address, instructor_token(course))}"
+                )
+            notice(f"Students' links: treegrade roster links --base-url {public or address}")
+
+        app = course_app(course, pool, invocation.spoken, public)
+        if pool.no_sandbox:
+            notice(f"The site will refuse code. {pool.no_sandbox}")
+        if not (public.startswith("https:") or listener.getsockname()[0] in ("127.0.0.1", "::1")):
+            notice(
+                "Links will cross the network unencrypted. Put a TLS proxy in front of the site."
+            )
+        pool.resume(course)
+        serve(app, listener, announce, public)
+
+
+def _markers(jobs: int | None, scheduler: str | None, *, confined: bool) -> Markers:
+    if scheduler is None:
+        return site_markers(jobs, confined=confined)
+    if jobs:
+        raise click.UsageError("--jobs counts local workers: leave it out with --scheduler.")
+    return cluster_markers(scheduler, confined=confined)

@@ -1,0 +1,89 @@
+"""The JSON API, for `submit --link` and students' own scripts. docs/web.md describes it."""
+
+import re
+
+from flask import Blueprint, abort, request, url_for
+
+from grader.course.deliveries import Delivery
+from grader.course.desk import Numbers, Work, hand_in, open_work
+from grader.course.gradebook import class_grades
+from grader.course.papers import issue
+from grader.course.settings import now
+from grader.marking.results import Result, part_labels, result_json
+from grader.web.access import student
+from grader.web.forms import uploads
+from grader.web.pages import language
+from grader.web.sets import open_set, own_work
+from grader.web.site import course_site
+
+views = Blueprint("api", __name__, url_prefix="/api/sets")
+
+Json = dict[str, object]
+
+
+@views.get("")
+def index() -> list[Json]:
+    """The open sets, and where the student stands on each."""
+    here = course_site()
+    return [
+        {
+            "set": each.id,
+            "title": each.title,
+            "due": grade.due and grade.due.isoformat(),
+            "points": grade.points,
+            "max_points": grade.max_points,
+            "attempts_left": {own.item.id: own.left for own in grade.items},
+        }
+        for each in here.shelf.sets().open.values()
+        for grade in class_grades(here.course, each, [student()])
+    ]
+
+
+@views.get("/<name>")
+def problems(name: str) -> list[Json]:
+    """The student's problems, as `show --json` gives them."""
+    work = own_work(name)
+    released = work.problem_set.released
+    return [q.problem.describe(q.id, language(), key=released) for q in work.paper.questions]
+
+
+@views.post("/<name>/attempts")
+def submit(name: str) -> tuple[Json, int]:
+    """Store an attempt. It is committed before this answers."""
+    arrived, here, problem_set = now(), course_site(), open_set(name)
+    issue(here.course, problem_set, [student()], problem_set.items)
+    delivery = Delivery(student(), "api", uploads(), sent_at=arrived)
+    receipt = hand_in(here.course, problem_set, delivery, here.pool)
+    work = open_work(here.course, problem_set, student())
+    reply = _progress(work, receipt.answers, receipt.absent) | {"new": bool(receipt.new)}
+    return reply, 202 if reply["waiting"] else 200
+
+
+@views.get("/<name>/result")
+def result(name: str) -> Json:
+    """The marks of the answers that the address names or, with none, of those that count."""
+    work = own_work(name)
+    numbers = {}
+    for answer in request.args.getlist("answer"):
+        match = re.fullmatch(r"(.+):([0-9]{1,9})", answer) or abort(400)
+        numbers[match[1]] = int(match[2])
+    if not numbers:
+        return _reply(work.standing(), work.is_waiting(work.latest))
+    return _progress(work, numbers, request.args.getlist("absent"))
+
+
+def _progress(work: Work, numbers: Numbers, absent: list[str]) -> Json:
+    answers = [f"{item}:{number}" for item, number in numbers.items()]
+    poll = url_for("api.result", name=work.problem_set.id, answer=answers, absent=absent)
+    reply = _reply(work.result(numbers, absent), work.is_waiting(numbers))
+    return reply | {"poll": poll.removeprefix(request.script_root)}
+
+
+def _reply(marked: Result, waiting: bool) -> Json:
+    lang = language()
+    return {
+        "waiting": waiting,
+        "language": lang,
+        "result": result_json(marked, course_site().course.library.mistakes, lang),
+        "labels": part_labels(marked, lang),
+    }

@@ -1,0 +1,107 @@
+"""Puts the views together: as a course's site, or as one learner's practice."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from flask import Flask, abort, redirect, request, send_from_directory, session, url_for
+from flask_wtf import CSRFProtect
+from werkzeug import Response
+from werkzeug.routing import IntegerConverter
+
+from exercises.library import Library, load_library
+from exercises.text import Language
+from grader.course.course import Course
+from grader.course.pool import MarkingPool
+from grader.course.practice_log import Learner
+from grader.course.shelf import Shelf
+from grader.render.environment import STYLESHEET
+from grader.web import access, api, decisions, forms, instructor, sets, study
+from grader.web.errors import explain_errors
+from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
+from grader.web.pages import language
+from grader.web.site import CourseSite, LoneSite, Site
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Serial(IntegerConverter):
+    """A number in an address, short enough to be read at no cost."""
+
+    regex = "[0-9]{1,10}"
+
+
+def course_app(course: Course, pool: MarkingPool, lang: Language, public_url: str = "") -> Flask:
+    """A course's site. `public_url` is its address as students see it, if a proxy is in front."""
+    rates = Rate(SENDS_A_MINUTE), Rate(READS_A_MINUTE)
+    # Practice has the built-in library alone: a course's own questions are its secret.
+    app = _app(CourseSite(lang, pool, load_library(), course, Shelf(course), *rates))
+    public = urlsplit(public_url)
+    app.config.update(
+        SECRET_KEY=f"{course.seed('sessions'):032x}",
+        # Browsers keep cookies by host, whatever the port, so each course's has its own name.
+        SESSION_COOKIE_NAME=f"treegrade-{course.seed('cookie') % 16**8:08x}",
+        SESSION_COOKIE_PATH=public.path or "/",
+        SESSION_COOKIE_SECURE=public.scheme == "https",
+    )
+    app.before_request(access.guard)
+    CSRFProtect(app).exempt(api.views)  # it takes no cookie, so there is nothing to forge
+    for module in (access, sets, api, instructor, decisions):
+        app.register_blueprint(module.views)
+    return app
+
+
+def practice_app(learner: Learner, pool: MarkingPool, library: Library, lang: Language) -> Flask:
+    """The quiz and practice alone, for whoever is at this machine."""
+    app = _app(LoneSite(lang, pool, library, learner))
+    app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_NAME="treegrade-practice")
+    app.before_request(_require_loopback)
+    CSRFProtect(app)
+    app.add_url_rule("/", "home", lambda: redirect(url_for("study.index"), 303))
+    return app
+
+
+def _app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["treegrade"] = site
+    app.config.update(
+        MAX_CONTENT_LENGTH=UPLOAD_BYTES,
+        MAX_FORM_MEMORY_SIZE=UPLOAD_BYTES,
+        SEND_FILE_MAX_AGE_DEFAULT=600,
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_SSL_STRICT=False,  # it needs the Referer header, which we turn off
+        WTF_CSRF_TIME_LIMIT=None,  # a form may lie open all evening
+    )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.url_map.converters["serial"] = Serial
+    app.add_url_rule("/<any('style.css', 'report.css'):name>", "stylesheet", _stylesheet)
+    app.register_blueprint(study.views)
+    app.register_blueprint(forms.views)
+    app.after_request(_finish)
+    explain_errors(app)
+    return app
+
+
+def _stylesheet(name: str) -> Response:
+    return send_from_directory(STYLESHEET.parent, name)
+
+
+def _require_loopback() -> None:
+    """Another site could point a name of its own at 127.0.0.1, and then read these pages."""
+    if request.host.partition(":")[0] not in ("127.0.0.1", "localhost"):
+        abort(400)
+
+
+def _finish(response: Response) -> Response:
+    if "lang" in request.args and request.blueprint != "api":
+        session["lang"] = language()
+    response.headers.update(HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response

@@ -1,0 +1,59 @@
+"""Files that the instructor takes from the site."""
+
+import io
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from flask import abort, request, send_file
+from werkzeug import Response
+from werkzeug.utils import secure_filename
+
+from exercises.refusal import Refusal
+from grader.course.gradebook import gradebook_rows
+from grader.course.roster import enrolled
+from grader.course.sets import ProblemSet
+from grader.lms.grade_files import grade_file
+from grader.lms.tables import table_bytes
+from grader.lms.values import Export
+from grader.marking.numerals import read_numeral
+from grader.web.site import course_site
+
+FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
+
+
+def attachment(content: bytes, name: str) -> Response:
+    """A file to save, whatever its name and content may be."""
+    response = send_file(
+        io.BytesIO(content),
+        mimetype="application/octet-stream",
+        as_attachment=True,
+        download_name=re.sub(r"[^\w ().+-]", "_", name)[-100:],
+    )
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def gradebook_file(export: Export, title: str, form: str) -> Response:
+    """An export, under a name that says what it holds."""
+    name = f"{title}.{form}" if form in ("csv", "xlsx") else f"{title}-{form}.csv"
+    return attachment(table_bytes(name, export), name)
+
+
+def posted_export(sets: Sequence[ProblemSet], form: str) -> Export:
+    """The gradebook that the request's form asks for."""
+    if form not in FORMATS:
+        abort(400)
+    course, typed = course_site().course, request.form.get("scale", "").strip()
+    scale = read_numeral(typed).value if typed else None
+    if scale is not None and not 0 < scale < 1e9:
+        raise Refusal("Grades must be out of a number above 0.")
+    grades = [grade for grade, _attempts in gradebook_rows(course, sets, enrolled(course), scale)]
+    titles = [" + ".join(each.title for each in sets), " + ".join(each.id for each in sets)]
+    if not (upload := request.files.get("template")):
+        return grade_file(grades, titles, form)
+    with tempfile.TemporaryDirectory() as folder:
+        template = Path(folder, secure_filename(upload.filename or "")[-100:] or "template")
+        upload.save(template)
+        return grade_file(grades, titles, form, template)

@@ -1,0 +1,83 @@
+"""Tells a reader, in their language, why a request came to nothing."""
+
+import logging
+
+from flask import Flask, jsonify, make_response, request
+from flask_wtf.csrf import CSRFError
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException
+
+from exercises.refusal import Refusal
+from exercises.text import Text
+from grader.translation import translator
+from grader.web.limits import too_large
+from grader.web.pages import language, render
+
+_ = translator("web")
+_log = logging.getLogger(__name__)
+
+
+class Denied(Exception):
+    """A request that is turned away with a status and a reason."""
+
+    def __init__(self, status: int, text: Text, retry_after: int | None = None) -> None:
+        self.status, self.text, self.retry_after = status, text, retry_after
+
+
+def for_student(refusal: Refusal) -> Text:
+    """A refusal's words. One in English alone is the instructor's: it may name files and keys."""
+    if refusal.text.en != refusal.text.pt:
+        return refusal.text
+    _log.error("%s", refusal)
+    raise Denied(503, _trouble(), retry_after=5)
+
+
+def explain_errors(app: Flask) -> None:
+    """Answer every failure with a page of ours, or with JSON in the API."""
+    app.register_error_handler(Denied, _denied)
+    app.register_error_handler(Refusal, _refused)
+    app.register_error_handler(HTTPException, _failed)
+
+
+def _denied(denied: Denied) -> Response:
+    if request.path.startswith("/api/"):
+        response = jsonify(error=denied.text.to(language()))
+    else:
+        response = make_response(render("error.html", status=denied.status, text=denied.text))
+    response.status_code = denied.status
+    if denied.retry_after:
+        response.headers["Retry-After"] = str(denied.retry_after)
+    if denied.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _refused(refusal: Refusal) -> Response:
+    if request.blueprint in ("instructor", "decisions"):
+        return _denied(Denied(422, refusal.text))
+    try:
+        return _denied(Denied(422, for_student(refusal)))
+    except Denied as denied:
+        return _denied(denied)
+
+
+def _failed(error: HTTPException) -> Response:
+    status = error.code or 500
+    if isinstance(error, CSRFError):
+        text = _("That form is out of date, so nothing was sent. Go back, reload and try again.")
+    elif status == 413:
+        text = too_large()
+    elif status == 404:
+        text = _("There is nothing here. If you expected a problem set, it may not be open yet.")
+    elif status < 500:
+        text = _("We could not understand that request.")
+    else:
+        text = _trouble()
+    return _denied(Denied(status, text))
+
+
+def _trouble() -> Text:
+    return _(
+        "Something went wrong on our side. Try again in a moment: sending the same answer twice "
+        "spends only one attempt. If it goes on, tell your instructor."
+    )

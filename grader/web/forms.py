@@ -1,0 +1,111 @@
+"""The fields in which a student answers: reading them, filling them in and echoing a number."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from flask import Blueprint, g, request
+
+from exercises.parts import Choice, Order, Part
+from exercises.refusal import Refusal
+from exercises.text import Text
+from grader.course.desk import awaits_marks
+from grader.course.submission import open_files
+from grader.marking.choices import read_picks
+from grader.marking.marks import Unreadable
+from grader.marking.numerals import read_numeral
+from grader.marking.typed import mark_typed
+from grader.translation import translator
+from grader.web.pages import language
+from grader.web.site import CourseSite, site
+
+_ = translator("web")
+
+views = Blueprint("fields", __name__)
+
+PASTED = "solution.py"
+"""The name under which pasted code is stored."""
+
+
+@dataclass
+class Form:
+    """What the fields of one problem hold, and what is wrong with it."""
+
+    values: dict[str, list[str]] = field(default_factory=dict)
+    """By part: one text, or the letters that were picked."""
+    code: str = ""
+    faults: dict[str, Text] = field(default_factory=dict)
+    """By part."""
+    refusal: Text | None = None
+
+    @property
+    def typed(self) -> dict[str, str]:
+        """Each part's answer as it would stand on an answer sheet."""
+        return {id: "; ".join(filter(None, values)) for id, values in self.values.items()}
+
+
+def filled_form(parts: Sequence[Part], typed: Mapping[str, str]) -> Form:
+    """The fields, holding an earlier answer."""
+    form = Form({id: [text] for id, text in typed.items()})
+    for part in parts:
+        if isinstance(part, Choice | Order) and typed.get(part.id):
+            with suppress(Unreadable):
+                form.values[part.id] = read_picks(part, typed[part.id]).echo.en.split("; ")
+    return form
+
+
+def posted_form(parts: Sequence[Part]) -> Form:
+    """The fields as they were sent, with a refusal if they are empty or any is unreadable."""
+    form = Form({part.id: request.form.getlist(f"part-{part.id}") for part in parts})
+    marks = mark_typed(parts, form.typed)
+    for part, mark in zip(parts, marks, strict=True):
+        if mark.verdict == "unreadable" and mark.note:
+            ordered = isinstance(part, Order)
+            form.faults[part.id] = _("Give each place its own letter.") if ordered else mark.note
+    if form.faults:
+        form.refusal = _("We could not read every answer. Nothing was sent, and nothing was spent.")
+    elif all(mark.verdict == "blank" for mark in marks):
+        form.refusal = _("There is no answer to send yet.")
+    return form
+
+
+def uploads() -> dict[str, bytes]:
+    """The files of the request, with any zip opened."""
+    files: dict[str, bytes] = {}
+    for upload in request.files.getlist("file"):
+        if upload.filename and files.setdefault(upload.filename, data := upload.read()) != data:
+            raise Refusal(_("Two files are named {file}. Send one of them.", file=upload.filename))
+    try:
+        return open_files(files)
+    except Refusal as refusal:
+        raise Refusal(_("We could not open what you sent: {why}", why=refusal.text)) from refusal
+
+
+def posted_code() -> dict[str, bytes]:
+    """The files that were chosen or, with none, the text of the editor."""
+    if files := uploads():
+        return files
+    if not (text := request.form.get("code", "")).strip():
+        raise Refusal(_("There is no answer to send yet."))
+    return {PASTED: text.encode()}
+
+
+@views.get("/numeral")
+def numeral() -> dict[str, object]:
+    """How marking will read a number, so that a field's echo can never disagree with it."""
+    try:
+        value = read_numeral(request.args.get("text", "")).echo
+    except Unreadable as fault:
+        return {"readable": False, "text": fault.text.to(language())}
+    return {"readable": True, "text": _("Read as {value}", value=value).to(language())}
+
+
+@views.get("/waiting")
+def waiting() -> dict[str, bool]:
+    """Whether any code of the reader's is still to be run. A page that waits asks this."""
+    here = site()
+    if isinstance(here, CourseSite):
+        return {
+            "waiting": here.pool.is_trying(g.holder.key) or awaits_marks(here.course, g.holder.key)
+        }
+    return {"waiting": here.pool.is_trying(None)}

@@ -1,0 +1,171 @@
+"""What the instructor looks at. These pages are in English, and quote in the course's language."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+from flask import Blueprint, abort, request
+from werkzeug import Response
+
+from exercises.text import fold
+from grader.course.appeal import appeal_record, standing
+from grader.course.deadlines import still_open
+from grader.course.grade import late_credit
+from grader.course.gradebook import class_grades
+from grader.course.overrides import MAX_REMARK
+from grader.course.records import Answer
+from grader.course.report import class_report
+from grader.course.review import review_queue
+from grader.course.roster import Enrolled, enrolled, student_by_key
+from grader.course.sets import ProblemSet
+from grader.decoding import decode
+from grader.render.environment import environment
+from grader.render.report import report_body
+from grader.web.downloads import FORMATS, attachment, gradebook_file, posted_export
+from grader.web.pages import render
+from grader.web.site import course_site
+
+T = TypeVar("T")
+
+views = Blueprint("instructor", __name__, url_prefix="/instructor")
+
+STUDENTS_A_PAGE, ANSWERS_A_PAGE = 100, 20
+EXCERPT = 20_000
+"""Characters of a file that are shown in the page. The download has them all."""
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    """A stretch of a long list."""
+
+    entries: Sequence[T]
+    number: int
+    count: int
+
+
+def any_set(name: str) -> ProblemSet:
+    """A set, open or not."""
+    return course_site().shelf.sets().loaded.get(name) or abort(404)
+
+
+def any_student(key: int) -> Enrolled:
+    """A student by their key, which unlike an id is fit for a proxy's log."""
+    return student_by_key(course_site().course, key) or abort(404)
+
+
+@views.get("")
+def index() -> str:
+    """Every set, and whatever is wrong with its file."""
+    here = course_site()
+    return _render("index", sets=here.shelf.sets(), enrolled=len(enrolled(here.course)))
+
+
+@views.get("/sets/<name>")
+def gradebook(name: str) -> str:
+    """A row a student."""
+    course, problem_set, sought = course_site().course, any_set(name), request.args.get("q", "")
+    wanted = fold(sought)
+    found = [s for s in enrolled(course) if wanted in fold(f"{s.id} {s.name} {s.email or ''}")]
+    page = _page(found, STUDENTS_A_PAGE)
+    return _render(
+        "gradebook",
+        problem_set=problem_set,
+        grades=list(class_grades(course, problem_set, page.entries)),
+        page=page,
+        sought=sought,
+        still_open=still_open(course, problem_set),
+    )
+
+
+@views.get("/sets/<name>/report")
+def report(name: str) -> str:
+    """The class report."""
+    here, problem_set = course_site(), any_set(name)
+    body = report_body(class_report(here.course, problem_set), here.course.library, here.language)
+    return _render("report", problem_set=problem_set, body=body)
+
+
+@views.get("/sets/<name>/review")
+def review(name: str) -> str:
+    """The written answers that await a mark."""
+    problem_set, again = any_set(name), "again" in request.args
+    piles = review_queue(course_site().course, problem_set, again=again)
+    return _render(
+        "review",
+        problem_set=problem_set,
+        page=_page([(pile, group) for pile in piles for group in pile.groups], ANSWERS_A_PAGE),
+        comments=dict.fromkeys(comment for pile in piles for comment in pile.comments),
+        again=again,
+    )
+
+
+@views.route("/sets/<name>/exports", methods=["GET", "POST"])
+def exports(name: str) -> Response | str:
+    """The gradebook as a file or, on request, what there is to know about that file."""
+    problem_set = any_set(name)
+    notices: Sequence[str] = ()
+    chosen, form = request.form.getlist("set") or [name], request.form.get("format", "xlsx")
+    if request.method == "POST":
+        export = posted_export([any_set(id) for id in dict.fromkeys(chosen)], form)
+        if "preview" not in request.form:
+            return gradebook_file(export, "+".join(chosen), form)
+        notices = export.notices or ("The file has nothing that needs a warning.",)
+    return _render(
+        "exports",
+        problem_set=problem_set,
+        sets=course_site().shelf.sets().loaded.values(),
+        chosen=chosen,
+        formats=FORMATS,
+        form=form,
+        scale=request.form.get("scale", ""),
+        notices=notices,
+    )
+
+
+@views.get("/sets/<name>/students/<serial:key>")
+def appeal(name: str, key: int) -> str:
+    """All that bears on one student's grade."""
+    here, problem_set = course_site(), any_set(name)
+    record = appeal_record(here.course, problem_set, any_student(key))
+    return _render(
+        "appeal",
+        problem_set=problem_set,
+        appeal=record,
+        excerpt=_excerpt,
+        late_credit=late_credit,
+        marks=vars(environment(here.language).get_template("marks.html").module)["marks"],
+        raw=_raw,
+        standing=partial(standing, record),
+    )
+
+
+@views.get("/sets/<name>/students/<serial:key>/attempts/<serial:number>/files/<serial:place>")
+def sent_file(name: str, key: int, number: int, place: int) -> Response:
+    """A file as it was sent. A student wrote it, so no browser may take it for a page."""
+    record = appeal_record(course_site().course, any_set(name), any_student(key))
+    files = list(record.files.get(number, {}).items())
+    label, content = files[place] if place < len(files) else abort(404)
+    return attachment(content, label)
+
+
+def _render(template: str, **values: object) -> str:
+    shared = {"spoken": course_site().language, "MAX_REMARK": MAX_REMARK}
+    return render(f"instructor/{template}.html", lang="en", **shared, **values)
+
+
+def _page(entries: Sequence[T], size: int) -> Page[T]:
+    count = max(1, math.ceil(len(entries) / size))
+    number = min(max(1, request.args.get("page", 1, type=int)), count)
+    return Page(entries[(number - 1) * size : number * size], number, count)
+
+
+def _raw(answer: Answer) -> str:
+    return "\n".join(f"{part} = {text}" for part, text in json.loads(answer.typed or "{}").items())
+
+
+def _excerpt(content: bytes) -> str:
+    text = decode(content)
+    return text[:EXCERPT] + "\n…" * (len(text) > EXCERPT)

@@ -1,0 +1,177 @@
+"""A student's sets: the list, one set, its problems, and the attempts made so far."""
+
+import json
+from contextlib import suppress
+
+from flask import Blueprint, abort, redirect, request, session, url_for
+from werkzeug import Response
+
+from exercises.parts import Code
+from exercises.refusal import Refusal
+from exercises.tasks.starter import starter
+from grader.course.deliveries import Delivery
+from grader.course.desk import Work, code_of, hand_in, open_work
+from grader.course.grade import SetGrade, late_credit
+from grader.course.gradebook import class_grades
+from grader.course.pool import Trial, editable
+from grader.course.records import Answer
+from grader.course.sets import ProblemSet
+from grader.course.settings import now
+from grader.marking.code.presence import is_code
+from grader.sandbox.program import read_program
+from grader.translation import translator
+from grader.web.access import student
+from grader.web.errors import for_student
+from grader.web.forms import Form, filled_form, posted_code, posted_form
+from grader.web.pages import language, render
+from grader.web.site import course_site
+
+_ = translator("web")
+
+views = Blueprint("sets", __name__, url_prefix="/sets")
+
+
+def open_set(name: str) -> ProblemSet:
+    """A set that students may see. One that has not opened is as good as missing."""
+    return course_site().shelf.sets().open.get(name) or abort(404)
+
+
+def own_work(name: str) -> Work:
+    """The signed-in student's work on a set."""
+    return open_work(course_site().course, open_set(name), student())
+
+
+@views.get("")
+def index() -> str:
+    """Every open set, with its deadline, attempts and grade."""
+    here = course_site()
+    rows = [
+        (each, grade, _credit(each, grade))
+        for each in here.shelf.sets().open.values()
+        for grade in class_grades(here.course, each, [student()])
+    ]
+    return render("sets.html", rows=rows)
+
+
+@views.get("/<name>")
+def overview(name: str) -> str:
+    """One set: where the student stands on each item, and their history."""
+    work = own_work(name)
+    return render(
+        "set.html",
+        work=work,
+        credit=_credit(work.problem_set, work.grade),
+        waiting=work.is_waiting(work.latest),
+    )
+
+
+@views.get("/<name>/attempts/<serial:number>")
+def attempt(name: str, number: int) -> str:
+    """What one attempt said, and the marks that it got."""
+    work = own_work(name)
+    found = next((a for a in work.grade.record.attempts if a.number == number), None) or abort(404)
+    sent, sources = work.sent_in(found), {}
+    with suppress(Refusal):  # a batch stores damaged files too
+        program = read_program(code_of(course_site().course, found))
+        sources = {file.name: file.text for file in program.files}
+    return render(
+        "attempt.html",
+        work=work,
+        attempt=found,
+        sent=sent,
+        result=work.result(sent),
+        sources=sources,
+        waiting=work.is_waiting(sent),
+    )
+
+
+@views.route("/<name>/items/<item>", methods=["GET", "POST"])
+def problem(name: str, item: str) -> Response | tuple[str, int]:
+    """One item with its marks and its form. A set's code items share a page, as they do a file."""
+    arrived = now()
+    work = own_work(name)
+    page = next((ids for ids in _pages(work) if item in ids), None) or abort(404)
+    if request.method != "POST":
+        return _show(work, page, _last_form(work, page)), 200
+    here, parts = course_site(), work.issued.problems[item].parts
+    is_typed = not _code_parts(work, page)
+    form = posted_form(parts) if is_typed else Form(code=request.form.get("code", ""))
+    try:
+        if form.refusal:
+            raise Refusal(form.refusal)
+        if not is_typed and "check" in request.form:
+            code = {name: data for name, data in posted_code().items() if is_code(name)}
+            if not code:
+                raise Refusal(_("Choose a .py file or a notebook."))
+            here.pool.check(student().pk, name, _code_parts(work, page), code)
+            return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
+        files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})
+        delivery = Delivery(student(), "web", files, typed, sent_at=arrived)
+        receipt = hand_in(here.course, work.problem_set, delivery, here.pool)
+    except Refusal as refusal:
+        form.refusal = for_student(refusal)
+        return _show(work, page, form), 422
+    if files:
+        here.pool.drop_trial(student().pk)
+    first = next((id for id in page if id in receipt.answers), item)
+    if not receipt.new:
+        session["repeated"] = first
+    return redirect(url_for("sets.problem", name=name, item=item, _anchor=f"marks-{first}"), 303)
+
+
+def _show(work: Work, page: list[str], form: Form) -> str:
+    pages, trial = _pages(work), _check(work, page)
+    place = pages.index(page)
+    answered = {id: number for id, number in work.latest.items() if id in page}
+    rows = zip(work.paper.questions, work.grade.items, work.result(answered).items, strict=True)
+    return render(
+        "problem.html",
+        work=work,
+        shown=[row for row in rows if row[0].id in page],
+        form=form,
+        code_parts=_code_parts(work, page),
+        trial=trial,
+        credit=_credit(work.problem_set, work.grade),
+        repeated=session.pop("repeated", None),
+        before=pages[place - 1][0] if place else None,
+        after=pages[place + 1][0] if place + 1 < len(pages) else None,
+    )
+
+
+def _pages(work: Work) -> list[list[str]]:
+    """The items of each page, in order."""
+    pages: dict[str | None, list[str]] = {}
+    for item in work.problem_set.items:
+        pages.setdefault(None if item.is_code else item.id, []).append(item.id)
+    return list(pages.values())
+
+
+def _code_parts(work: Work, page: list[str]) -> list[Code]:
+    return [p for id in page for p in work.issued.problems[id].parts if isinstance(p, Code)]
+
+
+def _answers(work: Work, page: list[str]) -> list[Answer]:
+    return [answer for id in page for answer in work.grade.record.answers.get(id, ())]
+
+
+def _check(work: Work, page: list[str]) -> Trial | None:
+    trial = course_site().pool.trial(student().pk, work.problem_set.id)
+    return trial if _code_parts(work, page) else None
+
+
+def _last_form(work: Work, page: list[str]) -> Form:
+    """The form as the student last left it with us."""
+    last = max(_answers(work, page), key=lambda answer: answer.pk, default=None)
+    if not (parts := _code_parts(work, page)):
+        typed = json.loads(last.typed) if last and last.typed else {}
+        return filled_form(work.issued.problems[page[0]].parts, typed)
+    text = trial.text if (trial := _check(work, page)) else ""
+    if last and not text:
+        with suppress(Refusal):
+            text = editable(code_of(course_site().course, last.attempt))
+    return Form(code=text or starter(parts, language()))
+
+
+def _credit(problem_set: ProblemSet, grade: SetGrade) -> float:
+    """The share of its points that an answer would keep if it were sent now."""
+    return late_credit(problem_set, grade.due, now(), "web")
