@@ -11,6 +11,7 @@ from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
 from grader.course.course import Course
 from grader.course.questions import question_edits
+from grader.course.set_files import set_paths
 from grader.course.sets import ProblemSet, load_set
 
 T = TypeVar("T")
@@ -18,7 +19,14 @@ T = TypeVar("T")
 FILE = click.Path(dir_okay=False, path_type=Path)
 """A missing file is a refusal with status 1, so click is not asked to look for it."""
 
-set_argument = click.argument("set_name", metavar="SET")
+
+def complete_set(ctx: click.Context, _argument: click.Parameter, begun: str) -> list[str]:
+    """The course's sets, for the shell."""
+    course = ctx.find_root().ensure_object(Invocation).course
+    return [name for name in set_paths(course) if name.startswith(begun)]
+
+
+set_argument = click.argument("set_name", metavar="SET", shell_complete=complete_set)
 student_option = click.option(
     "--student", "student_id", metavar="ID", required=True, help="The student's id or email."
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from exercises.text import plain
-from grader.cli.courses import FILE, counted, map_option, open_course, read_set
+from grader.cli.courses import FILE, complete_set, counted, map_option, open_course, read_set
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.gradebook import gradebook_rows
@@ -17,7 +17,7 @@ from grader.lms.values import Grade
 
 
 @click.command("grades")
-@click.argument("set_names", metavar="SET...", nargs=-1, required=True)
+@click.argument("set_names", metavar="SET...", nargs=-1, required=True, shell_complete=complete_set)
 @click.option(
     "--format",
     "form",

@@ -32,6 +32,14 @@ class Invocation:
         return self.spoken
 
 
+class LanguageChoice(click.Choice[Language]):
+    """Also takes `pt`, `pt_br` and `EN`."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        typed = str(choice).lower().replace("_", "-")
+        return "pt-BR" if typed in ("pt", "pt-br") else typed
+
+
 def _system_language() -> Language:
     names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG", "LANGUAGE"))
     return "pt-BR" if next(filter(None, names), "").startswith("pt") else "en"
@@ -54,7 +62,7 @@ def shared_options(function: F) -> F:
     )
     lang = click.option(
         "--lang",
-        type=click.Choice(LANGUAGES, case_sensitive=False),
+        type=LanguageChoice(LANGUAGES),
         metavar="pt-BR|en",
         help="The language of what students read. By default the course's, then the system's.",
         expose_value=False,
