@@ -3,6 +3,8 @@
 import io
 import os
 import shlex
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
@@ -25,6 +27,7 @@ from grader.render.findings import Report
 from grader.sandbox.runner import why_no_sandbox
 
 WIDTH = 88
+SITE = "http://127.0.0.1:8000"
 
 
 @click.command("demo")
@@ -54,7 +57,7 @@ def command(invocation: Invocation, folder: Path) -> None:
 
 def _run_course(lang: Language) -> Report:
     _run("init", ".", "--lang", lang, quiet=True)
-    synthetic.write_roster_and_set(Path(), lang)
+    synthetic.write_roster_and_sets(Path(), lang)
     _run("roster", "import", synthetic.ROSTER)
     _run("generate", SET, "--out", files.HANDOUTS)
     with Course(Path()) as course:
@@ -115,12 +118,21 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
     out.print(styled("\nOpen these files:", "bold"))
     for label, path in pages.items():
         out.print(styled(f"  {label:22}"), styled(str(path), "cyan"), soft_wrap=True)
-    out.print(
-        styled("\nOr open the course in a browser; this prints the instructor's link:", "bold")
-    )
     unset = ["env", "-u", "TREEGRADE_DATABASE"] * ("TREEGRADE_DATABASE" in os.environ)
-    serve = shlex.join([*unset, "treegrade", "--course", str(folder), "serve"])
-    out.print(styled(f"  {serve}", "cyan"), soft_wrap=True)
+    inside = shlex.join([*unset, _program(), "--course", str(folder)])
+    steps = {
+        "Or open the course in a browser; this prints the instructor's link:": "serve",
+        "And this prints a student's:": f"roster links --student {student} --base-url {SITE}",
+    }
+    for label, rest in steps.items():
+        out.print(styled(f"\n{label}", "bold"))
+        out.print(styled(f"  {inside} {rest}", "cyan"), soft_wrap=True)
+
+
+def _program() -> str:
+    """How to start us again. After `make demo` we are not on PATH."""
+    started = Path(sys.argv[0]).stem == "treegrade"
+    return sys.argv[0] if started and not shutil.which("treegrade") else "treegrade"
 
 
 def _findings(report: Report, lang: Language) -> Group:

@@ -41,6 +41,24 @@ item = [
   { id = "q9", kind = "code", task = "information_gain", points = 2 },
 ]
 """
+_OPEN_TITLE = Text("Problem set 2: the rest of the chapter", "Lista 2: o restante do capítulo")
+_OPEN_ITEMS = """\
+attempts = 3
+
+item = [
+  { id = "q1", kind = "purity" },
+  { id = "q2", kind = "gain", criterion = "gini", points = 2 },
+  { id = "q3", kind = "criteria" },
+  { id = "q4", kind = "tree", points = 2 },
+  { id = "q5", kind = "greedy-trap" },
+  { id = "q6", kind = "many-values" },
+  { id = "q7", kind = "regression" },
+  { id = "q8", kind = "stopping" },
+  { id = "q9", kind = "review", question = "why-greedy", form = "written" },
+  { id = "q10", kind = "code", task = "gini" },
+]
+"""
+"""A set that nobody has begun, for whoever tries the site."""
 
 _HABITS = {
     "unweighted-mean": (2, 5, 8, 11, 15, 20, 24, 29),
@@ -77,11 +95,12 @@ class Learner:
         return Random(f"{self.number} {about}")
 
 
-def write_roster_and_set(folder: Path, lang: Language) -> None:
-    """Put the class list and the set in a new course."""
+def write_roster_and_sets(folder: Path, lang: Language) -> None:
+    """Put the class list and the sets in a new course."""
     rows = (f"{n:03},Student {n:02},student{n:02}@example.edu\n" for n in range(1, SIZE + 1))
     _write(folder / ROSTER, "id,name,email\n" + "".join(rows))
     _write(folder / "sets" / f"{SET}.toml", f'title = "{_TITLE.to(lang)}"\n{_ITEMS}')
+    _write(folder / "sets" / "hw2.toml", f'title = "{_OPEN_TITLE.to(lang)}"\n{_OPEN_ITEMS}')
 
 
 def write_submissions(course: Course) -> None:
