@@ -1,6 +1,10 @@
 """The one place where a user's bytes become text."""
 
+import logging
+
 from bs4 import UnicodeDammit
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # each reader explains a binary file itself
 
 
 def decode(data: bytes) -> str:

@@ -10,7 +10,6 @@ from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.course.course import Course
-from grader.course.questions import is_one_question
 from grader.course.roster import enrolled
 from grader.course.sets import Item, ProblemSet
 from grader.export.bank import Bank, Exported, Group
@@ -89,7 +88,7 @@ def export_questions(
             continue
         problems = _distinct(course, problem_set.id, item, variants)
         groups.append(Group(item.id, item.points, problems))
-        if len(problems) < variants and not (item.shared or is_one_question(item)):
+        if len(problems) < variants and not item.shared:
             notices.append(f"{item.id} has only {len(problems)} of {variants} different variants.")
     bank = Bank(problem_set.id, problem_set.title, tuple(groups))
     exported = (moodle_xml if target == "moodle" else qti_zip)(bank, course.library, lang)

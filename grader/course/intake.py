@@ -10,13 +10,12 @@ from sqlalchemy import Connection, select
 from db import models as db
 from db.database import insert_rows
 from exercises.refusal import Refusal
-from exercises.text import Text
+from exercises.text import Text, joined
 from grader.course.course import Course
 from grader.course.deliveries import Contents, Delivery, sort_files
 from grader.course.ledger import load_records
 from grader.course.offers import Offer, Reading, read_delivery
 from grader.course.papers import Issued, issue
-from grader.course.questions import is_one_question
 from grader.course.records import Answer, Record
 from grader.course.sets import Item, ProblemSet
 from grader.course.settings import now
@@ -93,7 +92,7 @@ def _read(
     claims = [(d.student.pk, contents.variant) for d, contents in sorted_ if contents.variant]
     refused = bind_variants(course, problem_set.id, claims)
     # A drawn problem that nobody was handed cannot have been answered, so it is not issued here.
-    shared = [item for item in problem_set.items if item.shared or is_one_question(item)]
+    shared = [item for item in problem_set.items if item.shared]
     papers = issue(course, problem_set, [delivery.student for delivery in deliveries], shared)
 
     def read(delivery: Delivery, contents: Contents) -> Reading:
@@ -167,7 +166,7 @@ def _check_worth(receipt: Receipt) -> None:
 
 def _refusal(faults: Sequence[Text]) -> Refusal:
     lines = [*faults[:20], _("Nothing was stored, and no attempt was spent.")]
-    return Refusal(Text("\n".join(t.en for t in lines), "\n".join(t.pt for t in lines)))
+    return Refusal(joined("\n", lines))
 
 
 def _is_news(reading: Reading, receipt: Receipt, record: Record) -> bool:

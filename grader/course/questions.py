@@ -13,17 +13,11 @@ from exercises.quiz.question import ClosedForm, Question, Statement
 from exercises.refusal import Refusal
 from grader.course.course import Course
 from grader.course.papers import CURRENT_PARTS
-from grader.course.sets import Item, ProblemSet
+from grader.course.sets import ProblemSet
 from grader.marking.job import stored_parts
 
 SAMPLE = 200
 """Problems of an item that are compared with the bank whenever its set is opened."""
-
-
-def is_one_question(item: Item) -> bool:
-    """Whether everyone is asked the same written question."""
-    options = item.spec.options
-    return item.spec.kind == "review" and options.get("form") == "written" and "question" in options
 
 
 def with_todays_key(library: Library, frozen: dict[str, Any]) -> dict[str, Any]:

@@ -47,7 +47,10 @@ class Item:
     @cached_property
     def shared(self) -> Problem | None:
         """The problem that everyone gets, if it is one that nobody needs to be handed."""
-        return self.recipe.draw(0) if self.is_code else self.recipe.pinned
+        options = self.spec.options
+        written = self.spec.kind == "review" and options.get("form") == "written"
+        fixed = self.is_code or (written and "question" in options)
+        return self.recipe.draw(0) if fixed else self.recipe.pinned
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 from exercises.parts import TOLERANCE, Code
 from exercises.tasks.catalogue import TASKS
-from exercises.text import Text, decimal, plain
+from exercises.text import Text, decimal, joined, plain
 from grader.marking.code.diagnosis import diagnose, is_constant, is_rounded
 from grader.marking.code.exceptions import (
     explain_exception,
@@ -48,7 +48,9 @@ def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
     """The mark of a function that is missing, was left out, or is still a stub."""
     if problem := loaded.problem_of(part.id):
         failure: Failure = "syntax" if problem.kind == "syntax" else "missing-function"
-        return PartMark(part.id, "wrong", note=_lines(explain_problem(problem)), failure=failure)
+        return PartMark(
+            part.id, "wrong", note=joined("\n", explain_problem(problem)), failure=failure
+        )
     if part.id in loaded.stubs:
         note = _("The last definition of {name} in your code is still empty.", name=part.id)
         return PartMark(part.id, "blank", note=note)
@@ -62,7 +64,7 @@ def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
             lines.append(_("If {name} is that function, rename it.", name=others[close[0]]))
     broken = [problem for problem in loaded.problems if problem.kind == "syntax"]
     lines += [line for problem in broken[:MAX_PROBLEMS] for line in explain_problem(problem)]
-    return PartMark(part.id, "wrong", note=_lines(lines), failure="missing-function")
+    return PartMark(part.id, "wrong", note=joined("\n", lines), failure="missing-function")
 
 
 def mark_right(part: Code, run: Run) -> PartMark:
@@ -94,7 +96,7 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
         "partial" if run.credit else "wrong",
         run.credit,
         diagnose(run),
-        note=_lines(lines),
+        note=joined("\n", lines),
         failure=_failure(run),
         counterexample=_counterexample(shown) if shown and not run.forbidden else None,
     )
@@ -218,7 +220,3 @@ def _strict(value: Value) -> object:
 
 def _value(value: Value) -> Text:
     return plain(value) if isinstance(value, float) else Text.same(quote(repr(value), MAX_SHOWN))
-
-
-def _lines(lines: Sequence[Text]) -> Text:
-    return Text("\n".join(line.en for line in lines), "\n".join(line.pt for line in lines))
