@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 FUNCTIONS = ("entropy", "gini", "information_gain", "best_threshold")
+ITEMS = "".join(f'[[item]]\nid = "{task}"\nkind = "code"\ntask = "{task}"\n' for task in FUNCTIONS)
 
 SOLUTION = """\
 import math
@@ -79,6 +80,13 @@ class Submission:
         return f"# {self.student}\n{SOLUTION.replace(self.variant.old, self.variant.new)}"
 
 
+def student_id(number: int) -> str:
+    """The id of a synthetic student."""
+    return f"s{number:05}"
+
+
 def synthetic_class(size: int) -> list[Submission]:
     """That many submissions; every ten in a row hold the same three faults."""
-    return [Submission(f"s{k:05}", WRONG.get(k % 10, RIGHT[k % len(RIGHT)])) for k in range(size)]
+    return [
+        Submission(student_id(k), WRONG.get(k % 10, RIGHT[k % len(RIGHT)])) for k in range(size)
+    ]

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks.assignment import RIGHT, WRONG, Submission
-from benchmarks.grading import ENVIRONMENT
+from benchmarks.commands import ENVIRONMENT
 from exercises.tasks.catalogue import TASKS
 
 RUNS = 9

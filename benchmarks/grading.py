@@ -5,7 +5,6 @@ DIR is the `bin` folder of an environment that holds check50, which needs one of
 """
 
 import json
-import os
 import resource
 import shutil
 import subprocess
@@ -20,16 +19,10 @@ from pathlib import Path
 import click
 
 from benchmarks import peers
-from benchmarks.assignment import FUNCTIONS, Submission, synthetic_class
+from benchmarks.assignment import ITEMS, Submission, synthetic_class
+from benchmarks.commands import ENVIRONMENT, SET, make_course, treegrade
 
 TARGET_RATIO = 15
-
-# Each program runs as if installed: with cached bytecode, and without other projects' plug-ins.
-ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
-    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    "CHECK50_WORKERS": "1",  # so that --jobs alone sets how much runs at once
-}
 
 
 @dataclass(frozen=True)
@@ -57,32 +50,14 @@ def _cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def treegrade(*arguments: str | Path) -> bytes:
-    """Run the real command, and give what it printed."""
-    command = [sys.executable, "-m", "grader", *map(str, arguments)]
-    return subprocess.run(command, env=ENVIRONMENT, stdout=subprocess.PIPE, check=True).stdout
-
-
-def code_course(folder: Path, submissions: Sequence[Submission]) -> Path:
-    """A new course in the folder, with the set `code` issued to these students."""
-    course = ("--course", folder / "course")
-    treegrade("init", folder / "course", "--lang", "en")
-    items = (f'[[item]]\nid = "{task}"\nkind = "code"\ntask = "{task}"\n' for task in FUNCTIONS)
-    (folder / "course/sets/code.toml").write_text("\n".join(items), encoding="utf-8")
-    roster = "".join(f"{s.student},Student {s.student}\n" for s in submissions)
-    (folder / "roster.csv").write_text(f"id,name\n{roster}", encoding="utf-8")
-    treegrade(*course, "roster", "import", folder / "roster.csv")
-    treegrade(*course, "generate", "code", "--out", folder / "handouts")
-    return folder / "course"
-
-
 def our_pace(folder: Path, submissions: Sequence[Submission], jobs: int) -> Pace:
     """The pace of the whole `treegrade grade` command."""
-    course = ("--course", code_course(folder, submissions))
+    course = make_course(folder / "course", ITEMS, len(submissions))
+    treegrade(course, "generate", SET, "--out", folder / "handouts")
     _hand_in(folder / "treegrade", submissions)
 
     stopwatch = Stopwatch()
-    output = treegrade(*course, "grade", "code", folder / "treegrade", f"--jobs={jobs}", "--json")
+    output = treegrade(course, "grade", SET, folder / "treegrade", f"--jobs={jobs}", "--json")
     pace = stopwatch.pace(len(submissions))
 
     marks = {result["student"]: result["points"] for result in json.loads(output)["results"]}

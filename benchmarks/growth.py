@@ -1,27 +1,21 @@
 """Growth with the class: `python -m benchmarks.growth [SIZE...]`, by default 500, 5000 and 50000.
 
 The real commands issue a set, grade it and report on it. CPU time and memory count a command with
-all its workers. They are read from /proc, so this runs on Linux only.
+all its workers.
 """
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 import click
 
-from benchmarks.assignment import FUNCTIONS, SOLUTION, synthetic_class
-from benchmarks.grading import ENVIRONMENT, treegrade
+from benchmarks.assignment import ITEMS, SOLUTION, synthetic_class
+from benchmarks.commands import SET, Cost, make_course, measure
 from exercises.parts import Code, Number
 from grader.course.course import Course
 from grader.course.papers import named_papers
@@ -43,64 +37,14 @@ item = [
     { id = "q4", kind = "code", task = "entropy" },
 ]
 """
-CODE = "".join(f'[[item]]\nid = "{task}"\nkind = "code"\ntask = "{task}"\n' for task in FUNCTIONS)
 ONE_IN = 10
 """One student in so many sends code, one has a wrong method, and one types stray numbers."""
-
-
-@dataclass(frozen=True)
-class Cost:
-    """What a command took. `own_cpu` leaves out its workers."""
-
-    seconds: float
-    cpu: float
-    own_cpu: float
-    mb: float
-
-
-def measure(folder: Path, *arguments: str | Path) -> Cost:
-    """Run a command on the course in `folder`, where its output goes to `printed`."""
-    command = [sys.executable, "-m", "grader", "--course", str(folder), *map(str, arguments)]
-    start, peak = time.perf_counter(), 0.0
-    with (
-        (folder / "printed").open("wb") as printed,
-        subprocess.Popen(command, env=ENVIRONMENT, stdout=printed) as process,
-    ):
-        # A process keeps its own CPU time apart from its children's until it is reaped.
-        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            peak = max(peak, _peak_mb(process.pid))
-            time.sleep(0.05)
-        seconds = time.perf_counter() - start
-        fields = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()
-    if process.returncode:
-        raise click.ClickException(f"{arguments[0]} failed")
-    times = [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in fields[11:15]]
-    return Cost(seconds, sum(times), sum(times[:2]), peak)
-
-
-def _peak_mb(pid: int) -> float:
-    """The sum of the peaks of a process and its living descendants, which errs on the high side."""
-    with suppress(OSError, IndexError):  # a process may end while it is being read
-        kib = int(Path(f"/proc/{pid}/status").read_bytes().split(b"VmHWM:")[1].split()[0])
-        lists = Path(f"/proc/{pid}/task").glob("*/children")
-        children = [int(child) for path in lists for child in path.read_bytes().split()]
-        return kib * 1024 / 1e6 + sum(map(_peak_mb, children))
-    return 0
-
-
-def make_course(folder: Path, items: str, size: int) -> None:
-    """A course with the set `hw` and that many students."""
-    treegrade("init", folder, "--lang", "en")
-    (folder / "sets/hw.toml").write_text(items, encoding="utf-8")
-    rows = "".join(f"s{k:05},Student {k:05},s{k:05}@example.edu\n" for k in range(size))
-    (folder / "roster.csv").write_text(f"id,name,email\n{rows}", encoding="utf-8")
-    treegrade("--course", folder, "roster", "import", folder / "roster.csv")
 
 
 def hand_in(folder: Path) -> None:
     """Write each student's answers to their own problems."""
     with Course(folder) as course:
-        papers = named_papers(course, load_set(course, "hw"), whole_class(course))
+        papers = named_papers(course, load_set(course, SET), whole_class(course))
         for number, paper in enumerate(papers):
             home = folder / "sent" / str(paper.student)
             home.mkdir(parents=True)
@@ -126,15 +70,15 @@ def _sheet(paper: Paper, number: int) -> Iterator[str]:
 def class_costs(folder: Path, size: int, jobs: int) -> dict[str, Cost]:
     """The cost of each command for one class, whose grades are checked on the way."""
     make_course(folder, MIXED, size)
-    costs = {"generate": measure(folder, "generate", "hw", "--out", folder / "handouts")}
+    costs = {"generate": measure(folder, "generate", SET, "--out", folder / "handouts")}
     shutil.rmtree(folder / "handouts")
     hand_in(folder)
-    costs["grade"] = measure(folder, "grade", "hw", folder / "sent", f"--jobs={jobs}", "--json")
-    costs["grades"] = measure(folder, "grades", "hw", "--json")
+    costs["grade"] = measure(folder, "grade", SET, folder / "sent", f"--jobs={jobs}", "--json")
+    costs["grades"] = measure(folder, "grades", SET, "--json")
     points = [row["points"] for row in json.loads((folder / "printed").read_bytes())]
     if any(points[k] != 4 + (k % ONE_IN == 0) for k in range(size) if k % ONE_IN not in (1, 2)):
         raise click.ClickException("right answers did not get their points")
-    costs["report"] = measure(folder, "report", "hw")
+    costs["report"] = measure(folder, "report", SET)
     shutil.rmtree(folder)
     return costs
 
@@ -143,11 +87,11 @@ def code_cost(scratch: Path, *options: str) -> tuple[float, float]:
     """Seconds of CPU that one more submission of four functions costs: ours, and the workers'."""
     costs = []
     for size in CODE_SIZES:
-        make_course(folder := scratch / "code", CODE, size)
+        make_course(folder := scratch / "code", ITEMS, size)
         (folder / "sent").mkdir()
         for each in synthetic_class(size):
             (folder / f"sent/{each.student}.py").write_text(each.code, encoding="utf-8")
-        costs.append(measure(folder, "grade", "hw", folder / "sent", *options))
+        costs.append(measure(folder, "grade", SET, folder / "sent", *options))
         shutil.rmtree(folder)
     (few, many), more = costs, CODE_SIZES[1] - CODE_SIZES[0]
     own = (many.own_cpu - few.own_cpu) / more
@@ -187,8 +131,6 @@ def _print_ceiling(work: str, own: float, workers: float) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Also measure dispatching to this cluster.")
 def main(sizes: Sequence[int], jobs: int, scheduler: str | None) -> None:
     """Print each command's cost and the dispatcher's ceiling; fail if a target is missed."""
-    for settings in (os.environ, ENVIRONMENT):  # never fill somebody's real database
-        settings.pop("TREEGRADE_DATABASE", None)
     costs: dict[int, dict[str, Cost]] = {}
     print("command   students   wall s    CPU s  peak MB   wall ×    CPU ×")
     with tempfile.TemporaryDirectory() as name:

@@ -21,8 +21,8 @@ from urllib.request import HTTPCookieProcessor, OpenerDirector, build_opener
 
 import click
 
-from benchmarks.assignment import Submission, synthetic_class
-from benchmarks.grading import ENVIRONMENT, code_course, treegrade
+from benchmarks.assignment import ITEMS, Submission, synthetic_class
+from benchmarks.commands import COMMAND, ENVIRONMENT, SET, make_course, treegrade
 from grader.web.client import Client
 
 RUSH_SECONDS, IDLE_SECONDS = 10, 5
@@ -42,7 +42,7 @@ class Server:
 
     def start(self) -> None:
         """Return once it answers."""
-        command = [sys.executable, "-m", "grader", *self._arguments]
+        command = [*COMMAND, *self._arguments]
         self._process = subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE)
         if not (self._process.stdout and self._process.stdout.readline()):
             raise click.ClickException("The server did not start.")
@@ -66,7 +66,7 @@ def latencies(
         server.up.wait()
         start = time.perf_counter()
         try:
-            with reader.open(f"{server.address}/sets/code/items/entropy") as page:
+            with reader.open(f"{server.address}/sets/{SET}/items/entropy") as page:
                 page.read()
             times.append(time.perf_counter() - start)
         except (OSError, HTTPException):
@@ -90,7 +90,7 @@ def rush(
     def send(place: int, submission: Submission) -> None:
         time.sleep(max(0, start + RUSH_SECONDS * place / len(submissions) - time.monotonic()))
         files = {"solution.py": submission.code.encode()}
-        Client(links[submission.student], None).submit("code", files, acknowledged.append)
+        Client(links[submission.student], None).submit(SET, files, acknowledged.append)
 
     def crash() -> None:
         time.sleep(max(0, start + RUSH_SECONDS / 2 - time.monotonic()))
@@ -116,16 +116,17 @@ def main(size: int) -> None:
     """Print the latencies; fail if an attempt is lost, doubled or mismarked, or pages are slow."""
     submissions = synthetic_class(size)
     with tempfile.TemporaryDirectory() as scratch:
-        course = code_course(Path(scratch), submissions)
-        server, inside = Server(course), ("--course", course)
-        listed = treegrade(*inside, "roster", "links", "--base-url", server.address, "--json")
+        course = make_course(Path(scratch, "course"), ITEMS, size)
+        treegrade(course, "generate", SET, "--out", Path(scratch, "handouts"))
+        server = Server(course)
+        listed = treegrade(course, "roster", "links", "--base-url", server.address, "--json")
         server.start()
         try:
             links = {row["student"]: row["url"] for row in json.loads(listed)}
             times = rush(server, links, submissions)
         finally:
             server.kill()
-        rows = json.loads(treegrade(*inside, "grades", "code", "--json"))
+        rows = json.loads(treegrade(course, "grades", SET, "--json"))
     stored = {row["student"]: (row["points"], row["attempts"]) for row in rows}
     if stored != {each.student: (each.variant.points, 1) for each in submissions}:
         raise click.ClickException("An attempt was lost, doubled or wrongly marked.")

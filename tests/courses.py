@@ -57,7 +57,7 @@ def wait_for(condition, seconds=60):
 
 def new_database():
     """The URL for a new course, or None for SQLite. The `database` fixture replaces this."""
-    return None
+    return
 
 
 @dataclass

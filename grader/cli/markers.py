@@ -25,14 +25,21 @@ scheduler_option = click.option(
 )
 
 
+def asked_cluster(jobs: int | None, scheduler: str | None, *, confined: bool) -> Markers | None:
+    """The cluster's workers, if the options ask for them."""
+    if scheduler is None:
+        return None
+    if jobs:
+        raise click.UsageError("--jobs counts local workers: leave it out with --scheduler.")
+    return cluster_markers(scheduler, confined=confined)
+
+
 def start_markers(
     problem_set: ProblemSet, count: int, jobs: int | None, scheduler: str | None, *, confined: bool
 ) -> Markers:
     """Workers for about `count` submissions, for a `with`."""
-    if scheduler is not None:
-        if jobs:
-            raise click.UsageError("--jobs counts local workers: leave it out with --scheduler.")
-        return cluster_markers(scheduler, confined=confined)
+    if cluster := asked_cluster(jobs, scheduler, confined=confined):
+        return cluster
     code = any(item.is_code for item in problem_set.items)
     if count < (WORTH_WORKERS_WITH_CODE if code else WORTH_WORKERS):
         return Markers(confined=confined)

@@ -4,12 +4,10 @@ import click
 
 from grader.cli.courses import no_sandbox_option, open_course
 from grader.cli.invocation import Invocation, with_invocation
-from grader.cli.markers import jobs_option, scheduler_option
+from grader.cli.markers import asked_cluster, jobs_option, scheduler_option
 from grader.cli.terminal import notice
-from grader.course.cluster import cluster_markers
 from grader.course.links import instructor_token
 from grader.course.pool import MarkingPool
-from grader.course.workers import Markers
 from grader.web.addresses import link, site_address
 from grader.web.app import course_app
 from grader.web.server import listen, serve, site_markers
@@ -53,10 +51,12 @@ def command(
       treegrade serve --port 8000 --public-url https://trees.example.edu --hide-link
     """
     public = site_address(public_url) if public_url else ""
+    confined = not no_sandbox
     with (
         open_course(invocation) as course,
         listen(host, port) as listener,
-        _markers(jobs, scheduler, confined=not no_sandbox) as markers,
+        asked_cluster(jobs, scheduler, confined=confined)
+        or site_markers(jobs, confined=confined) as markers,
         MarkingPool(markers, course.limits) as pool,
     ):
 
@@ -77,11 +77,3 @@ def command(
             )
         pool.resume(course)
         serve(app, listener, announce, public)
-
-
-def _markers(jobs: int | None, scheduler: str | None, *, confined: bool) -> Markers:
-    if scheduler is None:
-        return site_markers(jobs, confined=confined)
-    if jobs:
-        raise click.UsageError("--jobs counts local workers: leave it out with --scheduler.")
-    return cluster_markers(scheduler, confined=confined)

@@ -11,14 +11,12 @@ from grader.course.intake import Receipt, accept_many
 from grader.course.marking import mark_pending, pending_attempts, pending_jobs, store_marks
 from grader.course.results import attempt_result, receipt_grades
 from grader.course.sets import ProblemSet
-from grader.course.workers import Bundle, Markers
+from grader.course.workers import MAX_IN_FLIGHT, Bundle, Markers
 from grader.lms.values import Attention
 from grader.marking.results import Result
 
 CHUNK_DELIVERIES = 100
 CHUNK_BYTES = 16_000_000
-MAX_IN_FLIGHT = 16
-"""Chunks that are with the workers, and so in our memory, however many workers there are."""
 
 
 @dataclass(frozen=True)

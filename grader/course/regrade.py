@@ -24,7 +24,7 @@ from grader.course.questions import with_todays_key
 from grader.course.records import Answer, Mark, Record
 from grader.course.roster import Enrolled, load_students
 from grader.course.sets import ProblemSet
-from grader.course.workers import Markers
+from grader.course.workers import MAX_IN_FLIGHT, Markers
 from grader.marking.job import Marked, load_marks
 from grader.marking.marks import PartMark
 
@@ -85,7 +85,7 @@ def regrade(
     done = Regraded()
     rework = lru_cache(maxsize=256)(partial(_rework, course.library))
     keys = progress(paper_keys(course, problem_set))
-    for chunk in chunks(keys, ATTEMPTS_AT_A_TIME * markers.count):
+    for chunk in chunks(keys, ATTEMPTS_AT_A_TIME * min(markers.count, MAX_IN_FLIGHT)):
         with course.reading() as connection:
             papers, records = _load(connection, problem_set, chunk)
         corrected = _corrections(problem_set, papers, rework, done.attention)

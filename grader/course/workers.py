@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 MAX_BUNDLE = 10
 """Jobs sent to a worker together: enough to hide the cost of sending, few enough to share out."""
+MAX_IN_FLIGHT = 16
+"""Chunks of a class that are with the workers, and so in our memory, at the most."""
 
 
 class Inline(Executor):
