@@ -157,7 +157,7 @@ class MarkingPool:
             ]
         except Refusal as refusal:
             faults = [str(refusal)]
-        if faults:
+        if faults and not self._closing.is_set():
             self._failures[attempt] += 1
             _log.warning("An attempt is stored but could not be marked: %s", faults[0])
 

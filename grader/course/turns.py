@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable
 
 Chore = Callable[[], None]
@@ -26,12 +27,13 @@ class Turns:
             self._changed.notify()
 
     def close(self) -> None:
-        """Finish the chores that are running, and drop the others."""
+        """Drop the chores that wait, and give those that are running a second to finish."""
+        deadline = time.monotonic() + 1
         with self._changed:
             self._closed = True
             self._changed.notify_all()
         for thread in self._threads:
-            thread.join()
+            thread.join(deadline - time.monotonic())
 
     def _work(self) -> None:
         while turn := self._take():
@@ -39,7 +41,8 @@ class Turns:
             try:
                 chore()
             except Exception:  # the thread has other students to serve
-                logging.getLogger(__name__).exception("Marking failed.")
+                if not self._closed:
+                    logging.getLogger(__name__).exception("Marking failed.")
             with self._changed:
                 self._busy.remove(owner)
                 if rest := self._waiting.pop(owner):

@@ -1,10 +1,13 @@
 """Runs an app under waitress until it is told to stop."""
 
 import logging
+import multiprocessing
 import os
 import signal
 import socket
 from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from flask import Flask
@@ -14,6 +17,8 @@ from exercises.refusal import Refusal
 from grader.course.workers import LocalWorkers, Markers
 from grader.web.addresses import without_tokens
 from grader.web.limits import UPLOAD_BYTES
+
+T = TypeVar("T")
 
 NICENESS = 10
 """How far marking stands behind pages in the queue for the processor."""
@@ -26,10 +31,27 @@ class _Discreet(logging.Formatter):
         return without_tokens(super().format(record))
 
 
+class _SiteWorkers(LocalWorkers):
+    """They stop in mid-job, since an endless loop is not worth waiting for and nothing is lost."""
+
+    _stopped = False
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self._stopped:
+            raise Refusal("The site is stopping.")
+        return super().submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._stopped = True
+        for worker in multiprocessing.active_children():  # a site starts no others
+            worker.kill()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+
+
 def site_markers(jobs: int | None, *, confined: bool) -> Markers:
     """Workers for a site. By default there are at least two, so no student can hold them all."""
     count = jobs or max(2, min(os.cpu_count() or 1, 8))
-    return Markers(LocalWorkers(count, warm=confined, niceness=NICENESS), count, confined=confined)
+    return Markers(_SiteWorkers(count, warm=confined, niceness=NICENESS), count, confined=confined)
 
 
 def listen(host: str, port: int) -> socket.socket:
