@@ -6,7 +6,7 @@ from werkzeug import Response
 from grader.course.links import Holder, admit, find_holder
 from grader.course.roster import Enrolled
 from grader.translation import translator
-from grader.web.addresses import ENTRANCE
+from grader.web.addresses import ENTRANCE, trimmed
 from grader.web.errors import Denied
 from grader.web.pages import render
 from grader.web.site import course_site
@@ -70,6 +70,10 @@ def _pace(who: Enrolled) -> None:
 
 
 def _not_signed_in() -> Denied:
+    if request.method == "POST":
+        return Denied(
+            401, _("You were signed out, so nothing was sent. Open your link and send it again.")
+        )
     return Denied(401, _("To come in, open the personal link that your instructor sent you."))
 
 
@@ -80,10 +84,10 @@ def _unknown_link() -> Denied:
     )
 
 
-@views.get(f"{ENTRANCE}<token>")
+@views.get(f"{ENTRANCE}<path:token>")
 def enter(token: str) -> Response:
     """Begin a session, and leave the link out of the address bar."""
-    holder = admit(course_site().course, token)
+    holder = admit(course_site().course, trimmed(token))
     if holder is None:
         raise _unknown_link()
     if holder != g.holder:  # opening one's link again must not spoil a form in another tab

@@ -24,6 +24,11 @@ def link(address: str, token: str) -> str:
     return f"{address}{ENTRANCE}{token}"
 
 
+def trimmed(pasted: str) -> str:
+    """A link or its token, less what sticks to it when it is copied out of a message."""
+    return pasted.strip().strip("<>()\"'.,;/")
+
+
 def without_tokens(text: str) -> str:
     """A line that is fit for a log."""
     return re.sub(r"[0-9]+-[0-9a-f]{32}", "[link]", text)

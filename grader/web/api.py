@@ -10,15 +10,28 @@ from grader.course.gradebook import class_grades
 from grader.course.papers import issue
 from grader.course.settings import now
 from grader.marking.results import Result, part_labels, result_json
+from grader.translation import translator
 from grader.web.access import student
+from grader.web.errors import Denied
 from grader.web.forms import uploads
 from grader.web.pages import language
 from grader.web.sets import open_set, own_work
 from grader.web.site import course_site
 
+_ = translator("web")
+
 views = Blueprint("api", __name__, url_prefix="/api/sets")
 
 Json = dict[str, object]
+
+
+@views.before_request
+def _require_open_set() -> None:
+    """In a terminal a set's name is typed, so a wrong one is told the right ones."""
+    names, asked = course_site().shelf.sets().open, (request.view_args or {}).get("name")
+    if asked is not None and asked not in names:
+        text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
+        raise Denied(404, text)
 
 
 @views.get("")

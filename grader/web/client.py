@@ -14,7 +14,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from exercises.refusal import Refusal
 from exercises.text import Language, Text
 from grader.translation import translator
-from grader.web.addresses import ENTRANCE, site_address
+from grader.web.addresses import ENTRANCE, site_address, trimmed
 from grader.web.limits import UPLOAD_BYTES, too_large
 
 _ = translator("web")
@@ -45,7 +45,7 @@ class Client:
     """A course's site, as the holder of a link sees it."""
 
     def __init__(self, link: str, lang: Language | None) -> None:
-        address, _entrance, token = link.strip().strip("<>").rpartition(ENTRANCE)
+        address, _entrance, token = trimmed(link).rpartition(ENTRANCE)
         fault = Refusal(_("That is not a personal link. Copy the whole link that you were sent."))
         if not (match := re.fullmatch(r"([0-9a-z-]+)/?([?#].*)?", token)):
             raise fault

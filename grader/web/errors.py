@@ -2,13 +2,13 @@
 
 import logging
 
-from flask import Flask, jsonify, make_response, request
+from flask import Flask, g, jsonify, make_response, request
 from flask_wtf.csrf import CSRFError
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from exercises.refusal import Refusal
-from exercises.text import Text
+from exercises.text import Language, Text
 from grader.translation import translator
 from grader.web.limits import too_large
 from grader.web.pages import language, render
@@ -43,7 +43,10 @@ def _denied(denied: Denied) -> Response:
     if request.path.startswith("/api/"):
         response = jsonify(error=denied.text.to(language()))
     else:
-        response = make_response(render("error.html", status=denied.status, text=denied.text))
+        is_instructor = g.get("holder") and not g.holder.student
+        lang: Language | None = "en" if is_instructor else None
+        page = render("error.html", lang=lang, status=denied.status, text=denied.text)
+        response = make_response(page)
     response.status_code = denied.status
     if denied.retry_after:
         response.headers["Retry-After"] = str(denied.retry_after)

@@ -12,6 +12,7 @@ from exercises.text import Text
 from grader.course.desk import awaits_marks
 from grader.course.submission import open_files
 from grader.marking.choices import read_picks
+from grader.marking.code.presence import is_code
 from grader.marking.marks import Unreadable
 from grader.marking.numerals import read_numeral
 from grader.marking.typed import mark_typed
@@ -84,6 +85,8 @@ def uploads() -> dict[str, bytes]:
 def posted_code() -> dict[str, bytes]:
     """The files that were chosen or, with none, the text of the editor."""
     if files := uploads():
+        if not any(map(is_code, files)):
+            raise Refusal(_("Choose a .py file or a notebook."))
         return files
     if not (text := request.form.get("code", "")).strip():
         raise Refusal(_("There is no answer to send yet."))

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
+from exercises.refusal import Refusal
 from exercises.text import fold
 from grader.course.appeal import appeal_record, standing
 from grader.course.deadlines import still_open
@@ -35,6 +36,8 @@ views = Blueprint("instructor", __name__, url_prefix="/instructor")
 STUDENTS_A_PAGE, ANSWERS_A_PAGE = 100, 20
 EXCERPT = 20_000
 """Characters of a file that are shown in the page. The download has them all."""
+SHARES = (0, 25, 50, 75, 100)
+"""The percentages that a written answer may be given here."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,16 @@ class Page(Generic[T]):
     entries: Sequence[T]
     number: int
     count: int
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A form of the appeal record that comes back as it was typed."""
+
+    item: str | None
+    """Whose override it is. None for the extension."""
+    why: str
+    typed: Mapping[str, str]
 
 
 def any_set(name: str) -> ProblemSet:
@@ -99,21 +112,25 @@ def review(name: str) -> str:
         page=_page([(pile, group) for pile in piles for group in pile.groups], ANSWERS_A_PAGE),
         comments=dict.fromkeys(comment for pile in piles for comment in pile.comments),
         again=again,
+        shares=SHARES,
     )
 
 
 @views.route("/sets/<name>/exports", methods=["GET", "POST"])
-def exports(name: str) -> Response | str:
+def exports(name: str) -> Response | tuple[str, int]:
     """The gradebook as a file or, on request, what there is to know about that file."""
-    problem_set = any_set(name)
+    problem_set, refusal = any_set(name), None
     notices: Sequence[str] = ()
     chosen, form = request.form.getlist("set") or [name], request.form.get("format", "xlsx")
     if request.method == "POST":
-        export = posted_export([any_set(id) for id in dict.fromkeys(chosen)], form)
-        if "preview" not in request.form:
-            return gradebook_file(export, "+".join(chosen), form)
-        notices = export.notices or ("The file has nothing that needs a warning.",)
-    return _render(
+        try:
+            export = posted_export([any_set(id) for id in dict.fromkeys(chosen)], form)
+            if "preview" not in request.form:
+                return gradebook_file(export, "+".join(chosen), form)
+            notices = export.notices or ("The file has nothing that needs a warning.",)
+        except Refusal as fault:
+            refusal = str(fault)
+    page = _render(
         "exports",
         problem_set=problem_set,
         sets=course_site().shelf.sets().loaded.values(),
@@ -122,11 +139,13 @@ def exports(name: str) -> Response | str:
         form=form,
         scale=request.form.get("scale", ""),
         notices=notices,
+        refusal=refusal,
     )
+    return page, 422 if refusal else 200
 
 
 @views.get("/sets/<name>/students/<serial:key>")
-def appeal(name: str, key: int) -> str:
+def appeal(name: str, key: int, refused: Refused | None = None) -> str:
     """All that bears on one student's grade."""
     here, problem_set = course_site(), any_set(name)
     record = appeal_record(here.course, problem_set, any_student(key))
@@ -138,6 +157,7 @@ def appeal(name: str, key: int) -> str:
         late_credit=late_credit,
         marks=vars(environment(here.language).get_template("marks.html").module)["marks"],
         raw=_raw,
+        refused=refused,
         standing=partial(standing, record),
     )
 

@@ -19,14 +19,11 @@ from grader.course.sets import ProblemSet
 from grader.course.settings import now
 from grader.marking.code.presence import is_code
 from grader.sandbox.program import read_program
-from grader.translation import translator
 from grader.web.access import student
 from grader.web.errors import for_student
 from grader.web.forms import Form, filled_form, posted_code, posted_form
 from grader.web.pages import language, render
 from grader.web.site import course_site
-
-_ = translator("web")
 
 views = Blueprint("sets", __name__, url_prefix="/sets")
 
@@ -101,8 +98,6 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
             raise Refusal(form.refusal)
         if not is_typed and "check" in request.form:
             code = {name: data for name, data in posted_code().items() if is_code(name)}
-            if not code:
-                raise Refusal(_("Choose a .py file or a notebook."))
             here.pool.check(student().pk, name, _code_parts(work, page), code)
             return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
         files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})

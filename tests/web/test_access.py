@@ -166,6 +166,16 @@ def test_links_stay_the_same_until_revoked_or_reissued(start):
     assert Visitor(site.address, fresh).get("/instructor").status == 200
 
 
+def test_a_link_works_with_the_punctuation_of_a_message_and_a_lost_cookie_is_explained(start):
+    site = start()
+    link = site.link()
+    for end in ".", "/", ")", "%20":
+        student = Visitor(site.address, link + end)
+        assert student.get("/sets").status == 200, end
+    student.cookies.clear()
+    assert "nothing was sent" in student.post("/sets/hw1/items/q1", fields(RIGHT)).text
+
+
 def test_no_token_is_stored_or_logged(start):
     site = start()
     student = site.student()

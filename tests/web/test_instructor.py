@@ -31,8 +31,6 @@ def test_an_override_keeps_its_reason_private_and_can_be_withdrawn(start):
     site.course.submit(UNWEIGHTED)
     instructor, path = site.instructor(), f"{SET}/students/1/items/q1/override"
     form = {"points": "4,5", "reason": "Seen on paper", "comment": "Well argued"}
-    for fault in {"points": "6"}, {"points": "four"}, {"reason": " "}:
-        assert instructor.post(path, form | fault).status == 422
     assert "Private reason: Seen on paper" in instructor.post(path, form).text
     told = site.student().get("/sets/hw1/items/q1").text
     assert ("Well argued" in told, "Seen on paper" in told) == (True, False)
@@ -86,4 +84,22 @@ def test_exports_are_those_of_the_command(start):
     book = openpyxl.load_workbook(io.BytesIO(instructor.post(path, {"format": "xlsx"}).body))
     assert [cell.value for cell in book.active[2]][-3:] == [4, 5, "graded"]
     assert "002, 003" in instructor.post(path, {"format": "moodle", "preview": ""}).text
-    assert instructor.post(path, {"format": "csv", "scale": "0"}).status == 422
+
+
+def test_a_refused_form_comes_back_as_it_was_typed_with_the_reason_in_english(start):
+    instructor = start("due = 2099-01-01\n" + GAIN, lang="pt-BR").instructor()
+    override = {"points": "4", "reason": "On <paper>", "comment": "Well argued"}
+    for path, form, why in [
+        ("students/1/items/q1/override", override | {"points": "6"}, "from 0 to 5"),
+        ("students/1/items/q1/override", override | {"points": "four"}, "not a number"),
+        ("students/1/items/q1/override", override | {"reason": " "}, "reason"),
+        ("students/1/extension", {"until": "2098-01-01T10:00", "reason": "Ill"}, "later time"),
+        ("exports", {"scale": "0"}, "above 0"),
+    ]:
+        reply = instructor.post(f"{SET}/{path}", form)
+        (alert,) = reply.html.select("details[open] > [role=alert], main > [role=alert]")
+        shown = alert.find_next("form")
+        assert (reply.status, why in alert.text) == (422, True), alert.text
+        assert {name: shown.find("input", {"name": name})["value"] for name in form} == form
+    assert "There is nothing here" in instructor.get(f"{SET}/students/99").text
+    assert "marked: 0" in instructor.post(f"{SET}/marks", {"group": 1, "percent-1": "9" * 400}).text

@@ -30,8 +30,8 @@ def test_each_refusal_says_why_and_spends_nothing(start, tmp_path):
 
     assert "not a number" in refusal("[q1]\ngain = lots\n")
     assert "student = 002" in refusal("student = 002\n" + RIGHT)
-    assert "may not be open" in refusal(RIGHT, set="hw9")
-    assert "does not work" in refusal(RIGHT, own[:-1])
+    assert "Open now: hw1" in refusal(RIGHT, set="hw9")
+    assert "does not work" in refusal(RIGHT, f"<{own[:-1]}>.")
     assert "not a personal link" in refusal(RIGHT, site.address)
     assert "for students" in refusal(RIGHT, site.instructor_link)
     assert site.course.count("attempts") == 0

@@ -1,6 +1,7 @@
 """A student's sets, with no JavaScript."""
 
 import os
+import signal
 import threading
 
 import pytest
@@ -83,6 +84,9 @@ def test_code_is_checked_for_free_and_then_sent_by_paste_or_upload(start):
     site = start("attempts = 2\n" + CODE)
     student, natural = site.student(), ENTROPY.replace("log2", "log")
     assert student.post(C1, {"code": student.get(C1).html.textarea.text}).status == 422
+    refused = student.post(C1, {"code": natural}, {"lista.pdf": b"%PDF"})
+    assert refused.html.select_one("[role=alert]").text == "Choose a .py file or a notebook."
+    assert "math.log(" in refused.html.textarea.text
     student.post(C1, {"code": natural, "check": ""})
     student.settle()
     assert LIBRARY.mistakes["natural-log"].explanation.en in student.get(C1).text
@@ -108,6 +112,18 @@ def test_attempts_that_were_unmarked_when_the_server_died_are_marked_after_a_res
     with serving(course):
         wait_for(lambda: course.standing() == (1, 1, False))
     assert course.count("marks") == 1
+
+
+def test_stopping_the_site_does_not_wait_for_endless_code_and_leaves_it_unmarked(tmp_path):
+    course = make_course(tmp_path, CODE)
+    course.configure("[limits]\ncpu_seconds = 100\nwall_seconds = 100")
+    with serving(course, "--jobs", 2) as site:
+        site.student("002").post(C1, {"code": LOOP, "check": ""})
+        site.student().post(C1, {"code": LOOP})
+        site.process.send_signal(signal.SIGTERM)
+        assert site.process.wait(timeout=50) == 0
+    assert (course.count("attempts"), course.count("marks")) == (1, 0)
+    assert len(site.log.read_text().splitlines()) == 1  # how to list the links
 
 
 def test_one_students_endless_loops_do_not_hold_up_a_classmate(tmp_path):
