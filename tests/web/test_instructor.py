@@ -61,6 +61,7 @@ def test_identical_written_answers_are_marked_together_and_the_rest_stay(start):
     after = instructor.post(f"{SET}/marks", form | {"percent-1": "75", "comment-1": "Say why"})
     assert [quote.text for quote in after.html.select("blockquote")] == ["No idea"]
     assert [row["points"] for row in site.course.grades().values()] == [0.75, 0.75, 0]
+    assert [row[-1] for row in cells(instructor.get(SET))] == ["0.75", "0.75", "pending"]
     assert "Say why" in site.student("002").get("/sets/hw1/items/w").text
     assert len(instructor.get(f"{SET}/review?again=1").html.select("blockquote")) == 2
 

@@ -60,6 +60,15 @@ def follow(page, name):
     press(page, name, "link")
 
 
+def test_every_class_of_a_table_of_splits_is_in_view_on_a_phone(start, visit):
+    site = start(lang="pt-BR")
+    page = visit(site.link())
+    for seed in range(8):
+        page.goto(f"{site.address}/practice/criteria/{seed}")
+        hidden = page.locator(".scroll").evaluate("box => box.scrollWidth - box.clientWidth")
+        assert hidden == 0, seed
+
+
 def test_a_student_works_a_gain_in_portuguese(start, visit):
     site = start('title = "Lista 1"\nattempts = 3\ndue = 2099-01-01\n' + GAIN, lang="pt-BR")
     page = visit(site.link())
