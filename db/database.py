@@ -1,5 +1,6 @@
 """Opens a database, brings it up to date, and hands out transactions."""
 
+import re
 import sqlite3
 import threading
 import time
@@ -37,6 +38,10 @@ class StorageError(Exception):
     """The database cannot be used now. The message names it, the cause and the fix."""
 
 
+class MissingDriver(StorageError):
+    """PostgreSQL's driver is not installed."""
+
+
 class Database:
     """SQLite or PostgreSQL, with one writer at a time. Threads may share it."""
 
@@ -44,7 +49,8 @@ class Database:
         address = _address(url)
         self.sqlite = address.get_backend_name() == "sqlite"
         # A password may also stand in the query.
-        self.name = address.database if self.sqlite else str(address.set(query={}))
+        public = address.set(drivername="postgresql", query={})
+        self.name = address.database if self.sqlite else str(public)
         self._wait = wait_seconds
         # SQLite's waiters poll, so without a queue of their own a thread could starve.
         self._turn = threading.Lock()
@@ -166,6 +172,8 @@ def _address(url: str | Path) -> URL:
     except (ArgumentError, ValueError):
         raise fault from None
     if address.get_backend_name() in ("postgresql", "postgres"):
+        if re.match(r"[^:]*://[^:/]*:[^@]*@.*@", url):  # the rest of it would be shown as a host
+            raise StorageError("In the database's URL, write a password's @ as %40.")
         return address.set(drivername="postgresql+psycopg")
     if address.drivername == "sqlite" and address.database not in (None, "", ":memory:"):
         return address
@@ -191,9 +199,7 @@ def _postgresql(address: URL, wait_seconds: float) -> Engine:
             address, connect_args={"connect_timeout": 10}, pool_pre_ping=True, max_overflow=-1
         )
     except ImportError as error:
-        raise StorageError(
-            "PostgreSQL needs the `postgres` extra. In treegrade's clone: pip install '.[postgres]'"
-        ) from error
+        raise MissingDriver("PostgreSQL needs the `postgres` extra.") from error
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

@@ -16,6 +16,7 @@ from grader import __version__
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import console, print_json, styled
 from grader.course.health import check_course
+from grader.extras import install_command
 from grader.sandbox.runner import why_no_sandbox
 
 EXTRAS = {
@@ -80,7 +81,7 @@ def _extra(name: str) -> dict[str, object]:
     versions = {library: _version(library) for library in EXTRAS[name][1]}
     missing = [library for library, version in versions.items() if not version]
     reason = f"not installed: {', '.join(missing)}" if missing else _import_fault(versions)
-    install = f"pip install '.[{name}]'"
+    install = install_command(name)
     return {"available": not reason, "reason": reason, "versions": versions, "install": install}
 
 
@@ -119,7 +120,7 @@ def _extra_row(name: str, extra: dict[str, Any]) -> Row:
         return True, name, f"{purpose} ({versions})"
     if all(extra["versions"].values()):
         return False, name, extra["reason"]
-    return None, name, f"for {purpose}, in treegrade's clone: {extra['install']}"
+    return None, name, f"for {purpose}: {extra['install']}"
 
 
 def _print(title: str, rows: list[Row]) -> None:

@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 from exercises.refusal import Refusal
 from grader import __version__
 from grader.course.workers import Markers
+from grader.extras import install_command
 from grader.marking.job import run_pickled, why_unfit
 
 T = TypeVar("T")
@@ -153,7 +154,7 @@ def _connect(address: str) -> Any:
         from distributed import Client, Security, connect
     except ImportError as error:
         raise Refusal(
-            "A cluster needs the `cluster` extra. In treegrade's clone: pip install '.[cluster]'"
+            f"A cluster needs the `cluster` extra. Install it with: {install_command('cluster')}"
         ) from error
 
     async def knock() -> None:

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from db.database import Database, StorageError
+from db.database import Database, MissingDriver, StorageError
 from exercises.kinds.review import review_kind
 from exercises.library import Library, load_library
 from exercises.quiz.bank import load_bank
@@ -23,6 +23,7 @@ from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.settings import now, read_settings
 from grader.decoding import decode
+from grader.extras import install_command
 from grader.sandbox.limits import Limits
 
 T = TypeVar("T")
@@ -42,7 +43,7 @@ class Course:
         url = os.environ.get("TREEGRADE_DATABASE") or self.settings.database
         if url and url.startswith("sqlite:///"):
             url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
-        with _refusing():
+        with refusing():
             self.database = Database(
                 url or folder / "course.db", wait_seconds=self.settings.lock_seconds
             )
@@ -56,13 +57,13 @@ class Course:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A consistent view of the database."""
-        with _refusing(), self.database.reading() as connection:
+        with refusing(), self.database.reading() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A write transaction. Every other writer waits for it, so do nothing slow inside."""
-        with _refusing(), self.database.writing() as connection:
+        with refusing(), self.database.writing() as connection:
             yield connection
 
     @cached_property
@@ -112,8 +113,11 @@ def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def refusing() -> Iterator[None]:
+    """Turn the database's trouble into a message for a person."""
     try:
         yield
+    except MissingDriver as error:
+        raise Refusal(f"{error} Install it with: {install_command('postgres')}") from error
     except StorageError as error:
         raise Refusal(str(error)) from error

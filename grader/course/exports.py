@@ -15,6 +15,7 @@ from grader.course.sets import Item, ProblemSet
 from grader.export.bank import Bank, Exported, Group
 from grader.export.moodle import moodle_xml
 from grader.export.qti import qti_zip
+from grader.extras import install_command
 from grader.lms.class_table import blank_class_table, boxes
 from grader.lms.tables import read_table, replacing, write_table
 from grader.render.paper import Paper
@@ -46,9 +47,9 @@ def print_papers(
         from grader.export.pdf import write_pdfs
     except (ImportError, OSError) as error:  # WeasyPrint raises OSError for a missing library
         raise Refusal(
-            f"PDF papers need the `pdf` extra and the Pango library ({str(error)[:120]}). In your "
-            "clone of treegrade, run `pip install '.[pdf]'`. Pango comes from `apt install "
-            "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` or `brew install pango`."
+            f"PDF papers need the `pdf` extra and the Pango library ({str(error)[:120]}).\n"
+            f"The extra: {install_command('pdf')}\n"
+            "Pango: apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
         ) from error
     if out.suffix.lower() == ".pdf":
         printed, keys = out, out.with_name(f"{out.stem}-keys.pdf")

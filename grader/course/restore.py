@@ -14,11 +14,11 @@ from typing import BinaryIO
 
 from pydantic import TypeAdapter
 
-from db.database import StorageError
 from db.transfer import BadDump, load
 from exercises.refusal import Refusal
 from exercises.validation import parse_toml, validate
 from grader.course.backup import FORMAT, MANIFEST, Manifest, is_course_file
+from grader.course.course import refusing
 from grader.course.settings import Settings
 from grader.decoding import decode
 
@@ -47,7 +47,7 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, path.stat().st_size)
             settings = _settings(archive, url)
-            with _undone_on_failure(folder):
+            with _undone_on_failure(folder), refusing():
                 for name in sorted(set(manifest.files) - {_SETTINGS}):
                     _extract(archive, name, folder)
                 with _create(folder / ".settings", private=bool(url)) as file:
@@ -56,7 +56,7 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
                 load(url or folder / "course.db", manifest.database, rows)
                 # Last, so that what a killed restore leaves is not taken for a course.
                 (folder / ".settings").rename(folder / _SETTINGS)
-    except (StorageError, Refusal) as error:
+    except Refusal as error:
         raise Refusal(f"{path} was not restored. {error}") from error
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0][:200]

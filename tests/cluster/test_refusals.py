@@ -57,7 +57,7 @@ def test_a_bad_address_is_refused(course, address, cause):
 
 def test_a_missing_extra_is_named(course, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install '.[cluster]'" in grade(course, "tcp://127.0.0.1:0")
+    assert "'distributed>=" in grade(course, "tcp://127.0.0.1:0")
 
 
 def test_local_workers_and_a_cluster_do_not_mix(course):

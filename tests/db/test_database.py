@@ -103,6 +103,13 @@ def test_only_urls_of_the_two_databases_are_taken(url):
     assert "hidden" not in str(caught.value)
 
 
+@pytest.mark.parametrize("password", ["a@hidden", "a@b/hidden", "a@b?hidden=c"])
+def test_a_password_with_an_at_sign_is_never_shown(tmp_path, password):
+    with pytest.raises(StorageError, match="%40") as caught:
+        Database(f"postgresql://user:{password}@/x?host={tmp_path}")
+    assert "hidden" not in str(caught.value)
+
+
 def test_text_and_times_are_stored_portably(url):
     noon = datetime(2027, 3, 10, 12, tzinfo=timezone(timedelta(hours=-3)))
     row = {"set_id": "a", "author": "a\0b\ud800", "made_at": noon}

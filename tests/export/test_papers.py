@@ -186,7 +186,7 @@ def test_without_the_extra_it_names_the_install_command_and_issues_nothing(tmp_p
     args = course.command("generate", "hw1", "--format", "pdf", "--out", tmp_path / "exam")[3:]
     done = subprocess.run([sys.executable, "-c", hidden, *args], capture_output=True, text=True)
     assert done.returncode == 1
-    assert "pip install '.[pdf]'" in done.stderr
+    assert "'weasyprint>=" in done.stderr
     assert course.count("problems") == 0
 
 

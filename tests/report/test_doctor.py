@@ -1,6 +1,7 @@
 import pytest
 
 from grader.cli import doctor
+from grader.extras import install_command
 from grader.sandbox.runner import PRETEND_NO_SANDBOX, why_no_sandbox
 from tests.commands import need, run, run_json
 from tests.courses import make_course, write
@@ -35,8 +36,8 @@ def test_with_no_sandbox_it_says_why_and_what_to_do(monkeypatch):
 
 def test_only_a_missing_extra_gets_an_install_command():
     said = run("doctor").stdout
-    assert "pip install '.[pdf]'" in said
-    assert "[postgres]" not in said
+    assert install_command("pdf") in said
+    assert "psycopg" not in said
 
 
 def test_an_extra_that_does_not_load_is_not_called_available(monkeypatch, tmp_path):
