@@ -1,1 +1,6 @@
-"""Storage: SQLAlchemy models and their Alembic migrations."""
+"""Storage, on SQLite or PostgreSQL.
+
+The tables:    models, columns, migrations/
+Using them:    database
+Keeping them:  transfer (for backups), scrubbing (after an erasure)
+"""

@@ -2,12 +2,8 @@
 
 Plain frozen values (`values`) go in and out; nothing here touches the database.
 
-    tables        read_table, write_table, table_bytes, csv_text, is_table
-    roster        read_roster
-    enrolment     merge_roster
-    submissions   open_download
-    archives      unpack
-    class_table   read_class_table, blank_class_table
-    grade_files   grade_file, which chooses among gradebooks, moodle and canvas
-    moodle        write_feedback_zip
+Any table:     tables (over spreadsheets), with its columns and times
+Who is who:    roster → enrolment; directory, worksheet, mapping
+Work comes in: archives → bundles (by layouts) → submissions; class_table; all within limits
+Grades go out: grade_files → gradebooks, moodle, canvas
 """
