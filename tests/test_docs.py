@@ -7,6 +7,7 @@ import click
 import pytest
 
 from exercises.mistakes import MISTAKES
+from exercises.tasks.catalogue import TASKS
 from grader.cli.main import treegrade
 from tests.commands import run
 from tests.problems import LIBRARY
@@ -17,6 +18,16 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def anchors(path):
+    """Of its headings, as GitHub spells them."""
+    headings = re.findall(r"^#+ (.+)", prose(path), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def commands(group=treegrade, prefix=""):
@@ -54,12 +65,19 @@ def test_a_kind_is_documented_with_all_its_options(kind):
         assert any(re.match(rf"\|[^|]*`{option}`[^|]*\|[^|]*`{kind}`", row) for row in rows), option
 
 
+@pytest.mark.parametrize("task", TASKS.values(), ids=list(TASKS))
+def test_a_code_task_is_documented_with_its_parameters(task):
+    assert f"`{task.name}({task.parameters})`" in page("code.md")
+
+
 def test_every_mistake_is_documented():
     assert set(re.findall(r"\| `([a-z0-9-]+)` \|", page("mistakes.md"))) == set(MISTAKES)
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_page_is_listed_in_the_readme_and_its_links_lead_somewhere(path):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text(encoding="utf-8"))
-    assert [link for link in links if not (path.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(path)):
+        target = path.parent / name if name else path
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
     assert path == PAGES[0] or f"docs/{path.name}" in PAGES[0].read_text(encoding="utf-8")
