@@ -8,12 +8,12 @@ from grader.course.deliveries import Delivery
 from grader.course.desk import Numbers, Work, hand_in, open_work
 from grader.course.gradebook import class_grades
 from grader.course.papers import issue
-from grader.course.settings import now
 from grader.marking.results import Result, part_labels, result_json
 from grader.translation import translator
 from grader.web.access import student
 from grader.web.errors import Denied
 from grader.web.forms import uploads
+from grader.web.lanes import arrival
 from grader.web.pages import language
 from grader.web.sets import open_set, own_work
 from grader.web.site import course_site
@@ -63,9 +63,9 @@ def problems(name: str) -> list[Json]:
 @views.post("/<name>/attempts")
 def submit(name: str) -> tuple[Json, int]:
     """Store an attempt. It is committed before this answers."""
-    arrived, here, problem_set = now(), course_site(), open_set(name)
+    here, problem_set = course_site(), open_set(name)
     issue(here.course, problem_set, [student()], problem_set.items)
-    delivery = Delivery(student(), "api", uploads(), sent_at=arrived)
+    delivery = Delivery(student(), "api", uploads(), sent_at=arrival())
     receipt = hand_in(here.course, problem_set, delivery, here.pool)
     work = open_work(here.course, problem_set, student())
     reply = _progress(work, receipt.answers, receipt.absent) | {"new": bool(receipt.new)}

@@ -17,6 +17,7 @@ from grader.course.shelf import Shelf
 from grader.render.environment import STYLESHEET
 from grader.web import access, api, decisions, forms, instructor, sets, study
 from grader.web.errors import explain_errors
+from grader.web.lanes import Lanes
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import language
 from grader.web.site import CourseSite, LoneSite, Site
@@ -70,6 +71,7 @@ def practice_app(learner: Learner, pool: MarkingPool, library: Library, lang: La
 
 def _app(site: Site) -> Flask:
     app = Flask(__name__)
+    app.wsgi_app = Lanes(app.wsgi_app)  # type: ignore[method-assign]
     app.extensions["treegrade"] = site
     app.config.update(
         MAX_CONTENT_LENGTH=UPLOAD_BYTES,

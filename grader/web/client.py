@@ -19,7 +19,7 @@ from grader.web.limits import UPLOAD_BYTES, too_large
 
 _ = translator("web")
 
-SEND_PATIENCE, WAIT_PATIENCE = 5, 120
+SEND_PATIENCE, WAIT_PATIENCE = 10, 120
 """Seconds for which a server may be away: before it has the attempt, and while it marks it."""
 
 Reply = dict[str, Any]
@@ -60,7 +60,7 @@ class Client:
         self, set_name: str, files: Mapping[str, bytes], stored: Callable[[Reply], None]
     ) -> Reply:
         """Send an attempt, call `stored` once it is safe, and give the reply that has its marks."""
-        body, kind = _multipart(files)
+        body, kind = multipart(files)
         if len(body) > UPLOAD_BYTES:
             raise Refusal(too_large())
         path = f"/api/sets/{quote(set_name, safe='', errors='replace')}/attempts"
@@ -90,12 +90,13 @@ class Client:
         return reply
 
     def _insist(self, seconds: int, path: str, body: bytes | None = None, kind: str = "") -> Reply:
-        deadline = time.monotonic() + seconds
+        deadline = None
         while True:
             try:
                 return self._ask(path, body, kind)
             except _Away:
-                if time.monotonic() > deadline:
+                deadline = deadline or time.monotonic() + seconds
+                if time.monotonic() >= deadline:
                     raise
                 time.sleep(1)
 
@@ -140,7 +141,8 @@ def _parse(data: bytes) -> Reply:
     return reply if isinstance(reply, dict) else {}
 
 
-def _multipart(files: Mapping[str, bytes]) -> tuple[bytes, str]:
+def multipart(files: Mapping[str, bytes]) -> tuple[bytes, str]:
+    """Files as the body of a request, and its content type."""
     boundary, body = secrets.token_hex(16), b""
     for name, data in files.items():
         encoded = quote(name, safe="", errors="replace")

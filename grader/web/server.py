@@ -20,6 +20,7 @@ from grader.web.limits import UPLOAD_BYTES
 
 T = TypeVar("T")
 
+CONNECTIONS = 500
 NICENESS = 10
 """How far marking stands behind pages in the queue for the processor."""
 
@@ -79,8 +80,8 @@ def serve(
         sockets=[listener],
         ident="treegrade",
         url_prefix=prefix,
-        threads=8,
-        connection_limit=500,
+        threads=CONNECTIONS,  # the app's lanes let only a few run at once
+        connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         # A browser shows our 413 only if its whole upload was read, so read well past the limit.
         max_request_body_size=10 * UPLOAD_BYTES,

@@ -22,6 +22,7 @@ from grader.sandbox.program import read_program
 from grader.web.access import student
 from grader.web.errors import for_student
 from grader.web.forms import Form, filled_form, posted_code, posted_form
+from grader.web.lanes import arrival
 from grader.web.pages import language, render
 from grader.web.site import course_site
 
@@ -85,7 +86,6 @@ def attempt(name: str, number: int) -> str:
 @views.route("/<name>/items/<item>", methods=["GET", "POST"])
 def problem(name: str, item: str) -> Response | tuple[str, int]:
     """One item with its marks and its form. A set's code items share a page, as they do a file."""
-    arrived = now()
     work = own_work(name)
     page = next((ids for ids in _pages(work) if item in ids), None) or abort(404)
     if request.method != "POST":
@@ -101,7 +101,7 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
             here.pool.check(student().pk, name, _code_parts(work, page), code)
             return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
         files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})
-        delivery = Delivery(student(), "web", files, typed, sent_at=arrived)
+        delivery = Delivery(student(), "web", files, typed, sent_at=arrival())
         receipt = hand_in(here.course, work.problem_set, delivery, here.pool)
     except Refusal as refusal:
         form.refusal = for_student(refusal)

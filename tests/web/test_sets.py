@@ -3,12 +3,16 @@
 import os
 import signal
 import threading
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import pytest
 
+from db import models as db
 from grader.course.settings import now
 from grader.course.turns import Turns
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
+from grader.web.client import multipart
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for, write
 from tests.problems import LIBRARY
 from tests.web.sites import WRITTEN, fields, serving
@@ -137,6 +141,26 @@ def test_one_students_endless_loops_do_not_hold_up_a_classmate(tmp_path):
         student.settle()
         site.process.kill()
     assert (course.standing("001"), course.standing("002")) == ((1, 1, False), (None, 4, True))
+
+
+def test_submissions_that_wait_their_turn_hold_up_no_page_and_count_from_their_arrival(start):
+    site = start()
+    student = site.student()
+    student.get(Q1)
+    body, kind = multipart({"answers.txt": RIGHT.encode()})
+    headers = {"Authorization": f"Bearer {student.token}", "Content-Type": kind}
+    with ExitStack() as stack:
+        host = site.address.removeprefix("http://")
+        waiting = [stack.enter_context(closing(HTTPConnection(host))) for _ in range(20)]
+        with site.course.connection():  # keeps every writer waiting
+            for connection in waiting:
+                connection.request("POST", "/api/sets/hw1/attempts", body, headers)
+            assert student.get(Q1).status == 200
+            freed = now()
+        assert {connection.getresponse().status for connection in waiting} == {200}
+    with site.course.connection() as connection:
+        (attempt,) = connection.execute(db.attempts.select())
+    assert attempt.sent_at < freed < attempt.received_at
 
 
 def test_owners_take_turns():
