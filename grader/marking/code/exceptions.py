@@ -2,7 +2,7 @@
 
 import re
 
-from exercises.text import Text
+from exercises.text import Text, plain
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Failure, LoadProblem, Outcome, Place, Raised
 from grader.translation import translator
@@ -50,9 +50,10 @@ def explain_failure(failure: Failure, limits: Limits) -> Text:
     """Which limit stopped a function."""
     if failure == "timeout":
         return _(
-            "The function ran past its time limit ({seconds} s of processor time). "
-            "Look for a loop that never ends.",
-            seconds=f"{limits.cpu_seconds:g}",
+            "The function ran past its time limit ({seconds} s of processor time, "
+            "or {wall} s in all). Look for a loop that never ends.",
+            seconds=plain(limits.cpu_seconds),
+            wall=plain(limits.wall_seconds),
         )
     if failure == "memory":
         return _("The function asked for more than {limit} MB of memory.", limit=limits.memory_mb)
