@@ -18,6 +18,7 @@ from grader import __version__
 from grader.course.workers import Markers
 from grader.extras import install_command
 from grader.marking.job import run_pickled, why_unfit
+from grader.sandbox.libraries import installed_libraries
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ PATIENCE_SECONDS = 20
 
 
 class Cluster(Executor):
-    """The workers of a scheduler that have our version and, if `confined`, a sandbox.
+    """The workers of a scheduler with our version, our libraries and, if `confined`, a sandbox.
 
     An unfit worker that is there at the start is a `Refusal`. One that joins later is named in
     the log and gets no work.
@@ -112,8 +113,9 @@ class Cluster(Executor):
 
     def _vet(self, workers: list[str]) -> dict[str, str | Exception | None]:
         how = {"workers": workers, "on_error": "return", "callback_timeout": VETTING_SECONDS}
+        needs = (__version__, self._confined, installed_libraries())
         try:
-            return dict(self._client.run(why_unfit, __version__, self._confined, **how))
+            return dict(self._client.run(why_unfit, *needs, **how))
         except TimeoutError as error:
             raise Refusal(f"One of these workers does not answer: {', '.join(workers)}.") from error
 

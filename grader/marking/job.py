@@ -18,6 +18,7 @@ from grader import __version__
 from grader.marking.code.marker import Asked, mark_code
 from grader.marking.marks import PartMark, credit
 from grader.marking.typed import mark_typed
+from grader.sandbox.libraries import installed_libraries
 from grader.sandbox.limits import Limits
 from grader.sandbox.runner import warm_sandbox, why_no_sandbox
 from grader.translation import translator
@@ -141,12 +142,14 @@ def start_worker(warm: bool, niceness: int) -> None:
         warm_sandbox()
 
 
-def why_unfit(version: str, confined: bool) -> str | None:
+def why_unfit(version: str, confined: bool, libraries: Sequence[str] = ()) -> str | None:
     """Why this process, a worker of a cluster, must not mark for that version of treegrade."""
     if version != __version__:
         return f"it has treegrade {__version__}, not {version}"
     if confined and (reason := why_no_sandbox()):
         return f"it cannot confine code ({reason})"
+    if missing := [name for name in libraries if name not in installed_libraries()]:
+        return f"it lacks {', '.join(missing)}, which students' code can import on this machine"
     return None
 
 

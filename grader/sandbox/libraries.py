@@ -1,7 +1,9 @@
-"""Which libraries a program's process has loaded before the student's clock starts."""
+"""Which libraries a program may import, and which are loaded before the student's clock starts."""
 
 import re
+from importlib.util import find_spec
 
+OPTIONAL = ("pandas", "scipy", "sklearn")
 NUMPY = ("numpy", "numpy.ma", "numpy.random")  # `numpy.unique` would import `ma` in every child
 PANDAS = (*NUMPY, "pandas")
 SCIENTIFIC = (
@@ -14,6 +16,11 @@ SCIENTIFIC = (
     "sklearn.preprocessing",
     "sklearn.tree",
 )
+
+
+def installed_libraries() -> list[str]:
+    """The optional ones that this machine has."""
+    return [name for name in OPTIONAL if find_spec(name)]
 
 
 def libraries_for(code: str) -> tuple[str, ...]:

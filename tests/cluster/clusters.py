@@ -12,6 +12,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 OLD_VERSION = "import grader; grader.__version__ = '0.0.1'"
 NOT_INSTALLED = "import sys; sys.modules['grader'] = None"
+NO_PANDAS = "import sys; sys.modules['pandas'] = None"
 NO_SANDBOX = "import os; os.environ['TREEGRADE_PRETEND_NO_SANDBOX'] = '1'"
 
 

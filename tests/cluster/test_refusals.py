@@ -4,7 +4,7 @@ import pytest
 
 from grader import __version__
 from grader.course import cluster
-from tests.cluster.clusters import NO_SANDBOX, NOT_INSTALLED, OLD_VERSION, Dask
+from tests.cluster.clusters import NO_PANDAS, NO_SANDBOX, NOT_INSTALLED, OLD_VERSION, Dask
 from tests.courses import CODE, ENTROPY, make_course
 
 
@@ -25,13 +25,15 @@ def test_each_unfit_worker_is_refused_by_name(dask, course):
     dask.start_workers("stale", setup=OLD_VERSION)
     dask.start_workers("bare", setup=NOT_INSTALLED)
     dask.start_workers("open", setup=NO_SANDBOX)
+    dask.start_workers("lean", setup=NO_PANDAS)
     lines = grade(course, dask.address).removeprefix("Error: ").splitlines()[:-1]
     reasons = {line.split()[1]: line for line in lines}
     assert f"it has treegrade 0.0.1, not {__version__}" in reasons["stale"]
     assert "it cannot run treegrade" in reasons["bare"]
     assert "it cannot confine code" in reasons["open"]
+    assert "it lacks pandas, which" in reasons["lean"]
 
-    dask.kill("stale", "bare")
+    dask.kill("stale", "bare", "lean")
     grade(course, dask.address, "--no-sandbox", status=0)
     assert course.standing() == (1, 1, False)
 
