@@ -101,7 +101,7 @@ class Candidates:
 
 
 def candidates(
-    table: Table, rows: Rows, settings: Settings, rng: np.random.Generator | None = None
+    table: Table, rows: Rows, settings: Settings, rng: "np.random.Generator | None" = None
 ) -> Candidates:
     """The splits of these rows that leave `min_samples_leaf` in every child.
 

@@ -15,7 +15,11 @@ from reference.tree import Stop
 
 
 def decide(
-    table: Table, rows: Rows, depth: int, settings: Settings, rng: np.random.Generator | None = None
+    table: Table,
+    rows: Rows,
+    depth: int,
+    settings: Settings,
+    rng: "np.random.Generator | None" = None,
 ) -> Split | Stop:
     """The split that a node makes, or the first reason why it makes none.
 

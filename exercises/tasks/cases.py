@@ -16,6 +16,8 @@ from exercises.tasks.rivals import edge_rivals, rivals
 
 ORDINARY, OF_EACH_EDGE = 50, 6
 PUBLIC_ORDINARY = 20
+PRACTICE_SEED = 3
+"""Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
 LEAD = NARROW * TOLERANCE
 """A best split leads by this much, so that rounding gains to three places changes no choice."""
 
@@ -30,6 +32,12 @@ def hidden_cases(task: str, seed: int) -> str:
 def load_cases(task: str, frozen: str) -> tuple[Case, ...]:
     """Frozen cases, the ordinary ones first. Each works out its answers once, when asked."""
     return tuple(Case(TASKS[task], case["args"], case["edge"]) for case in json.loads(frozen))
+
+
+@cache
+def practice_cases(task: str) -> tuple[Case, ...]:
+    """What stands in for the hidden cases where no grade is at stake."""
+    return tuple(_draw(TASKS[task], Random(PRACTICE_SEED), TASKS[task].form.hidden_sizes, ORDINARY))
 
 
 @cache

@@ -1,6 +1,5 @@
 """`treegrade check`: mark the functions in a learner's own file."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -24,7 +23,6 @@ def command(invocation: Invocation, files: tuple[Path, ...], as_json: bool) -> N
     Example:
       treegrade check solution.py
     """
-    gc.set_threshold(100_000)  # this run is mostly imports, which leave no garbage to look for
     lang = invocation.language()
     # The sandbox takes as long to start as these take to import, so let the two overlap.
     warm_sandbox()

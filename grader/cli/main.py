@@ -1,5 +1,7 @@
 """The `treegrade` command: finds a subcommand, and turns a refusal into a message."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -109,6 +111,9 @@ def main() -> None:
     """The installed script."""
     # Our arrays are tiny, and starting a BLAS thread for each core doubles numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Starting is mostly imports, which leave no garbage to look for, and ending frees everything.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     treegrade(prog_name="treegrade")

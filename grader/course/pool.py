@@ -18,7 +18,6 @@ from sqlalchemy import ColumnElement, select
 from db import models as db
 from exercises.parts import Code
 from exercises.refusal import Refusal
-from exercises.tasks.cases import hidden_cases
 from grader.course.course import Course
 from grader.course.marking import UNMARKED, mark_pending
 from grader.course.practice_log import Learner, record
@@ -26,8 +25,7 @@ from grader.course.practice_topics import Exercise
 from grader.course.settings import now
 from grader.course.turns import Turns
 from grader.course.workers import Markers
-from grader.marking.code.marker import Asked, mark_code, try_code
-from grader.marking.code.own_files import SEED
+from grader.marking.code.marker import practise_code, try_code
 from grader.marking.marks import PartMark
 from grader.sandbox.limits import Limits
 from grader.sandbox.program import read_program
@@ -94,14 +92,13 @@ class MarkingPool:
 
     def check(self, student: int, place: str, parts: Sequence[Code], files: Files) -> None:
         """Queue a free check on the public cases."""
-        self._try(student, place, parts, files, partial(try_code, parts), lambda _marks: None)
+        self._try(student, place, parts, files, try_code, lambda _marks: None)
 
     def practise(self, learner: Learner, place: str, exercise: Exercise, files: Files) -> None:
-        """Queue a practice answer. Its cases are those of `check`, never a graded item's."""
+        """Queue a practice answer."""
         parts = [part for part in exercise.problem.parts if isinstance(part, Code)]
-        asked = [Asked(part, hidden_cases(part.task, SEED)) for part in parts]
         keep = partial(record, learner, exercise, {parts[0].id: editable(files)})
-        self._try(learner.student, place, parts, files, partial(mark_code, asked), keep)
+        self._try(learner.student, place, parts, files, practise_code, keep)
 
     def trial(self, student: int | None, place: str) -> Trial | None:
         """A student's latest trial, if it was for this place."""
@@ -133,7 +130,7 @@ class MarkingPool:
             marks = [PartMark(part.id, "error", note=note) for part in parts]
             try:
                 executor, confined = self.markers.executor, self.markers.confined
-                marks = executor.submit(run, files, self._limits, confined=confined).result()
+                marks = executor.submit(run, parts, files, self._limits, confined=confined).result()
                 keep(marks)
             finally:
                 trial.marks = marks

@@ -1,5 +1,6 @@
 """Marking as plain data in and plain data out, so that any process on any machine can do it."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -134,6 +135,7 @@ def start_worker(warm: bool, niceness: int) -> None:
             parent.join()
             os._exit(1)
 
+    gc.freeze()  # what is imported by now stays, so no collection need look at it
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     if niceness and hasattr(os, "nice"):  # Windows has none

@@ -5,7 +5,14 @@ import sys
 import pytest
 
 from exercises.tasks.case import Case
-from exercises.tasks.cases import hidden_cases, load_cases, public_cases, refutes
+from exercises.tasks.cases import (
+    PRACTICE_SEED,
+    hidden_cases,
+    load_cases,
+    practice_cases,
+    public_cases,
+    refutes,
+)
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.forms import PROPORTION, TABLE
 from exercises.tasks.rivals import edge_rivals, rivals
@@ -115,3 +122,9 @@ def test_either_of_two_tied_roots_is_right(root):
     case = Case(TASKS["build_tree"], [[{"a": "x", "b": "x"}, {"a": "y", "b": "y"}], [0, 1]])
     assert is_right(case, read_answer(case, Returned({root: {"x": 0, "y": "1"}})))
     assert not is_right(case, read_answer(case, Returned({root: {"x": 1, "y": 0}})))
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_practice_cases_reach_a_function_as_frozen_ones_do(task):
+    frozen = load_cases(task, hidden_cases(task, PRACTICE_SEED))
+    assert repr([case.args for case in practice_cases(task)]) == repr([c.args for c in frozen])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.case import Case
-from exercises.tasks.cases import load_cases, public_cases
+from exercises.tasks.cases import load_cases, practice_cases, public_cases
 from grader.marking.code.carrying import carry, rests_on
 from grader.marking.code.feedback import mark_right, mark_unwritten, mark_wrong
 from grader.marking.code.runs import Run, Source, may_need_arrays, printed_at_first_miss, run
@@ -47,6 +47,13 @@ def try_code(
 ) -> list[PartMark]:
     """The same on the public cases alone: a free check, which says nothing of the hidden ones."""
     return _mark([(part, public_cases(part.task)) for part in parts], files, limits, confined)
+
+
+def practise_code(
+    parts: Sequence[Code], files: Mapping[str, bytes], limits: Limits, *, confined: bool
+) -> list[PartMark]:
+    """The same as thoroughly as for a grade, on cases that no graded item has."""
+    return _mark([(part, practice_cases(part.task)) for part in parts], files, limits, confined)
 
 
 def _mark(

@@ -6,9 +6,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from exercises.refusal import Refusal
-from exercises.tasks.cases import hidden_cases
 from exercises.tasks.catalogue import TASKS
-from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.marker import practise_code
 from grader.marking.code.presence import presence
 from grader.marking.results import ItemResult, Result
 from grader.sandbox.limits import MAX_FILE_MB, MAX_FILES, Limits
@@ -18,8 +17,6 @@ from grader.translation import translator
 
 _ = translator("code")
 
-SEED = 3
-"""Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
 _MODULE_ENDS = (".py", "/__init__.py")
 
@@ -33,11 +30,11 @@ def check_files(paths: Sequence[Path]) -> Result:
     found = presence(parts, given)
     if set(found.values()) == {"absent"}:  # as after `from mine import *`
         found = presence(parts, files)
-    asked = [Asked(p, hidden_cases(p.task, SEED)) for p in parts if found[p.id] != "absent"]
-    marks = mark_code(asked, files, Limits(), confined=not why_no_sandbox()) if asked else []
+    asked = [part for part in parts if found[part.id] != "absent"]
+    marks = practise_code(asked, files, Limits(), confined=not why_no_sandbox()) if asked else []
     items = [
-        ItemResult(mark.id, mark.credit, 1, (one.part,), (mark,))
-        for one, mark in zip(asked, marks, strict=True)
+        ItemResult(mark.id, mark.credit, 1, (part,), (mark,))
+        for part, mark in zip(asked, marks, strict=True)
         if mark.failure != "missing-function" or _has_def(mark.id, files)
     ]
     if not items:
