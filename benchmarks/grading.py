@@ -7,6 +7,7 @@ DIR is the `bin` folder of an environment that holds check50, which needs one of
 import json
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -99,29 +100,34 @@ def _confirm(grader: str, marks: dict[str, float], expected: dict[str, float]) -
             )
 
 
+def ratio_of_a_round(check50: Path, size: int, sample: int, jobs: int) -> float:
+    """Time the three graders, print their rates, and give ours over the faster peer's."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        others = peers.check50(folder / "checks", check50.parent), peers.pytest(folder / "tests")
+        theirs = {p.name: peer_pace(p, folder, synthetic_class(sample), jobs) for p in others}
+        ours = our_pace(folder, synthetic_class(size), jobs)
+    for name, pace in {"treegrade": ours, **theirs}.items():
+        print(f"{name:10} {pace.per_second:6.1f} a second  {pace.cpu_ms_each:6.1f} ms of CPU each")
+    ratio = ours.per_second / max(pace.per_second for pace in theirs.values())
+    print(f"ratio      {ratio:6.1f}\n", flush=True)
+    return ratio
+
+
 @click.command(help=__doc__)
 @click.option("--check50", "programs", metavar="DIR", help="By default it is looked for on PATH.")
 @click.option("--size", type=click.IntRange(10), default=1000, help="Submissions for treegrade.")
 @click.option("--sample", type=click.IntRange(10), default=40, help="Submissions for each peer.")
 @click.option("--jobs", type=click.IntRange(1), default=2)
-def main(programs: str | None, size: int, sample: int, jobs: int) -> None:
-    """Print the three rates and our ratio to the faster peer; fail if it misses the target."""
-    if not (check50 := shutil.which("check50", path=programs)):
+@click.option("--rounds", type=click.IntRange(1), default=3, help="A machine's speed drifts.")
+def main(programs: str | None, size: int, sample: int, jobs: int, rounds: int) -> None:
+    """Print each round and the median ratio; fail if that misses the target."""
+    if not (found := shutil.which("check50", path=programs)):
         raise click.UsageError("check50 was not found. Install it, and name its bin folder.")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        others = (
-            peers.check50(folder / "checks", Path(check50).absolute().parent),
-            peers.pytest(folder / "tests"),
-        )
-        theirs = {p.name: peer_pace(p, folder, synthetic_class(sample), jobs) for p in others}
-        ours = our_pace(folder, synthetic_class(size), jobs)
-    print(f"Grading {size:,} submissions, and {sample:,} for each peer, with {jobs} jobs")
-    for name, pace in {"treegrade": ours, **theirs}.items():
-        print(f"{name:10} {pace.per_second:6.1f} a second  {pace.cpu_ms_each:6.1f} ms of CPU each")
-    ratio = ours.per_second / max(pace.per_second for pace in theirs.values())
-    by_cpu = min(pace.cpu_ms_each for pace in theirs.values()) / ours.cpu_ms_each
-    print(f"ratio      {ratio:6.1f} (target: at least {TARGET_RATIO})  {by_cpu:.1f} by CPU time")
+    print(f"Grading {size:,} submissions, and {sample:,} for each peer, with {jobs} jobs\n")
+    check50 = Path(found).absolute()
+    ratio = statistics.median(ratio_of_a_round(check50, size, sample, jobs) for _ in range(rounds))
+    print(f"median ratio {ratio:.1f} (target: at least {TARGET_RATIO})")
     sys.exit(ratio < TARGET_RATIO)
 
 

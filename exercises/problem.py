@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from typing import Annotated, Any
+from typing import Any
 
 from numpy.random import default_rng
-from pydantic import Field, TypeAdapter
 
 from exercises.kind import Kind, Model
 from exercises.parts import Part
@@ -88,21 +86,6 @@ def solve(kind: Kind[Any, Any], data: Mapping[str, Any], where: str = "data") ->
     """The problem for given data, with keys as today's version of the kind works them out."""
     checked = validate(kind.data, data, where)
     return _freeze(kind, checked, tuple(kind.solve(checked)))
-
-
-def dump_parts(parts: tuple[Part, ...]) -> str:
-    """Parts as the JSON that is stored and sent to workers."""
-    return _parts().dump_json(parts).decode()
-
-
-def load_parts(stored: str) -> tuple[Part, ...]:
-    """The reverse of `dump_parts`."""
-    return _parts().validate_json(stored)
-
-
-@cache
-def _parts() -> TypeAdapter[tuple[Part, ...]]:
-    return TypeAdapter(tuple[Annotated[Part, Field(discriminator="type")], ...])
 
 
 def _freeze(kind: Kind[Any, Any], data: Model, parts: tuple[Part, ...]) -> Problem:

@@ -7,8 +7,9 @@ from typing import get_args
 
 from exercises.library import Library
 from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Written, letters
-from exercises.problem import Problem, Recipe, dump_parts, load_parts, solve
+from exercises.problem import Problem, Recipe, solve
 from exercises.refusal import Refusal
+from exercises.stored_parts import dump_parts, load_parts
 from exercises.text import LANGUAGES, decimal
 from grader.marking.sheet import read_sheet
 from grader.marking.typed import mark_typed

@@ -14,7 +14,8 @@ from exercises.tasks.catalogue import TASKS, Task
 from exercises.tasks.drawing import Edge, Wish
 from exercises.tasks.rivals import edge_rivals, rivals
 
-ORDINARY, OF_EACH_EDGE = 50, 6
+HIDDEN, ORDINARY, OF_EACH_EDGE = 50, 36, 6
+"""The fewest cases that decide a mark, the fewest ordinary ones, and the draws for each edge."""
 PUBLIC_ORDINARY = 20
 PRACTICE_SEED = 3
 """Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
@@ -24,7 +25,7 @@ LEAD = NARROW * TOLERANCE
 
 def hidden_cases(task: str, seed: int) -> str:
     """An item's cases as JSON, for the course to freeze. It holds arguments and no answers."""
-    cases = _draw(TASKS[task], Random(seed), TASKS[task].form.hidden_sizes, ORDINARY)
+    cases = _hidden(TASKS[task], seed)
     return json.dumps([{"args": c.args, "edge": c.edge} for c in cases], separators=(",", ":"))
 
 
@@ -37,13 +38,13 @@ def load_cases(task: str, frozen: str) -> tuple[Case, ...]:
 @cache
 def practice_cases(task: str) -> tuple[Case, ...]:
     """What stands in for the hidden cases where no grade is at stake."""
-    return tuple(_draw(TASKS[task], Random(PRACTICE_SEED), TASKS[task].form.hidden_sizes, ORDINARY))
+    return tuple(_hidden(TASKS[task], PRACTICE_SEED))
 
 
 @cache
 def public_cases(task: str) -> tuple[Case, ...]:
     """The cases that feedback may show: the ordinary ones first, and the smallest first."""
-    cases = _draw(TASKS[task], Random(0), TASKS[task].form.public_sizes, PUBLIC_ORDINARY)
+    cases = _draw(TASKS[task], Random(0), TASKS[task].form.public_sizes, PUBLIC_ORDINARY, 0)
     return tuple(sorted(cases, key=lambda case: (case.edge is not None, _size(case))))
 
 
@@ -54,17 +55,25 @@ def refutes(case: Case, method: Method) -> bool:
     return not any(split in case.best for split in case.leaders(method, TOLERANCE))
 
 
-def _draw(task: Task, rng: Random, sizes: Sequence[int], ordinary: int) -> list[Case]:
-    stream = _stream(task, rng, sizes, None)
-    distinct: dict[str, Case] = {}
-    while len(distinct) < ordinary:
-        case = next(stream)
-        distinct[repr(case.args)] = case
-    cases = _refuting(list(distinct.values()), rivals(task), stream)
+def _hidden(task: Task, seed: int) -> list[Case]:
+    return _draw(task, Random(seed), task.form.hidden_sizes, ORDINARY, HIDDEN)
+
+
+def _draw(task: Task, rng: Random, sizes: Sequence[int], ordinary: int, total: int) -> list[Case]:
+    plain = _stream(task, rng, sizes, None)
+    cases = _refuting(_distinct([], plain, ordinary), rivals(task), plain)
     for edge in task.form.edges:
         stream = _stream(task, rng, sizes, edge)
         cases += _refuting(list(islice(stream, OF_EACH_EDGE)), edge_rivals(task, edge), stream)
-    return list({repr(case.args): case for case in cases}.values())
+    return sorted(_distinct(cases, plain, total), key=lambda case: case.edge is not None)
+
+
+def _distinct(cases: list[Case], more: Iterator[Case], least: int) -> list[Case]:
+    """The cases without repeats, and more until there are at least so many."""
+    found = {repr(case.args): case for case in cases}
+    while len(found) < least:
+        found.setdefault(repr((case := next(more)).args), case)
+    return list(found.values())
 
 
 def _refuting(cases: list[Case], methods: Sequence[Method], more: Iterator[Case]) -> list[Case]:

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from db import models as db
 from db.database import insert_new, insert_rows
 from exercises.parts import Code, Part
-from exercises.problem import Problem, dump_parts
+from exercises.problem import Problem
 from exercises.refusal import Refusal
+from exercises.stored_parts import dump_parts
 from exercises.tasks.cases import hidden_cases
 from grader.course.course import Course, chunks
 from grader.course.grade import due_for

@@ -12,8 +12,9 @@ from db import models as db
 from db.database import insert_rows
 from exercises.library import Library
 from exercises.parts import Choice, Order, Part, Written
-from exercises.problem import dump_parts, solve
+from exercises.problem import solve
 from exercises.refusal import Refusal
+from exercises.stored_parts import dump_parts
 from grader.course.course import Course, chunks, decision
 from grader.course.grade import derive_grade
 from grader.course.later_marks import later_mark, mark_row

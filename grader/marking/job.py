@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from exercises.parts import Code
-from exercises.problem import load_parts
+from exercises.stored_parts import load_parts
 from exercises.text import Text
 from grader import __version__
 from grader.marking.code.marker import Asked, mark_code

@@ -8,7 +8,6 @@ from grader.marking.choices import mark_choice, mark_order, read_picks
 from grader.marking.marks import PartMark, Unreadable
 from grader.marking.numbers import Trail, mark_number, mark_threshold
 from grader.marking.numerals import read_cut, read_result
-from grader.marking.trees import mark_tree
 from grader.translation import translator
 
 _ = translator("marking")
@@ -49,6 +48,8 @@ def _mark(part: Part, text: str, trail: Trail) -> PartMark:
         case Order():
             return mark_order(part, read_picks(part, text))
         case Tree():
+            from grader.marking.trees import mark_tree  # it alone needs numpy
+
             return mark_tree(part, text)
         case Written():
             note = _("Your instructor will read and mark this answer.")

@@ -27,7 +27,7 @@ class Place:
     source: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Returned:
     """A plain value. Tuples and arrays arrive as lists; a float may be NaN or infinite."""
 

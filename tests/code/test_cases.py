@@ -33,9 +33,10 @@ def drawn():
 
 
 @each_task
-def test_an_item_has_fifty_ordinary_cases_and_every_edge(task, drawn):
+def test_an_item_has_fifty_cases_with_every_edge(task, drawn):
     for cases in drawn[task][:-1]:
-        assert len({repr(case.args) for case in cases if not case.edge}) >= 50
+        assert len({repr(case.args) for case in cases}) >= 50
+        assert not any(case.edge for case in cases[:36])
         assert {case.edge for case in cases} == {None, *task.form.edges}
 
 

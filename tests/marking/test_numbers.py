@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exercises.mistakes import MISTAKES
-from exercises.problem import dump_parts, load_parts
+from exercises.stored_parts import dump_parts, load_parts
 from grader.marking.marks import Unreadable, credit
 from grader.marking.numerals import read_numeral, read_result
 from grader.marking.results import message
