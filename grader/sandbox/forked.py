@@ -1,6 +1,7 @@
 """The grader's side of a fork server and of its confined children. Used on Linux only."""
 
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -32,6 +33,7 @@ class ForkServer:
                 cwd="/",
                 start_new_session=True,
             )
+        self._spares: dict[int, socket.socket] = {}
         self._has_served = False
         self._complaint: str | None = None
 
@@ -41,13 +43,31 @@ class ForkServer:
             return self._process.poll() is None
 
     def fork(self, memory_mb: int) -> "ForkedChild":
-        """A new child, once it has said that it is confined."""
+        """A new child, once it has said that it is confined.
+
+        The next one is ordered at once, to be forked and confined while this one works.
+        """
+        with self._lock:
+            spare = self._spares.pop(memory_mb, None)
+        if spare and _has_hung_up(spare):
+            spare.close()
+            spare = None
+        child = self._meet(spare or self._order(memory_mb))
+        with self._lock:
+            if memory_mb not in self._spares:
+                self._spares[memory_mb] = self._order(memory_mb)
+        return child
+
+    def _order(self, memory_mb: int) -> socket.socket:
         ours, theirs = socket.socketpair()
+        with theirs, suppress(OSError):
+            socket.send_fds(self._control, [b"%d" % memory_mb], [theirs.fileno()])
+        return ours
+
+    def _meet(self, ours: socket.socket) -> "ForkedChild":
         with ExitStack() as on_failure:
             on_failure.enter_context(ours)
             greeting = b""
-            with theirs, suppress(OSError):
-                socket.send_fds(self._control, [b"%d" % memory_mb], [theirs.fileno()])
             with suppress(OSError):
                 ours.settimeout(START_SECONDS)
                 greeting = ours.recv(4096)
@@ -65,6 +85,8 @@ class ForkServer:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
+        while self._spares:
+            self._spares.popitem()[1].close()
         # Given a moment, it reaps its children, and their CPU time is counted as ours.
         with self._lock, suppress(subprocess.TimeoutExpired):
             self._process.wait(1 if self._has_served else 0)
@@ -77,6 +99,12 @@ class ForkServer:
                 self._process.kill()
                 self._complaint = self._process.communicate()[1].decode(errors="replace").strip()
             return self._complaint.rpartition("\n")[2] or "the sandbox's fork server stopped"
+
+
+def _has_hung_up(channel: socket.socket) -> bool:
+    watch = select.poll()
+    watch.register(channel, select.POLLHUP)
+    return bool(watch.poll(0))
 
 
 class ForkedChild(Child):

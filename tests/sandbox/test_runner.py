@@ -12,6 +12,7 @@ from grader.sandbox import forked
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Returned, SandboxFault
 from grader.sandbox.runner import PRETEND_NO_SANDBOX, Sandbox, warm_sandbox, why_no_sandbox
+from tests.courses import wait_for
 from tests.sandbox.conftest import USUAL, answer, load, need_sandbox, program
 
 SLEEPER = program("import os, time\ndef f(seconds):\n  time.sleep(seconds)\n  return os.getpid()")
@@ -44,6 +45,18 @@ def test_a_server_that_dies_during_a_call_gets_nobody_blamed(sandbox):
         threading.Timer(0.05, os.kill, [first, signal.SIGKILL]).start()
         assert session.call("f", [[0.5]]).failure is None
         assert server_of(session) != first
+
+
+def test_a_process_that_died_while_it_waited_for_code_gets_nobody_blamed(sandbox):
+    with sandbox.load(SLEEPER, USUAL, ["f"]) as session:
+        server, busy = server_of(session), str(answer(session, "f", 0).value)
+        children = Path(f"/proc/{server}/task/{server}/children")
+        wait_for(lambda: len(children.read_text(encoding="ascii").split()) == 2)
+        (waiting,) = set(children.read_text(encoding="ascii").split()) - {busy}
+    os.kill(int(waiting), signal.SIGKILL)
+    wait_for(lambda: ") Z " in Path(f"/proc/{waiting}/stat").read_text(encoding="ascii"))
+    with sandbox.load(SLEEPER, USUAL, ["f"]) as session:
+        assert session.loaded.problems == ()
 
 
 def test_a_server_that_cannot_start_is_our_fault_and_says_why(monkeypatch):
