@@ -4,6 +4,7 @@ import re
 from importlib.util import find_spec
 
 OPTIONAL = ("pandas", "scipy", "sklearn")
+PLAIN = ()  # half the size of the next, and so quicker to fork
 NUMPY = ("numpy", "numpy.ma", "numpy.random")  # `numpy.unique` would import `ma` in every child
 PANDAS = (*NUMPY, "pandas")
 SCIENTIFIC = (
@@ -23,10 +24,12 @@ def installed_libraries() -> list[str]:
     return [name for name in OPTIONAL if find_spec(name)]
 
 
-def libraries_for(code: str) -> tuple[str, ...]:
-    """The smallest of the sets above that holds what the code imports."""
+def libraries_for(code: str, *, arrays: bool = True) -> tuple[str, ...]:
+    """The smallest of the sets above that holds what the code imports, and arrays if asked."""
     statements = (line.partition("#")[0] for line in code.replace("\\\n", " ").split("\n"))
     words = set(re.findall(r"\w+", " ".join(s for s in statements if "import" in s)))
     if words & {"scipy", "sklearn"}:
         return SCIENTIFIC
-    return PANDAS if "pandas" in words else NUMPY
+    if "pandas" in words:
+        return PANDAS
+    return NUMPY if arrays or "numpy" in words else PLAIN

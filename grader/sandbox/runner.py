@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from grader.sandbox.forked import ForkServer
-from grader.sandbox.libraries import NUMPY
+from grader.sandbox.libraries import NUMPY, PLAIN
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.plain import PlainChild
@@ -24,7 +24,7 @@ PRETEND_NO_SANDBOX = "TREEGRADE_PRETEND_NO_SANDBOX"
 class Sandbox:
     """Gives each submission a fresh process. Several threads may share one.
 
-    A confined sandbox starts its fork server at once, and does not wait for it. With
+    A confined sandbox starts its fork servers at once, and does not wait for them. With
     `confined=False`, code runs in a plain subprocess under the wall limit alone.
     """
 
@@ -33,15 +33,21 @@ class Sandbox:
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.Lock()
         if confined and not _ruled_out():
+            self._server(PLAIN)
             self._server(NUMPY)
 
-    def load(self, program: "Program", limits: Limits, functions: Iterable[str]) -> Session:
-        """Run a program's top level and look for `functions`. Use the session in a `with`."""
-        return Session(self._start_child, program, limits, tuple(functions))
+    def load(
+        self, program: "Program", limits: Limits, functions: Iterable[str], *, arrays: bool = True
+    ) -> Session:
+        """Run a program's top level and look for `functions`. Use the session in a `with`.
+
+        Without `arrays`, a program that imports no numpy gets a lighter process.
+        """
+        return Session(self._start_child, program, limits, tuple(functions), arrays)
 
     def check(self) -> None:
         """Start one process and end it. Raises `SandboxFault` if that cannot be done."""
-        self._start_child(NUMPY, Limits.memory_mb).close()
+        self._start_child(PLAIN, Limits.memory_mb).close()
 
     def close(self) -> None:
         """End the fork servers, and with them any session that is still open."""

@@ -34,8 +34,10 @@ class Session:
         program: "Program",
         limits: Limits,
         functions: tuple[str, ...],
+        arrays: bool,
     ) -> None:
-        libraries = libraries_for("\n".join(file.text for file in program.files))
+        libraries = libraries_for("\n".join(file.text for file in program.files), arrays=arrays)
+        self.takes_arrays = "numpy" in libraries
         self._start_child = partial(start_child, libraries, limits.memory_mb)
         self._limits = limits
         self._replies = Replies(program, limits, functions)
@@ -53,8 +55,9 @@ class Session:
     ) -> Call:
         """Call one of the defined functions once for each case, a list of plain values.
 
-        With `arrays`, lists arrive as numpy arrays. `forbid` holds dotted names of functions,
-        classes or packages that this call may not use. The limits cover the call as a whole.
+        With `arrays`, in a session that `takes_arrays`, lists arrive as numpy arrays. `forbid`
+        holds dotted names of functions, classes or packages that this call may not use. The limits
+        cover the call as a whole.
         """
         if function not in self.loaded.defined:
             raise ValueError(f"{function} is not among the defined functions")

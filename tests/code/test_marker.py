@@ -20,7 +20,7 @@ EVERY_TASK = {name: name for name in TASKS}
 
 def test_every_model_solution_earns_full_marks_in_one_process(monkeypatch):
     loads, load = [], Sandbox.load
-    monkeypatch.setattr(Sandbox, "load", lambda *args: loads.append(args) or load(*args))
+    monkeypatch.setattr(Sandbox, "load", lambda *a, **k: loads.append(a) or load(*a, **k))
     marks = mark("\n".join(task.part().answer.en for task in TASKS.values()), EVERY_TASK)
     assert {name: got.verdict for name, got in marks.items()} == dict.fromkeys(TASKS, "correct")
     assert len(loads) == 1
@@ -36,6 +36,12 @@ def test_a_model_solution_stands_alone_under_another_name(task):
 def test_a_starter_runs_and_is_blank(lang):
     marks = mark(starter([task.part() for task in TASKS.values()], lang), EVERY_TASK)
     assert {got.verdict for got in marks.values()} == {"blank"}
+
+
+def test_code_that_needs_arrays_gets_them_without_importing_numpy():
+    right = "def gini(counts): return 1 - ((counts / counts.sum()) ** 2).sum()"
+    assert mark_one(right, "gini").verdict == "correct"
+    assert mark_one(right.replace("1 - ", ""), "gini").mistakes == ("missing-one-minus",)
 
 
 def test_the_counterexample_is_the_smallest():
@@ -143,7 +149,7 @@ def best_threshold(values, labels):
 
 
 def test_our_own_fault_is_no_wrong_answer(monkeypatch):
-    def fail(*_):
+    def fail(*_, **_options):
         raise SandboxFault("no process could be started")
 
     monkeypatch.setattr(Sandbox, "load", fail)

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.sandbox.libraries import NUMPY, PANDAS, SCIENTIFIC, libraries_for
+from grader.sandbox.libraries import NUMPY, PANDAS, PLAIN, SCIENTIFIC, libraries_for
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Forbidden, Returned
 from tests.sandbox.conftest import answer, load
@@ -11,13 +11,14 @@ READY_MADE = ("scipy.stats.entropy", "sklearn")
 @pytest.mark.parametrize(
     ("code", "libraries"),
     [
-        ('# do not import sklearn\n"""scipy.stats.entropy is forbidden"""', NUMPY),
+        ('# do not import sklearn\n"""scipy.stats.entropy is forbidden"""', PLAIN),
+        ("np = __import__('numpy')", NUMPY),
         ("import numpy as np, pandas as pd", PANDAS),
         ("def f():\n    from scipy.stats import entropy", SCIENTIFIC),
     ],
 )
 def test_only_imports_call_for_the_slow_libraries(code, libraries):
-    assert libraries_for(code) == libraries
+    assert libraries_for(code, arrays=False) == libraries
 
 
 @pytest.mark.parametrize(

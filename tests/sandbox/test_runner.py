@@ -23,6 +23,11 @@ def server_of(session):
     return int(status.rpartition(")")[2].split()[1])
 
 
+def kill(pid):
+    os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: ") Z " in Path(f"/proc/{pid}/stat").read_text(encoding="ascii"))
+
+
 @pytest.fixture
 def sandbox():
     need_sandbox()
@@ -33,7 +38,7 @@ def sandbox():
 def test_a_server_that_died_between_submissions_is_replaced(sandbox):
     with sandbox.load(SLEEPER, USUAL, ["f"]) as session:
         first = server_of(session)
-    os.kill(first, signal.SIGKILL)
+    kill(first)
     with sandbox.load(SLEEPER, USUAL, ["f"]) as session:
         assert session.loaded.problems == ()
         assert server_of(session) != first
@@ -53,8 +58,7 @@ def test_a_process_that_died_while_it_waited_for_code_gets_nobody_blamed(sandbox
         children = Path(f"/proc/{server}/task/{server}/children")
         wait_for(lambda: len(children.read_text(encoding="ascii").split()) == 2)
         (waiting,) = set(children.read_text(encoding="ascii").split()) - {busy}
-    os.kill(int(waiting), signal.SIGKILL)
-    wait_for(lambda: ") Z " in Path(f"/proc/{waiting}/stat").read_text(encoding="ascii"))
+    kill(int(waiting))
     with sandbox.load(SLEEPER, USUAL, ["f"]) as session:
         assert session.loaded.problems == ()
 

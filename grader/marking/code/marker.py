@@ -72,11 +72,11 @@ def _mark(
 
 
 def _run_and_explain(
-    sandbox: Sandbox, program: Program, pools: Sequence[Pool], limits: Limits
+    sandbox: Sandbox, program: Program, pools: Sequence[Pool], limits: Limits, arrays: bool = False
 ) -> list[PartMark]:
     names = list(dict.fromkeys(part.id for part, _cases in pools))
-    with sandbox.load(program, limits, names) as session:
-        loaded = session.loaded
+    with sandbox.load(program, limits, names, arrays=arrays) as session:
+        loaded, tried_arrays = session.loaded, session.takes_arrays
         written = loaded.defined - loaded.stubs
         runs = _best_runs(session, {k: p for k, p in enumerate(pools) if p[0].id in written})
     parts = [part for part, _cases in pools]
@@ -88,6 +88,10 @@ def _run_and_explain(
                 public = _public_run(session, parts[k], runs[k])
                 public = replace(public, output=printed_at_first_miss(session, parts[k], public))
                 marks[k] = mark_wrong(parts[k], runs[k], public, loaded, limits)
+            # Asking shows the process a hidden case, so it must come after all the public ones.
+            again = (k for k in wrong if parts[k].id in session.loaded.defined)
+            if not tried_arrays and any(may_need_arrays(session, parts[k], runs[k]) for k in again):
+                return _run_and_explain(sandbox, program, pools, limits, arrays=True)
     return [marks.get(k) or mark_unwritten(part, loaded, program) for k, part in enumerate(parts)]
 
 
@@ -103,7 +107,7 @@ def _best_runs(session: Session, pools: Mapping[int, Pool]) -> dict[int, Run]:
             if rests_on(part, pools[j][0]) and done.credit < 1 and not done.failure
         ]
         best[k] = _carried(session, sources, run(session, part, cases, arrays=False))
-        if may_need_arrays(session, part, best[k]):
+        if session.takes_arrays and may_need_arrays(session, part, best[k]):
             again = _carried(session, sources, run(session, part, cases, arrays=True))
             best[k] = max(best[k], again, key=lambda done: done.merit)
     return best

@@ -44,7 +44,8 @@ def preload(libraries: tuple[str, ...]) -> list[Path]:
     for library in libraries:
         with suppress(ModuleNotFoundError):
             import_module(library)
-    sys.modules["numpy.random"].seed(0)
+    if libraries:
+        sys.modules["numpy.random"].seed(0)
     origins = [Path(spec.origin) for spec in finder.specs.values() if spec.origin]
     return [origin.parent if origin.stem == "__init__" else origin for origin in origins]
 
