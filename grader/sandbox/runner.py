@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from grader.sandbox.forked import ForkServer
-from grader.sandbox.libraries import NUMPY, PLAIN
+from grader.sandbox.libraries import NUMPY
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.plain import PlainChild
@@ -24,7 +24,7 @@ PRETEND_NO_SANDBOX = "TREEGRADE_PRETEND_NO_SANDBOX"
 class Sandbox:
     """Gives each submission a fresh process. Several threads may share one.
 
-    A confined sandbox starts its fork servers at once, and does not wait for them. With
+    A confined sandbox starts its fork server at once, and does not wait for it. With
     `confined=False`, code runs in a plain subprocess under the wall limit alone.
     """
 
@@ -33,7 +33,6 @@ class Sandbox:
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._lock = threading.Lock()
         if confined and not _ruled_out():
-            self._server(PLAIN)
             self._server(NUMPY)
 
     def load(
@@ -41,13 +40,14 @@ class Sandbox:
     ) -> Session:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 
-        Without `arrays`, a program that imports no numpy gets a lighter process.
+        Without `arrays`, a program that imports no numpy gets a lighter process. That takes
+        a second server, which pays only over many programs.
         """
         return Session(self._start_child, program, limits, tuple(functions), arrays)
 
     def check(self) -> None:
         """Start one process and end it. Raises `SandboxFault` if that cannot be done."""
-        self._start_child(PLAIN, Limits.memory_mb).close()
+        self._start_child(NUMPY, Limits.memory_mb).close()
 
     def close(self) -> None:
         """End the fork servers, and with them any session that is still open."""

@@ -39,7 +39,7 @@ def mark_code(
 ) -> list[PartMark]:
     """A mark for each function, in order. A gain follows through only on an entropy in `asked`."""
     pools = [(one.part, load_cases(one.part.task, one.cases)) for one in asked]
-    return _mark(pools, files, limits, confined)
+    return _mark(pools, files, limits, confined, arrays=False)
 
 
 def try_code(
@@ -57,14 +57,18 @@ def practise_code(
 
 
 def _mark(
-    pools: Sequence[Pool], files: Mapping[str, bytes], limits: Limits, confined: bool
+    pools: Sequence[Pool],
+    files: Mapping[str, bytes],
+    limits: Limits,
+    confined: bool,
+    arrays: bool = True,
 ) -> list[PartMark]:
     try:
         program = read_program(files)
     except Refusal as refusal:
         return [PartMark(part.id, "unreadable", note=refusal.text) for part, _cases in pools]
     try:
-        return _run_and_explain(warm_sandbox(confined), program, pools, limits)
+        return _run_and_explain(warm_sandbox(confined), program, pools, limits, arrays)
     except SandboxFault as fault:
         note = _("We could not run this code. The fault is ours, and it has cost you nothing.")
         detail = {"fault": str(fault)}
@@ -72,7 +76,7 @@ def _mark(
 
 
 def _run_and_explain(
-    sandbox: Sandbox, program: Program, pools: Sequence[Pool], limits: Limits, arrays: bool = False
+    sandbox: Sandbox, program: Program, pools: Sequence[Pool], limits: Limits, arrays: bool
 ) -> list[PartMark]:
     names = list(dict.fromkeys(part.id for part, _cases in pools))
     with sandbox.load(program, limits, names, arrays=arrays) as session:
