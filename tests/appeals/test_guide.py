@@ -1,9 +1,8 @@
-import importlib.util
 import re
 import shlex
 from pathlib import Path
 
-from tests.commands import need, run, run_json
+from tests.commands import need_pdf, run, run_json
 from tests.courses import write
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "instructor-guide.md").read_text(encoding="utf-8")
@@ -12,7 +11,7 @@ FILE_NAME = re.compile(r"`([\w/-]+\.(?:csv|toml|txt|py))`")
 
 
 def test_the_guides_commands_take_a_course_through_a_term(tmp_path, monkeypatch):
-    need(importlib.util.find_spec("weasyprint"), "the pdf extra")
+    need_pdf()
     monkeypatch.chdir(tmp_path)
     printed = {}
     for prose, language, block in BLOCK.findall(GUIDE):

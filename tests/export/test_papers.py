@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-from ctypes.util import find_library
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import groupby
 
@@ -18,7 +17,7 @@ from exercises.text import LANGUAGES
 from grader.course.course import Course
 from grader.course.papers import unnamed_papers
 from grader.course.sets import load_set
-from tests.commands import need
+from tests.commands import need_pdf
 from tests.courses import SmallCourse, make_course, write
 from tests.export.sets import EVERY_KIND
 from tests.problems import LIBRARY
@@ -35,7 +34,7 @@ item = [
 
 @pytest.fixture(autouse=True)
 def _pango():
-    need(find_library("pango-1.0"), "Pango")
+    need_pdf()
 
 
 def seeded_course(*args, **options):
