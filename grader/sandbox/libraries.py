@@ -32,4 +32,5 @@ def libraries_for(code: str, *, arrays: bool = True) -> tuple[str, ...]:
         return SCIENTIFIC
     if "pandas" in words:
         return PANDAS
-    return NUMPY if arrays or "numpy" in words else PLAIN
+    # A plain process cannot import numpy at all, so any mention outside a comment line counts.
+    return NUMPY if arrays or re.search(r"(?m)^(?![ \t]*#).*numpy", code) else PLAIN

@@ -40,7 +40,7 @@ class Sandbox:
     ) -> Session:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 
-        Without `arrays`, a program that imports no numpy gets a lighter process. That takes
+        Without `arrays`, a program that never uses numpy gets a lighter process. That takes
         a second server, which pays only over many programs.
         """
         return Session(self._start_child, program, limits, tuple(functions), arrays)

@@ -13,6 +13,9 @@ READY_MADE = ("scipy.stats.entropy", "sklearn")
     [
         ('# do not import sklearn\n"""scipy.stats.entropy is forbidden"""', PLAIN),
         ("np = __import__('numpy')", NUMPY),
+        ("print('#'); import numpy", NUMPY),
+        ("name = 'numpy'\nnp = __import__(name)", NUMPY),
+        ("    # You may import numpy.", PLAIN),
         ("import numpy as np, pandas as pd", PANDAS),
         ("def f():\n    from scipy.stats import entropy", SCIENTIFIC),
     ],
