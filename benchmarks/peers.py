@@ -8,7 +8,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.assignment import FUNCTIONS
-from exercises.tasks.cases import hidden_cases, load_cases
+from exercises.tasks.catalogue import TASKS
+from exercises.tasks.selection import draw_hidden
 
 REPORT = "report"
 """The file that a peer writes in the student's folder, beside their `solution.py`."""
@@ -59,7 +60,7 @@ def pytest(folder: Path) -> Peer:
 
 def _loop(function: str, fail: str) -> str:
     """A test's body, on cases drawn as treegrade draws its own."""
-    cases = [(case.args, case.expected) for case in load_cases(function, hidden_cases(function, 0))]
+    cases = [(case.args, case.expected) for case in draw_hidden(TASKS[function].task(), 0)]
     return (
         f"    for args, expected in {cases!r}:\n"
         f"        if not abs(solution.{function}(*args) - expected) <= 1e-9:\n"

@@ -10,7 +10,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from reference.impurity import absolute_error, entropy, gini, split_information, squared_error
+from reference.impurity import (
+    absolute_error,
+    entropy,
+    gini,
+    misclassification_error,
+    split_information,
+    squared_error,
+)
 
 Node = Sequence[float]
 """The count of each class or, in regression, the target values."""
@@ -21,6 +28,7 @@ Weights = Callable[[Sizes], Sequence[float]]
 IMPURITIES: dict[str, Impurity] = {
     "entropy": entropy,
     "gini": gini,
+    "error": misclassification_error,
     "squared_error": squared_error,
     "absolute_error": absolute_error,
 }
@@ -43,7 +51,7 @@ class Working:
     gain: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
     """How each step is done. The defaults are right."""
 
@@ -123,6 +131,13 @@ _WRONG_IMPURITIES: dict[str, list[tuple[str, Impurity]]] = {
         ("unsquared", lambda counts: 1 - sum(shares(counts))),
         ("entropy-for-gini", entropy),
     ],
+    "error": [
+        ("majority-share", lambda counts: 1 - misclassification_error(counts)),
+        ("raw-counts", lambda counts: sum(counts) - max(counts)),
+        *(("one-class-error", partial(_share, k)) for k in _PLACES),
+        ("other-criterion", entropy),
+        ("other-criterion", gini),
+    ],
     "squared_error": [
         ("sample-variance", lambda ys: squared_error(ys) * len(ys) / max(len(ys) - 1, 1)),
         ("std-for-variance", lambda ys: math.sqrt(squared_error(ys))),
@@ -141,6 +156,7 @@ _WRONG_WEIGHTS: list[tuple[str, Weights]] = [
 _OVER_THE_PARENT: dict[str, Callable[[Node, float], float]] = {
     "entropy": lambda counts, total: sum(entropy_term(count / total) for count in counts),
     "gini": lambda counts, total: 1 - sum((count / total) ** 2 for count in counts),
+    "error": lambda counts, total: 1 - max(counts) / total,
 }
 
 

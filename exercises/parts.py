@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Literal
 
+from exercises.mistakes import Mistake
+from exercises.tasks.task import Task
 from exercises.text import Text, decimal, plain
 
 __all__ = ["Choice", "Number", "Option", "Order", "Written"]
@@ -167,13 +169,26 @@ class Written:
 
 @dataclass(frozen=True)
 class Code:
-    """A function, whose name is the part's id. Its answer is a model solution."""
+    """A function or a class, whose name is the part's id. Its answer is a model solution.
+
+    Its cases are stored once, with the item.
+    """
 
     id: str
     label: Text
     task: str
+    """The task's name."""
     answer: Text
-    forbid: tuple[str, ...] = ()
+    forbid: tuple[str, ...]
+    spec: Task
+    example: str
+    """The case that its statement shows, as JSON."""
+    summary: Text | None = None
+    """Its statement, where that is not put together from the call and the options."""
+    mistakes: tuple[Mistake, ...] = ()
+    """Those that an instructor's own task names."""
+    mended: str | None = None
+    """Cases that stand in for the item's, once a regrade has taken up a mended model."""
     type: Literal["code"] = "code"
 
 

@@ -15,3 +15,11 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return self.text.en
+
+
+class MissingLibrary(Refusal):
+    """A library that a course needs is not installed. Whoever knows how to install it says so."""
+
+    def __init__(self, message: str, library: str = "") -> None:
+        super().__init__(message)
+        self.library = library.partition(".")[0]

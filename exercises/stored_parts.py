@@ -1,11 +1,12 @@
 """Parts as JSON. A worker needs this, and none of the slow imports that drawing a problem does."""
 
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter
+from pydantic import BeforeValidator, Field, TypeAdapter
 
-from exercises.parts import Part
+from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Tree, Written
+from exercises.tasks.catalogue import TASKS
 
 
 def dump_parts(parts: tuple[Part, ...]) -> str:
@@ -18,6 +19,24 @@ def load_parts(stored: str) -> tuple[Part, ...]:
     return _parts().validate_json(stored)
 
 
+def _with_spec(code: Any) -> Any:
+    """Version 0.1 stored only the name of a code task, which stood for its default call."""
+    if not isinstance(code, dict) or "spec" in code:
+        return code
+    today = TASKS[code["task"]].part(code["id"])
+    return {"spec": today.spec, "example": today.example, "summary": today.summary} | code
+
+
 @cache
 def _parts() -> TypeAdapter[tuple[Part, ...]]:
-    return TypeAdapter(tuple[Annotated[Part, Field(discriminator="type")], ...])
+    stored = Annotated[
+        Number
+        | Choice
+        | Order
+        | Threshold
+        | Tree
+        | Written
+        | Annotated[Code, BeforeValidator(_with_spec)],
+        Field(discriminator="type"),
+    ]
+    return TypeAdapter(tuple[stored, ...])

@@ -22,6 +22,11 @@ def gini(counts: Iterable[float]) -> float:
     return math.fsum([p * (1 - p) for p in _proportions(counts)])
 
 
+def misclassification_error(counts: Iterable[float]) -> float:
+    """E = 1 − max p: the share of a node's examples that its commonest class gets wrong."""
+    return 1 - max(_proportions(counts), default=1)
+
+
 def squared_error(values: Iterable[float]) -> float:
     """The mean squared distance from the mean: the variance with n, not n − 1, as divisor."""
     targets = _targets(values)

@@ -1,99 +1,101 @@
-"""Write a function, which is run on hidden cases."""
+"""Write a function or a class, which is run on hidden cases."""
 
-import builtins
-import keyword
-import unicodedata
-from typing import Annotated, Any
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 from numpy.random import Generator
-from pydantic import AfterValidator, model_validator
 
-from exercises.kind import Kind, Model, template_beside
+from exercises.kind import Kind, template_beside
 from exercises.parts import Code
-from exercises.tasks.catalogue import READY_MADE, TASKS, Task
-from exercises.tasks.starter import example
+from exercises.refusal import MissingLibrary, Refusal
+from exercises.tasks.catalogue import TASKS, call_of
+from exercises.tasks.options import Data, Options, unknown_name
+from exercises.tasks.own_tasks import OwnTask
+from exercises.tasks.pools import draw_pools, libraries_needed, load_case, load_pools
+from exercises.tasks.task import Task
 from exercises.text import Text
-from exercises.validation import suggest
 
-
-def _task(name: str) -> str:
-    if name not in TASKS:
-        raise ValueError(f"there is no such task. {suggest(name, TASKS).removesuffix('.')}")
-    return name
-
-
-def _function(name: str) -> str:
-    name = unicodedata.normalize("NFKC", name)  # as Python does with identifiers
-    if not name.isidentifier() or keyword.iskeyword(name):
-        raise ValueError("write a Python name, such as calcular_entropia")
-    if name == "math" or hasattr(builtins, name):
-        raise ValueError("solutions may need Python's own use of that name, so choose another")
-    return name
-
-
-def _dotted(name: str) -> str:
-    if not all(piece.isidentifier() for piece in name.split(".")):
-        raise ValueError("write it as it is imported, such as sklearn or scipy.stats.entropy")
-    return name
-
-
-TaskName = Annotated[str, AfterValidator(_task)]
-FunctionName = Annotated[str, AfterValidator(_function)]
-Forbidden = tuple[Annotated[str, AfterValidator(_dotted)], ...]
-
-
-class Options(Model):
-    """With no task, one is drawn."""
-
-    task: TaskName | None = None
-    function: FunctionName | None = None
-    forbid: Forbidden = READY_MADE
-
-
-class Data(Model):
-    """The cases are not here: they belong to the item, and students may read a problem's data."""
-
-    task: TaskName
-    function: FunctionName
-    forbid: Forbidden = READY_MADE
-    section: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _complete(cls, given: Any) -> Any:
-        task = TASKS.get(str(given.get("task")), TASKS["entropy"])
-        return {"function": task.name, "section": task.section} | given
-
-    @property
-    def about(self) -> Task:
-        """The task itself, for the templates."""
-        return TASKS[self.task]
-
-    @property
-    def example(self) -> str:
-        """A call and its answer."""
-        return example(self.about, self.function)
-
-
-def draw(rng: Generator, options: Options) -> Data:
-    """The task that the options name, or any."""
-    task = list(TASKS)[rng.integers(len(TASKS))]
-    return Data.model_validate({"task": task} | options.model_dump(exclude_none=True))
+LIBRARIES = ("numpy", "pandas", "scipy", "sklearn")
+"""Those that the sandbox can offer."""
+FEWEST_CASES = 8
 
 
 def solve(data: Data) -> list[Code]:
-    """One part, named for the function."""
-    return [data.about.part(data.function, data.forbid)]
+    """One part, named for the function or the class. Refuses an item that could not be marked."""
+    try:
+        part = _part(data, data.spec())
+    except ValueError as error:
+        raise Refusal(f"{error}.") from None
+    _check_libraries(part)
+    return [part]
 
 
-KIND = Kind(
-    name="code",
-    version=1,
-    section="all",
-    title=Text("Write a function", "Escreva uma função"),
-    options=Options,
-    data=Data,
-    draw=draw,
-    solve=solve,
-    template=template_beside(__file__),
-)
+def freeze_cases(data: Data, part: Code, seed: int) -> str:
+    """The cases of an item that is being issued, as they are stored."""
+    if isinstance(own := data.source, OwnTask):
+        return own.draw_pools(part.spec, seed).dump()
+    pools = draw_pools(part.spec, seed, data.dataset(part.spec))
+    if len(pools.hidden) < FEWEST_CASES:
+        raise Refusal("too few different cases can be drawn. Use a larger dataset, or none.")
+    return pools.dump()
+
+
+def with_mended_cases(data: Data, part: Code, stored: str) -> Code:
+    """The part with the results that its own task gives today, if they differ from those stored."""
+    if not isinstance(own := data.source, OwnTask):
+        return part
+    cases = own.mended(part.spec, load_pools(part.spec, stored)).dump()
+    return part if cases == stored else replace(part, mended=cases)
+
+
+def _part(data: Data, task: Task) -> Code:
+    if isinstance(source := data.source, OwnTask):
+        return source.part(task, data.forbid)
+    table = data.dataset(task)
+    try:
+        return source.part(None, data.forbid, task, table)
+    except ValueError as error:
+        others = call_of(task).others  # a mistyped name is the likeliest cause
+        fault = unknown_name(others[0], source.offered) if others else f"`{task.call}`: {error}"
+        raise ValueError(fault) from None
+
+
+def _check_libraries(part: Code) -> None:
+    for library in libraries_needed(part.spec, [load_case(part.spec, part.example)]):
+        if library not in LIBRARIES:
+            raise Refusal(f"`call` imports {library}. The sandbox has only {', '.join(LIBRARIES)}.")
+        if not find_spec(library):
+            raise MissingLibrary(
+                f"`{part.label.en}` needs {library}, which is not installed.", library
+            )
+
+
+def code_kind(folder: Path | None = None) -> Kind[Any, Any]:
+    """The kind, knowing the instructor's own tasks in this folder."""
+
+    class OwnOptions(Options):
+        tasks_folder = folder
+
+    class OwnData(Data):
+        tasks_folder = folder
+
+    def draw(rng: Generator, options: Options) -> Data:
+        any_task = {"task": list(TASKS)[rng.integers(len(TASKS))]}
+        return OwnData.model_validate(any_task | options.model_dump(exclude_none=True))
+
+    return Kind(
+        name="code",
+        version=1,
+        section="all",
+        title=Text("Write a function", "Escreva uma função"),
+        options=OwnOptions,
+        data=OwnData,
+        draw=draw,
+        solve=solve,
+        template=template_beside(__file__),
+    )
+
+
+KIND = code_kind()

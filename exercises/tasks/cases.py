@@ -1,145 +1,242 @@
-"""The two pools of cases: hidden ones decide a mark, and public ones explain it."""
+"""One case of a task: the call's arguments, its key, and what each wrong way makes of it."""
 
-import json
+import math
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import count, islice
-from random import Random
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice, permutations, product
+from typing import Any
 
-from exercises.methods import Method, right_method
-from exercises.parts import TOLERANCE
-from exercises.screening import NARROW, WIDE
-from exercises.tasks.case import TIE, Case
-from exercises.tasks.catalogue import TASKS, Task
-from exercises.tasks.drawing import Edge, Wish
-from exercises.tasks.rivals import edge_rivals, rivals
+from exercises.methods import Method, Node
+from exercises.tasks import trees, views
+from exercises.tasks.judge import Answer, Key, is_right, read, word
+from exercises.tasks.samples import Sample, Split, gain, records, splits
+from exercises.tasks.task import Edge, Task
+from exercises.tasks.trees import LEAD, Nodes
+from exercises.tasks.values import TAG, unpack
+from exercises.tasks.wrong_methods import Way, right_way
 
-HIDDEN, ORDINARY, OF_EACH_EDGE = 50, 36, 6
-"""The fewest cases that decide a mark, the fewest ordinary ones, and the draws for each edge."""
-PUBLIC_ORDINARY = 20
-PRACTICE_SEED = 3
-"""Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
-LEAD = NARROW * TOLERANCE
-"""A best split leads by this much, so that rounding gains to three places changes no choice."""
-
-
-def hidden_cases(task: str, seed: int) -> str:
-    """An item's cases as JSON, for the course to freeze. It holds arguments and no answers."""
-    cases = _hidden(TASKS[task], seed)
-    return json.dumps([{"args": c.args, "edge": c.edge} for c in cases], separators=(",", ":"))
+TIE = 1e-9
+"""Gains this close are equal."""
+MAX_READINGS = 2_000
+"""How many orders of a split's classes and children a diagnosis tries."""
 
 
-@lru_cache(maxsize=64)
-def load_cases(task: str, frozen: str) -> tuple[Case, ...]:
-    """Frozen cases, the ordinary ones first. Each works out its answers once, when asked."""
-    return tuple(Case(TASKS[task], case["args"], case["edge"]) for case in json.loads(frozen))
+@dataclass(frozen=True)
+class OwnCase:
+    """A case of an instructor's own task, with the results that it had when it was frozen."""
+
+    args: list[Any]
+    expected: Any
+    wrong: dict[str, Any]
+    """The result of each mistake that gives one. Like the rest, it is packed."""
 
 
-@cache
-def practice_cases(task: str) -> tuple[Case, ...]:
-    """What stands in for the hidden cases where no grade is at stake."""
-    return tuple(_hidden(TASKS[task], PRACTICE_SEED))
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A sample of the chapter's, or else an `own` case. Each answer is worked out once."""
+
+    task: Task
+    sample: Sample = field(default_factory=Sample)
+    edge: Edge | None = None
+    own: OwnCase | None = None
+    _known: dict[Way, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def args(self) -> list[Any]:
+        """The packed value of each of the task's names."""
+        return self.own.args if self.own else views.arguments(self.task, self.sample)
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """The types among the arguments that have to be unpacked, such as `frame`."""
+        return frozenset(_types(self.args))
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """The one node or split to score, or the splits to choose from."""
+        return splits(self.task, self.sample)
+
+    @cached_property
+    def key(self) -> Key:
+        """Every right answer."""
+        if self.own:
+            return self.key_of(unpack(self.own.expected))
+        if self.task.is_score:
+            return self.key_of(self._score(right_way(self.task.criterion)))
+        if self.task.is_choice:
+            return self.key_of(self.ranges(self.best))
+        if self.task.returns == "tree":
+            return self.key_of(self.tree_nodes)
+        examples = records(self.sample.new)
+        return self.key_of([trees.predictions(self.tree_nodes, new).pop() for new in examples])
+
+    def key_of(self, right: Any) -> Key:
+        """A key for this case under which something else is right."""
+        return Key(self.task.returns, right, list(self.sample.columns), self.task.tolerance)
+
+    @cached_property
+    def expected(self) -> Any:
+        """A right result to show. Where there are several, it is the one that convention picks."""
+        task, sample = self.task, self.sample
+        if task.returns == "tree":
+            return trees.first_tree(task, sample, self.tree_nodes)
+        if task.returns == "labels":
+            labels = {word(label): label for label in map(task.label, range(sample.classes))}
+            return [labels[label] for label in self.key.right]
+        if not task.is_choice:
+            return self.key.right
+        best = self.best[0]
+        name = trees.column_name(task, sample, best.attribute)
+        cut = round((best.low + best.high) / 2, 9)
+        return {"threshold": cut, "attribute": name, "split": [name, cut]}[task.returns]
+
+    @cached_property
+    def gains(self) -> list[float]:
+        """The right gain of each split."""
+        method = right_way(self.task.criterion).method
+        return [gain(method, split.children) for split in self.splits]
+
+    @cached_property
+    def best(self) -> list[Split]:
+        """The splits that are right to choose."""
+        return _leaders(self.splits, self.gains, TIE)
+
+    @cached_property
+    def tree_nodes(self) -> Nodes:
+        """Every right tree."""
+        return trees.grow(self.task, self.sample, right_way(self.task.criterion))
+
+    def follows(self, way: Way, answer: Answer | None) -> bool:
+        """Whether code that goes this way could give the answer. None is the lack of one."""
+        found = self._outcomes(way)
+        if self.task.is_score:
+            if answer is None:
+                return any(map(math.isnan, found))
+            return any(abs(answer - score) <= self.task.tolerance for score in found)
+        if self.task.returns == "labels":
+            pairs = zip(answer or (), found, strict=False)
+            return bool(answer) and all({label, None} & possible for label, possible in pairs)
+        return not found or is_right(self.key_of(found), answer)
+
+    def refutes(self, way: Way) -> bool:
+        """Whether code that goes this way gets the case wrong, whichever end of a tie it takes."""
+        if self.task.is_score:
+            return not abs(self._score(way) - self.key.right) < LEAD
+        if self.task.is_choice:
+            return self.misleads(way)
+        return all(self._is_wrong(self._grow(way, tie)) for tie in (0, -1))
+
+    def misleads(self, way: Way) -> bool:
+        """Whether this way chooses a wrong first split, whichever end of a tie it takes."""
+        right, chosen = self.ranges(self.best), self._chosen(way)
+        is_cut = self.task.returns != "attribute" and not any(
+            math.isnan(low) for _, low, _ in right
+        )
+        return not any(
+            name == other and (not is_cut or low <= cut < high)
+            for name, cut, _ in chosen[:1] + chosen[-1:]
+            for other, low, high in right
+        )
+
+    def _chosen(self, way: Way) -> list[list[Any]]:
+        candidates = way.candidates(self.task, self.sample)
+        gains = [gain(way.method, split.children) for split in candidates]
+        return self.ranges(_leaders(candidates, gains, self.task.tolerance))
+
+    def _is_wrong(self, tree: Nodes) -> bool:
+        if self.task.returns == "tree":
+            return not is_right(
+                self.key, read(self.key, trees.first_tree(self.task, self.sample, tree))
+            )
+        pairs = zip(self.key.right, records(self.sample.new), strict=True)
+        return any(not {label, None} & trees.predictions(tree, new) for label, new in pairs)
+
+    def _outcomes(self, way: Way) -> Any:
+        """All that a way could answer: scores, splits, trees, or labels for each new example."""
+        if way not in self._known:
+            found: Any
+            if self.task.is_score:
+                found = set(islice(self._scores(way), MAX_READINGS))
+            else:
+                found = self._chosen(way) if self.task.is_choice else self._grow(way)
+            if self.task.returns == "labels":
+                found = [trees.predictions(found, new) for new in records(self.sample.new)]
+            self._known[way] = found
+        return self._known[way]
+
+    def _grow(self, way: Way, tie: int | None = None) -> Nodes:
+        sample = self.whole if "whole-table" in way.mistakes else self.sample
+        return trees.grow(self.task, sample, way, tie)
+
+    @property
+    def whole(self) -> Sample:
+        """The sample as code sees it that overlooks `indices`."""
+        return replace(self.sample, indices=None)
+
+    def ranges(self, chosen: Sequence[Split]) -> list[list[Any]]:
+        """Splits as a key holds them. Under `x < t`, a gap's upper end is in and its lower out."""
+        if self.task.comparison == "<=":
+            return [[split.attribute, split.low, split.high] for split in chosen]
+        return [
+            [s.attribute, *(math.nextafter(x, math.inf) for x in (s.low, s.high))] for s in chosen
+        ]
+
+    def _score(self, way: Way) -> float:
+        """The way's score, with the classes and the children in the order given."""
+        return next(self._scores(way))
+
+    def _scores(self, way: Way) -> Iterator[float]:
+        """The way's scores, whatever order code meets the classes in, and whatever it skips."""
+        method, given = way.method, way.candidates(self.task, self.sample)[0].children
+        if self.task.returns == "impurity":
+            yield from _impurities(method, given[0])
+            return
+        table = splits(self.task, self.whole)[0].children if way.from_table else given
+        parent = method.parent(table if "parent" in way.from_table else given)
+        total = sum(method.sizes(given))
+        share = total / sum(method.sizes(table)) if "size" in way.from_table else 1
+        filled = [child for child, size in zip(given, method.sizes(given), strict=True) if size]
+        for children in [given, filled][: 1 + (len(filled) < len(given))]:
+            sizes = method.sizes(children)
+            a, b = method.factors(sizes)
+            each = [_of_child(method, c, n, total) for c, n in zip(children, sizes, strict=True)]
+            for weights in _weights(way, sizes):
+                for top, *values in product(_impurities(method, parent), *each):
+                    mean = sum(w * x for w, x in zip(weights, values, strict=True))
+                    yield a * top + b * share * mean
 
 
-@cache
-def public_cases(task: str) -> tuple[Case, ...]:
-    """The cases that feedback may show: the ordinary ones first, and the smallest first."""
-    cases = _draw(TASKS[task], Random(0), TASKS[task].form.public_sizes, PUBLIC_ORDINARY, 0)
-    return tuple(sorted(cases, key=lambda case: (case.edge is not None, _size(case))))
+def _types(packed: Any) -> Iterator[str]:
+    if isinstance(packed, dict) and TAG in packed:
+        yield packed[TAG]
+    for item in packed.values() if isinstance(packed, dict) else packed:
+        if isinstance(item, list | dict):
+            yield from _types(item)
 
 
-def refutes(case: Case, method: Method) -> bool:
-    """Whether a function that follows this method gets the case wrong, however it breaks ties."""
-    if case.task.numeric:
-        return bool(abs(case.scores(method)[0] - case.expected) >= WIDE * TOLERANCE)
-    return not any(split in case.best for split in case.leaders(method, TOLERANCE))
+def _leaders(candidates: Sequence[Split], gains: Sequence[float], slack: float) -> list[Split]:
+    top = max((each for each in gains if not math.isnan(each)), default=math.nan)
+    return [split for split, each in zip(candidates, gains, strict=True) if each >= top - slack]
 
 
-def _hidden(task: Task, seed: int) -> list[Case]:
-    return _draw(task, Random(seed), task.form.hidden_sizes, ORDINARY, HIDDEN)
+def _impurities(method: Method, node: Node) -> list[float]:
+    """A node's impurity with each class first, and with or without the classes that it lacks."""
+    if method.criterion == "squared_error":
+        return [method.impurity(node)]
+    forms = dict.fromkeys([tuple(node), tuple(filter(None, node))])
+    values = (method.impurity(form[k:] + form[:k]) for form in forms for k in range(len(form)))
+    return list({round(value, 9): value for value in values}.values())
 
 
-def _draw(task: Task, rng: Random, sizes: Sequence[int], ordinary: int, total: int) -> list[Case]:
-    plain = _stream(task, rng, sizes, None)
-    cases = _refuting(_distinct([], plain, ordinary), rivals(task), plain)
-    for edge in task.form.edges:
-        stream = _stream(task, rng, sizes, edge)
-        cases += _refuting(list(islice(stream, OF_EACH_EDGE)), edge_rivals(task, edge), stream)
-    return sorted(_distinct(cases, plain, total), key=lambda case: case.edge is not None)
+def _of_child(method: Method, child: Node, size: float, total: float) -> list[float]:
+    if not size:
+        return [0.0, 1.0]  # 1 − Σ p² comes to 1 for a child with no examples
+    return [method.child(child, total)] if method.child else _impurities(method, child)
 
 
-def _distinct(cases: list[Case], more: Iterator[Case], least: int) -> list[Case]:
-    """The cases without repeats, and more until there are at least so many."""
-    found = {repr(case.args): case for case in cases}
-    while len(found) < least:
-        found.setdefault(repr((case := next(more)).args), case)
-    return list(found.values())
-
-
-def _refuting(cases: list[Case], methods: Sequence[Method], more: Iterator[Case]) -> list[Case]:
-    """The cases, and one more for each method that would have passed them all."""
-    for method in methods:
-        if not any(refutes(case, method) for case in cases):
-            cases.append(next(case for case in more if refutes(case, method)))
-    return cases
-
-
-def _stream(task: Task, rng: Random, sizes: Sequence[int], edge: Edge | None) -> Iterator[Case]:
-    for turn in count():
-        for tries in count():
-            # The first two are about as small as such a case can be.
-            allowed = sizes[: 1 + tries // 4] if turn < 2 else sizes
-            args = task.form.draw(rng, Wish(rng.choice(allowed), edge, turn))
-            if args and _is_telling(case := Case(task, args, edge)):
-                yield case
-                break
-
-
-def _is_telling(case: Case) -> bool:
-    """Whether every sound way to choose agrees on the case, and a careless way could fail it."""
-    match case.task.returns:
-        case "tree":
-            return _is_clear_throughout(case)
-        case "threshold" if case.edge == "repeats":
-            return _is_clear(case) and _punishes_parting_equals(case)
-        case "threshold" | "attribute":
-            return _is_clear(case) and len(case.best) < len(case.splits)
-    return True
-
-
-def _is_clear(case: Case, *, may_gain_nothing: bool = False) -> bool:
-    gains = case.scores(right_method(case.task.criterion))
-    top = max(gains, default=0.0)
-    gaps = [top - gain for gain in gains]
-    if top < LEAD and not (may_gain_nothing and top < TIE):
-        return False
-    return not any(TIE < gap < LEAD for gap in gaps)
-
-
-def _is_clear_throughout(case: Case) -> bool:
-    """Whether the choice is clear at every node of every tree that ties could lead to."""
-    rows, labels = case.args
-    if len(set(labels)) == 1:
-        return True
-    if not _is_clear(case, may_gain_nothing=case.edge == "conflict"):
-        return False
-    for name in (split.attribute for split in case.best if len(split.children) > 1):
-        for value in {row[name] for row in rows}:
-            kept = [k for k, row in enumerate(rows) if row[name] == value]
-            child = [[rows[k] for k in kept], [labels[k] for k in kept]]
-            if not _is_clear_throughout(Case(case.task, child, case.edge)):
-                return False
-    return True
-
-
-def _punishes_parting_equals(case: Case) -> bool:
-    """Whether a sweep that also cuts between equal values ends on a wrong threshold."""
-    values, labels = zip(*sorted(zip(*case.args, strict=True)), strict=True)
-    by_position = Case(case.task, [range(len(values)), labels])
-    right = {split.low for split in case.best}
-    return not any(values[int(split.low)] in right for split in by_position.best)
-
-
-def _size(case: Case) -> tuple[int, float]:
-    nodes = case.splits[0].children
-    return repr(case.args).count(","), sum(map(sum, nodes)) + len(repr(case.args))
+def _weights(way: Way, sizes: list[float]) -> Iterator[Sequence[float]]:
+    yield way.method.weights(sizes)
+    if way.any_weights:
+        turned = (way.method.weights(sizes[k:] + sizes[:k]) for k in range(len(sizes)))
+        yield from {order: None for each in turned for order in islice(permutations(each), 120)}

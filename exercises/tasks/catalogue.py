@@ -1,80 +1,106 @@
-"""The code tasks, by name. Their words and model solutions are in `catalogue.toml`."""
+"""The chapter's code tasks by name, and the part that asks for one under any call and options."""
 
 import tomllib
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from exercises.parts import Code
-from exercises.tasks import forms
-from exercises.tasks.drawing import Args
+from exercises.parts import TOLERANCE, Code
+from exercises.tasks import solutions, views
+from exercises.tasks.calls import Call, read_call
+from exercises.tasks.cases import Case
+from exercises.tasks.pools import dump_case
+from exercises.tasks.samples import Sample
+from exercises.tasks.selection import draw_example
+from exercises.tasks.task import Returns, Task
 from exercises.text import Text
-
-Returns = Literal["impurity", "gain", "threshold", "attribute", "tree"]
 
 READY_MADE = ("scipy.stats.entropy", "sklearn")
 """What an item forbids unless it says otherwise."""
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    """A function to write."""
+class Entry:
+    """A task of `catalogue.toml`: a meaning, and the parameters of its default call."""
 
     name: str
     returns: Returns
     criterion: str
-    form: forms.Form
     section: str
     parameters: str
-    summary: Text
-    example: Args
     body: str
-    """Of the model solution, which needs nothing but `math`."""
+    """Of the model solution, which reads the parameters and needs nothing but `math`."""
+    bodies: Mapping[str, str] = field(default_factory=dict)
+    """Other bodies, for `numeric` features or a `limited` depth."""
+    summary: Text | None = None
+    """The statement of the default call, for the tasks that `check` and `practice` know."""
+    example: list[Any] | None = None
 
-    @cached_property
-    def numeric(self) -> bool:
-        """Whether it returns a score, where the other tasks choose by scores."""
-        return self.returns in ("impurity", "gain")
+    @property
+    def offered(self) -> tuple[str, ...]:
+        """The names that a call may use."""
+        return views.offered(self.returns, regression=self.criterion == "squared_error")
 
-    def part(self, function: str | None = None, forbid: tuple[str, ...] = READY_MADE) -> Code:
-        """The part that asks for this task, under the task's name or another."""
-        signature = f"{function or self.name}({self.parameters})"
-        imports = "import math\n\n\n" if "math." in self.body else ""
-        solution = Text.same(f"{imports}def {signature}:\n{self.body}")
-        return Code(function or self.name, Text.same(signature), self.name, solution, forbid)
+    def task(self, function: str | None = None, call: str | None = None, **options: Any) -> Task:
+        """The task under a call, by default its own. Options are the fields of `Task`."""
+        call = call or f"{function or self.name}({self.parameters})"
+        names = read_call(call, self.offered).names
+        usual: dict[str, Any] = {"criterion": self.criterion}
+        cuts = "threshold" in names or self.returns in ("threshold", "split")
+        if cuts or (self.returns == "labels" and "X" in names):
+            usual["features"] = "numeric"
+        if any(name in views.TWO_CLASS_NAMES for name in names):
+            usual["labels"] = (0, 1)
+        return Task(self.returns, call, names, TOLERANCE, **usual | options)
 
-
-_SHAPES: dict[str, tuple[Returns, str, forms.Form]] = {
-    "entropy": ("impurity", "entropy", forms.COUNTS),
-    "gini": ("impurity", "gini", forms.COUNTS),
-    "information_gain": ("gain", "entropy", forms.SPLIT),
-    "label_entropy": ("impurity", "entropy", forms.LABELS),
-    "label_gain": ("gain", "entropy", forms.COLUMN),
-    "best_threshold": ("threshold", "entropy", forms.NUMBERS),
-    "best_attribute": ("attribute", "entropy", forms.MIXED_TABLE),
-    "variance_reduction": ("gain", "squared_error", forms.TARGETS),
-    "build_tree": ("tree", "entropy", forms.TABLE),
-    "entropia_binaria": ("impurity", "entropy", forms.PROPORTION),
-    "gini_binario": ("impurity", "gini", forms.PROPORTION),
-    "entropia": ("impurity", "entropy", forms.PAIR),
-    "ganho_informacao": ("gain", "entropy", forms.PAIR_SPLIT),
-}
-
-
-def _read(path: Path) -> dict[str, Task]:
-    return {
-        name: Task(
-            name,
-            *_SHAPES[name],
-            section=entry["section"],
-            parameters=entry["parameters"],
-            summary=Text(entry["en"], entry["pt"]),
-            example=entry["example"],
-            body=entry["body"],
+    def part(
+        self,
+        function: str | None = None,
+        forbid: tuple[str, ...] = READY_MADE,
+        task: Task | None = None,
+        table: Sample | None = None,
+    ) -> Code:
+        """The part that asks for this task. Raises `ValueError` if no answer could be right."""
+        task = task or self.task(function)
+        call = call_of(task)
+        example: Case | None
+        if self.example and task == self.task(call.main):
+            example, summary = Case(task, views.from_arguments(task, self.example)), self.summary
+        elif example := draw_example(task, table):
+            summary = None
+        else:
+            raise ValueError("no case can be drawn with these options. Loosen them")
+        solution = Text.same(self._solution(task, call))
+        label = Text.same("; ".join(filter(None, map(str.strip, task.call.splitlines()))))
+        return Code(
+            call.main, label, self.name, solution, forbid, task, dump_case(example), summary
         )
-        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
-    }
+
+    def _solution(self, task: Task, call: Call) -> str:
+        """By this entry's body under its own call, and otherwise by that of its meaning."""
+        alike = (entry for entry in CATALOGUE.values() if entry.returns == self.returns)
+        general = self if task.is_regression else next(alike)
+        entry = self if task == self.task(call.main) else general
+        limited = bool(task.max_depth) or task.uses("max_depth")
+        variant = "numeric" if task.features == "numeric" else "limited" if limited else ""
+        body = entry.bodies.get(variant, entry.body)
+        return solutions.model_solution(task, call, entry.name, body)
 
 
-TASKS = _read(Path(__file__).with_suffix(".toml"))
+def call_of(task: Task) -> Call:
+    """A task's call, as it was read."""
+    return read_call(task.call, task.names)
+
+
+def _read(path: Path) -> dict[str, Entry]:
+    entries = {}
+    for name, fields in tomllib.loads(path.read_text(encoding="utf-8")).items():
+        summary = Text(fields.pop("en"), fields.pop("pt")) if "en" in fields else None
+        entries[name] = Entry(name, summary=summary, **fields)
+    return entries
+
+
+CATALOGUE = _read(Path(__file__).with_suffix(".toml"))
+TASKS = {name: entry for name, entry in CATALOGUE.items() if entry.summary}
+"""Those that `check` knows by name, and that `practice` offers."""

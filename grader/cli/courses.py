@@ -9,6 +9,7 @@ import click
 
 from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
+from grader.course.code_items import task_edits
 from grader.course.course import Course
 from grader.course.questions import question_edits
 from grader.course.set_files import set_paths
@@ -51,7 +52,8 @@ def open_course(invocation: Invocation) -> Course:
 def read_set(course: Course, name: str) -> ProblemSet:
     """Load a set, and tell the instructor of any edit that does not apply."""
     problem_set = load_set(course, name)
-    for line in (*problem_set.notices, *question_edits(course, problem_set)):
+    edits = (*question_edits(course, problem_set), *task_edits(course, problem_set))
+    for line in (*problem_set.notices, *edits):
         notice(line)
     return problem_set
 

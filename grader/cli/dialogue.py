@@ -20,12 +20,14 @@ from grader.cli.results import print_marks
 from grader.cli.terminal import console, printable, styled
 from grader.course.practice_log import Learner, lone_learner, record
 from grader.course.practice_topics import Exercise
-from grader.marking.code.own_files import check_files
+from grader.marking.code.local_check import mark_locally, read_files
+from grader.marking.code.marker import Asked
 from grader.marking.marks import PartMark
 from grader.marking.typed import mark_typed
 from grader.render.plain import problem_text, wrap
 from grader.render.problems import Block
 from grader.render.starters import how_to_answer
+from grader.sandbox.limits import Limits
 from grader.translation import translator
 
 _ = translator("study")
@@ -193,13 +195,13 @@ def _prompt(part: Part) -> Text:
 def _mark_file(name: str, part: Code) -> tuple[PartMark, ...]:
     try:
         path = Path(name).expanduser()
-        items = check_files([path]).items if path.is_file() else None
+        files = read_files([path]).all if path.is_file() else None
     except (OSError, RuntimeError):  # `~nobody` raises the latter
-        items = None
-    if items is None:
+        files = None
+    if files is None:
         raise Refusal(_("There is no file {name} that can be read.", name=name))
-    marks = next((item.marks for item in items if item.id == part.id), None)
-    if marks is None:
+    marks = tuple(mark_locally([Asked(part)], files, Limits()))
+    if marks[0].verdict == "blank" and marks[0].failure:
         raise Refusal(_("{name} does not define {function}.", name=name, function=part.id))
     if marks[0].verdict in ("unreadable", "error") and marks[0].note:
         raise Refusal(marks[0].note)

@@ -1,24 +1,27 @@
 """`treegrade generate`."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 import click
 
+from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, with_progress
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
+from grader.course.code_items import starter_gaps
 from grader.course.course import Course
 from grader.course.exports import VARIANTS, export_questions, print_papers
-from grader.course.handouts import handout, named_handouts, write_handouts
+from grader.course.handouts import Packer, named_handouts, write_handouts
 from grader.course.papers import named_papers, unnamed_papers
 from grader.course.roster import Enrolled, enrolled, whole_class
 from grader.course.sets import ProblemSet
 
-Format = Literal["html", "pdf", "moodle", "qti"]
+Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
 
 
 @click.command("generate")
@@ -27,16 +30,17 @@ Format = Literal["html", "pdf", "moodle", "qti"]
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["html", "pdf", "moodle", "qti"], case_sensitive=False),
+    type=click.Choice(["html", "notebook", "pdf", "moodle", "qti"], case_sensitive=False),
     default="html",
-    help="html writes a folder for each student; pdf writes papers, keys and a class table; "
+    help="html writes a folder for each student; notebook does too, with the code items in a "
+    "notebook for Jupyter or Colab; pdf writes papers, keys and a class table; "
     "moodle and qti (Canvas) write one file to import.",
 )
 @click.option(
     "--variants",
     type=click.IntRange(0, 100_000),
     metavar="N",
-    help="For html and pdf, also issue N unnamed papers, which are bound to students by their "
+    help="Also issue N unnamed papers, which are bound to students by their "
     f"codes. For moodle and qti, the variants of each item ({VARIANTS} by default).",
 )
 @with_invocation
@@ -51,6 +55,7 @@ def command(
     \b
     Example:
       treegrade generate hw1 --out handouts
+      treegrade generate lab1 --format notebook --out handouts
       treegrade generate hw1 --format pdf --variants 5 --out exam
       treegrade generate hw1 --format moodle --out hw1.xml
     """
@@ -67,7 +72,9 @@ def command(
             )
             summary = f"Wrote {held} of {problem_set.id} in {out}."
         else:
-            write = _print if form == "pdf" else _hand_out
+            if form == "notebook" and not any(item.is_code for item in problem_set.items):
+                raise Refusal(f"{problem_set.id} has no code items to put in a notebook.")
+            write = _print if form == "pdf" else partial(_hand_out, as_notebook=form == "notebook")
             students = enrolled(course) if variants else whole_class(course)
             place = write(course, problem_set, students, variants or 0, out, invocation.spoken)
             count = len(students) + (variants or 0)
@@ -82,9 +89,12 @@ def _hand_out(
     unnamed: int,
     out: Path,
     lang: Language,
+    as_notebook: bool,
 ) -> str:
-    spare = (handout(course, paper, lang) for paper in unnamed_papers(course, problem_set, unnamed))
-    handouts = chain(named_handouts(course, problem_set, students, lang), spare)
+    _tell(starter_gaps(problem_set))
+    packer = Packer(course, problem_set, lang, as_notebook)
+    spare = map(packer.handout, unnamed_papers(course, problem_set, unnamed))
+    handouts = chain(named_handouts(packer, students), spare)
     shown = with_progress(handouts, len(students) + unnamed, "Generating")
     if kept := list(write_handouts(course, problem_set.id, shown, out)):
         names = ", ".join(map(str, kept[:5])) + ", …" * (len(kept) > 5)

@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from db.database import Database, MissingDriver, StorageError
+from exercises.kinds.code import code_kind
 from exercises.kinds.review import review_kind
 from exercises.library import Library, load_library
 from exercises.quiz.bank import load_bank
@@ -68,10 +69,11 @@ class Course:
 
     @cached_property
     def library(self) -> Library:
-        """The built-in kinds, with the course's own `kinds/` and `questions.toml`."""
+        """The built-in kinds, with the course's own `kinds/`, `tasks/` and `questions.toml`."""
         path = self.folder / "questions.toml"
         own = {str(path): decode(path.read_bytes())} if path.is_file() else {}
-        return load_library(review_kind(load_bank(own)), folder=self.folder / "kinds")
+        kinds = review_kind(load_bank(own)), code_kind(self.folder / "tasks")
+        return load_library(*kinds, folder=self.folder / "kinds")
 
     @cached_property
     def secret(self) -> bytes:

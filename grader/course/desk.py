@@ -1,6 +1,6 @@
 """One student at one set, as the site needs it: open it, hand something in, look back."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -55,11 +55,11 @@ class Work:
         """The answers that count."""
         return standing_result(self.problem_set, self.grade, self.issued)
 
-    def result(self, numbers: Numbers, absent: Collection[str] = ()) -> Result:
+    def result(self, numbers: Numbers, absent: Mapping[str, str] | None = None) -> Result:
         """These answers, as `submit` tells them."""
         beyond = [id for id, number in numbers.items() if number > self.latest.get(id, number)]
         delivery = Delivery(self.grade.record.student, "web")
-        receipt = Receipt(delivery, self.issued, [], list(absent), dict(numbers), beyond=beyond)
+        receipt = Receipt(delivery, self.issued, [], absent or {}, dict(numbers), beyond=beyond)
         return attempt_result(self.problem_set, self.grade, receipt)
 
     def is_waiting(self, numbers: Numbers) -> bool:

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from exercises.parts import Code
 from exercises.tasks.starter import starter
 from exercises.text import Language
+from grader.course.code_items import code_items
 from grader.course.course import Course, chunks
 from grader.course.deliveries import digest
 from grader.course.papers import issue, named_papers
@@ -18,8 +18,10 @@ from grader.course.roster import Enrolled
 from grader.course.sets import ProblemSet, load_set
 from grader.course.workers import LocalWorkers, outcome
 from grader.lms.tables import replacing
+from grader.marking.code.marker import Asked
 from grader.render.pages import problem_page
 from grader.render.paper import Paper
+from grader.render.self_check import self_check_source
 from grader.render.starters import answer_sheet
 
 WORTH_WORKERS = 1_000
@@ -38,46 +40,77 @@ class Handout:
     files: dict[str, bytes]
 
 
-def handout(course: Course, paper: Paper, lang: Language) -> Handout:
-    """What a student is given of a paper."""
-    files = {name: text.encode() for name, text in _files(course, paper, lang)}
-    return Handout(paper.student or f"variant-{paper.variant}", files)
+@dataclass(frozen=True)
+class Packer:
+    """Makes the folder of any paper of one set."""
+
+    course: Course
+    problem_set: ProblemSet
+    lang: Language
+    as_notebook: bool = False
+
+    def handout(self, paper: Paper) -> Handout:
+        """What a student is given of a paper."""
+        files = {name: text.encode() for name, text in self._files(paper)}
+        return Handout(paper.student or f"variant-{paper.variant}", files)
+
+    def _files(self, paper: Paper) -> Iterator[tuple[str, str]]:
+        own, library = self.problem_set.starter, self.course.library
+        is_typed = any(not item.is_code for item in self.problem_set.items)
+        if is_typed or not self.as_notebook:
+            yield "problems.html", problem_page(paper, library, self.lang)
+        if is_typed:
+            yield "answers.txt", answer_sheet(paper, self.lang)
+        if self._code and (self.as_notebook or (own and own.is_notebook)):
+            from grader.render.notebook import notebook  # nbformat is slow to import
+
+            yield f"{paper.set}.ipynb", notebook(paper, self._code, own, library, self.lang)
+        elif self._code:
+            yield "solution.py", self._script
+
+    @cached_property
+    def _code(self) -> dict[str, Asked]:
+        return code_items(self.course, self.problem_set)
+
+    @cached_property
+    def _script(self) -> str:
+        if own := self.problem_set.starter:
+            return f"{own.code.rstrip()}\n\n\n{self_check_source(self._code, self.lang)}\n"
+        return starter([asked.part for asked in self._code.values()], self.lang)
 
 
-def named_handouts(
-    course: Course, problem_set: ProblemSet, students: Sequence[Enrolled], lang: Language
-) -> Iterator[Handout]:
+def named_handouts(packer: Packer, students: Sequence[Enrolled]) -> Iterator[Handout]:
     """Each student's handout, issuing what they lack. A large class is shared among workers."""
+    course, problem_set = packer.course, packer.problem_set
     count = min(os.cpu_count() or 1, MAX_WORKERS)
     if len(students) < WORTH_WORKERS or count == 1:
-        yield from _prepare(course, problem_set, students, lang)
+        yield from _prepare(packer, students)
         return
+    order = course.folder, problem_set.id, packer.lang, packer.as_notebook
     in_flight: deque[Future[list[Handout]]] = deque()
     with LocalWorkers(count, warm=False) as workers:
         for share in chunks(students, SHARE):
             issue(course, problem_set, share, [])  # here, so that codes follow the roster's order
-            in_flight.append(workers.submit(_share, course.folder, problem_set.id, share, lang))
+            in_flight.append(workers.submit(_share, order, share))
             if len(in_flight) > count:
                 yield from outcome(in_flight.popleft())
         while in_flight:
             yield from outcome(in_flight.popleft())
 
 
-def _prepare(
-    course: Course, problem_set: ProblemSet, students: Sequence[Enrolled], lang: Language
-) -> Iterator[Handout]:
-    return (handout(course, paper, lang) for paper in named_papers(course, problem_set, students))
+def _prepare(packer: Packer, students: Sequence[Enrolled]) -> Iterator[Handout]:
+    return map(packer.handout, named_papers(packer.course, packer.problem_set, students))
 
 
-def _share(folder: Path, set_id: str, students: list[Enrolled], lang: Language) -> list[Handout]:
-    return list(_prepare(*_opened(folder, set_id), students, lang))
+def _share(order: tuple[Path, str, Language, bool], students: list[Enrolled]) -> list[Handout]:
+    return list(_prepare(_own_packer(*order), students))
 
 
 @cache
-def _opened(folder: Path, set_id: str) -> tuple[Course, ProblemSet]:
-    """A worker's own course, which stays open for as long as the worker lives."""
+def _own_packer(folder: Path, set_id: str, lang: Language, as_notebook: bool) -> Packer:
+    """A worker's own, whose course stays open for as long as the worker lives."""
     course = Course(folder)
-    return course, load_set(course, set_id)
+    return Packer(course, load_set(course, set_id), lang, as_notebook)
 
 
 def write_handouts(
@@ -103,13 +136,3 @@ def write_handouts(
                 elif old != new:
                     with replacing(path) as file:
                         file.write(data)
-
-
-def _files(course: Course, paper: Paper, lang: Language) -> Iterator[tuple[str, str]]:
-    parts = [part for question in paper.questions for part in question.problem.parts]
-    code = [part for part in parts if isinstance(part, Code)]
-    yield "problems.html", problem_page(paper, course.library, lang)
-    if len(code) < len(parts):
-        yield "answers.txt", answer_sheet(paper, lang)
-    if code:
-        yield "solution.py", starter(code, lang)

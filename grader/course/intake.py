@@ -1,7 +1,7 @@
 """The one way in for all work: check it, then commit it byte for byte. Marking comes afterwards."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,8 +34,8 @@ class Receipt:
     paper: Issued
     faults: list[Text]
     """All that could not be read. `accept_one` refuses instead."""
-    absent: list[str]
-    """Code items whose function was not in the code that was sent."""
+    absent: Mapping[str, str]
+    """Code items whose function was not in the code, each with any similar name that was."""
     answers: dict[str, int] = field(default_factory=dict)
     """For each item that it answers, the number of that answer in the record."""
     new: dict[str, Offer] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from grader.course.deliveries import FORM, Contents, Delivery, digest
 from grader.course.papers import Issued
 from grader.course.sets import ProblemSet
 from grader.lms.class_table import boxes
-from grader.marking.code.presence import presence
+from grader.marking.code.presence import code_text, presence, similar_name
 from grader.marking.sheet import read_sheet
 from grader.marking.typed import mark_typed
 from grader.sandbox.program import read_program
@@ -44,8 +44,8 @@ class Reading:
     offers: dict[str, Offer] = field(default_factory=dict)
     unreadable: list[Text] = field(default_factory=list)
     """The answers to parts that could not be read."""
-    absent: list[str] = field(default_factory=list)
-    """Code items whose function the code does not define."""
+    absent: dict[str, str] = field(default_factory=dict)
+    """Code items whose function the code lacks, each with any similar name that it has."""
     aimless: Offer | None = None
     """Code that has none of the asked functions."""
 
@@ -157,7 +157,8 @@ def _add_code(reading: Reading, problem_set: ProblemSet) -> None:
     except Refusal as refusal:
         reading.faults.append(refusal.text)
         return
-    found = presence(list(asked.values()), files)
+    starter = problem_set.starter.code if problem_set.starter else ""
+    found = dict(zip(asked, presence(list(asked.values()), files, starter), strict=True))
     # Names matter only where one file may import another.
     said = [
         (name if len(files) > 1 else "", digest(data.replace(b"\r\n", b"\n").strip()))
@@ -165,7 +166,9 @@ def _add_code(reading: Reading, problem_set: ProblemSet) -> None:
     ]
     origin = frozenset(contents.digests[name] for name in contents.scripts)
     offer = Offer(digest(json.dumps(said).encode()), origin)
-    reading.offers |= {id: offer for id, part in asked.items() if found[part.id] == "written"}
-    reading.absent = [id for id, part in asked.items() if found[part.id] == "absent"]
+    reading.offers |= {id: offer for id, state in found.items() if state == "written"}
+    if absent := [id for id, state in found.items() if state == "absent"]:
+        code, names = code_text(files), [part.id for part in asked.values()]
+        reading.absent = {id: similar_name(asked[id].id, code, names) for id in absent}
     if len(reading.absent) == len(asked):
         reading.aimless = offer

@@ -9,17 +9,17 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from db import models as db
 from db.database import insert_new, insert_rows
-from exercises.parts import Code, Part
+from exercises.kinds.code import freeze_cases
+from exercises.parts import Part
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts
-from exercises.tasks.cases import hidden_cases
 from grader.course.course import Course, chunks
 from grader.course.grade import due_for
 from grader.course.ledger import load_extensions
 from grader.course.roster import Enrolled
 from grader.course.set_files import load_spec
-from grader.course.sets import Item, ProblemSet
+from grader.course.sets import Item, ProblemSet, naming_item
 from grader.course.settings import now
 from grader.marking.job import stored_parts
 from grader.render.paper import Paper, Question
@@ -150,6 +150,24 @@ def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool])
     return list(papers.values())
 
 
+def issued_code(course: Course, set_id: str, item: Item) -> Frozen | None:
+    """The problem that everyone has for a code item, or None if nobody has it yet."""
+    if not item.is_code:
+        return None
+    q = db.problems.c
+    query = select(q.pk, q.kind, q.version, q.data, CURRENT_PARTS).join(db.items)
+    query = query.where(db.items.c.set_id == set_id, db.items.c.id == item.id)
+    with course.reading() as connection:
+        row = connection.execute(query.order_by(q.pk).limit(1)).first()
+    return Frozen(*row) if row else None
+
+
+def draw_cases(course: Course, set_id: str, item: Item) -> str:
+    """The cases that a code item gets when it is issued, as they are stored."""
+    with naming_item(item.recipe.where):
+        return freeze_cases(item.code_data, item.code, course.seed("item", set_id, item.id))
+
+
 def part_ids(course: Course, problem_set: ProblemSet) -> dict[str, list[str]]:
     """For each item that is answered by typing, every part id that some variant has."""
     query = select(db.items.c.id, db.problems.c.part_ids).select_from(db.problems.join(db.items))
@@ -192,7 +210,9 @@ def _complete(
     for item in items:
         if lacking := [paper for paper in papers if item.id not in paper.problems]:
             item_pk = _freeze_item(course, problem_set.id, item)
-            shared = item.shared and _columns(item.shared)
+            # A latecomer gets a code item as the others have it, whatever its files say by now.
+            earlier = issued_code(course, problem_set.id, item)
+            shared = item.shared and _columns(earlier.problem if earlier else item.shared)
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
                 seed = course.seed("problem", owner, problem_set.id, item.id)
@@ -223,10 +243,9 @@ def _freeze_item(course: Course, set_id: str, item: Item) -> int:
     with course.reading() as connection:
         row = connection.execute(query).first()
     if row is None:
-        seed = course.seed("item", set_id, item.id)
-        # Drawing first keeps options that yield no problem from being frozen.
-        part = (item.shared or item.recipe.draw(seed)).parts[0]
-        cases = hidden_cases(part.task, seed) if isinstance(part, Code) else None
+        if not item.shared:  # drawing first keeps options that yield no problem from being frozen
+            item.recipe.draw(course.seed("item", set_id, item.id))
+        cases = draw_cases(course, set_id, item) if item.is_code else None
         new = {"set_id": set_id, "id": item.id, "spec": item.spec.dump(), "cases": cases}
         with course.writing() as connection:
             insert_new(connection, db.items, [{**new, "issued_at": now()}])

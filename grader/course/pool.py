@@ -25,7 +25,7 @@ from grader.course.practice_topics import Exercise
 from grader.course.settings import now
 from grader.course.turns import Turns
 from grader.course.workers import Markers
-from grader.marking.code.marker import practise_code, try_code
+from grader.marking.code.marker import Asked, mark_code
 from grader.marking.marks import PartMark
 from grader.sandbox.limits import Limits
 from grader.sandbox.program import read_program
@@ -90,15 +90,15 @@ class MarkingPool:
         """Queue a student's unmarked attempts."""
         self._take_up(course, db.attempts.c.student_pk == student)
 
-    def check(self, student: int, place: str, parts: Sequence[Code], files: Files) -> None:
+    def check(self, student: int, place: str, asked: Sequence[Asked], files: Files) -> None:
         """Queue a free check on the public cases."""
-        self._try(student, place, parts, files, try_code, lambda _marks: None)
+        self._try(student, place, asked, files, lambda _marks: None, public_only=True)
 
     def practise(self, learner: Learner, place: str, exercise: Exercise, files: Files) -> None:
         """Queue a practice answer."""
         parts = [part for part in exercise.problem.parts if isinstance(part, Code)]
         keep = partial(record, learner, exercise, {parts[0].id: editable(files)})
-        self._try(learner.student, place, parts, files, practise_code, keep)
+        self._try(learner.student, place, list(map(Asked, parts)), files, keep, public_only=False)
 
     def trial(self, student: int | None, place: str) -> Trial | None:
         """A student's latest trial, if it was for this place."""
@@ -117,20 +117,21 @@ class MarkingPool:
         self,
         student: int | None,
         place: str,
-        parts: Sequence[Code],
+        asked: Sequence[Asked],
         files: Files,
-        run: Callable[..., list[PartMark]],
         keep: Callable[[Sequence[PartMark]], None],
+        *,
+        public_only: bool,
     ) -> None:
         self.require_sandbox()
         trial = self._trials[student] = Trial(place, editable(files))
 
         def chore() -> None:
             note = _("We could not run this code. It has cost you nothing: try again.")
-            marks = [PartMark(part.id, "error", note=note) for part in parts]
+            marks = [PartMark(one.part.id, "error", note=note) for one in asked]
             try:
-                executor, confined = self.markers.executor, self.markers.confined
-                marks = executor.submit(run, parts, files, self._limits, confined=confined).result()
+                run = partial(mark_code, confined=self.markers.confined, public_only=public_only)
+                marks = self.markers.executor.submit(run, asked, files, self._limits).result()
                 keep(marks)
             finally:
                 trial.marks = marks

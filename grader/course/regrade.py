@@ -10,11 +10,14 @@ from sqlalchemy import Connection, select
 
 from db import models as db
 from db.database import insert_rows
+from exercises.kinds.code import with_mended_cases
 from exercises.library import Library
-from exercises.parts import Choice, Order, Part, Written
+from exercises.parts import Choice, Code, Order, Part, Written
 from exercises.problem import solve
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts
+from exercises.validation import validate
+from grader.course.code_items import code_items
 from grader.course.course import Course, chunks, decision
 from grader.course.grade import derive_grade
 from grader.course.later_marks import later_mark, mark_row
@@ -26,6 +29,7 @@ from grader.course.records import Answer, Mark, Record
 from grader.course.roster import Enrolled, load_students
 from grader.course.sets import ProblemSet
 from grader.course.workers import MAX_IN_FLIGHT, Markers
+from grader.marking.code.marker import Asked
 from grader.marking.job import Marked, load_marks
 from grader.marking.marks import PartMark
 
@@ -84,7 +88,9 @@ def regrade(
 ) -> Regraded:
     """Preview a regrade or, with `apply`, store it. Each chunk of papers is stored whole."""
     done = Regraded()
-    rework = lru_cache(maxsize=256)(partial(_rework, course.library))
+    rework = lru_cache(maxsize=256)(
+        partial(_rework, course.library, code_items(course, problem_set))
+    )
     keys = progress(paper_keys(course, problem_set))
     for chunk in chunks(keys, ATTEMPTS_AT_A_TIME * min(markers.count, MAX_IN_FLIGHT)):
         with course.reading() as connection:
@@ -115,17 +121,21 @@ def _load(
     return papers, load_records(connection, problem_set.id, holders)
 
 
-def _rework(library: Library, kind: str, data: str) -> Frozen:
+def _rework(library: Library, code: Mapping[str, Asked], item: str, kind: str, data: str) -> Frozen:
     values = json.loads(data)
     values = with_todays_key(library, values) if kind == "review" else values
     problem = solve(library.kind(kind), values)
-    return Frozen(0, kind, problem.version, data, dump_parts(problem.parts))
+    parts = problem.parts
+    if isinstance(part := parts[0], Code) and _asked(parts) == _asked([code[item].part]):
+        checked = validate(library.kind(kind).data, values, item)
+        parts = (with_mended_cases(checked, part, code[item].cases or ""),)
+    return Frozen(0, kind, problem.version, data, dump_parts(parts))
 
 
 def _corrections(
     problem_set: ProblemSet,
     papers: Sequence[Issued],
-    rework: Callable[[str, str], Frozen],
+    rework: Callable[[str, str, str], Frozen],
     attention: list[str],
 ) -> dict[int, Frozen]:
     """By problem, the keys that today's kinds work out differently."""
@@ -133,7 +143,7 @@ def _corrections(
     for item in problem_set.items:
         for old in filter(None, (paper.problems.get(item.id) for paper in papers)):
             try:
-                new = rework(old.kind, old.data)
+                new = rework(item.id, old.kind, old.data)
                 if new.stored != old.stored and _asked(new.parts) != _asked(old.parts):
                     raise Refusal("its kind now asks for other parts or options")
             except Exception as error:  # An instructor's own kind may raise anything.
@@ -146,12 +156,13 @@ def _corrections(
 
 def _asked(parts: Sequence[Part]) -> list[object]:
     """What an answer refers to. The letter B means nothing once the options have moved."""
-    return [
-        (part.id, part.type, [option.name or option.label for option in part.options])
-        if isinstance(part, Choice | Order)
-        else (part.id, part.type)
-        for part in parts
-    ]
+
+    def details(part: Part) -> object:
+        if isinstance(part, Choice | Order):
+            return [option.name or option.label for option in part.options]
+        return (part.spec.call, part.spec.names) if isinstance(part, Code) else None
+
+    return [(part.id, part.type, details(part)) for part in parts]
 
 
 def _mark_again(

@@ -16,6 +16,7 @@ from grader.course.papers import Frozen, load_papers
 from grader.course.roster import Enrolled, whole_class
 from grader.course.sets import ProblemSet
 from grader.course.settings import now
+from grader.marking.results import known_mistakes
 from grader.render.findings import CommonMistake, Example, Person, Report, Stuck
 
 
@@ -118,6 +119,8 @@ class _MistakeTally:
     def commonest(
         self, known: Mapping[str, Mistake], problem_set: ProblemSet
     ) -> tuple[CommonMistake, ...]:
+        examples = (example for _muddle, example in self._examples.values())
+        known = known_mistakes((part for each in examples for part in each.problem.parts), known)
         return tuple(
             CommonMistake(
                 known[name],

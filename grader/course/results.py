@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from exercises.parts import Code
 from exercises.text import Text, plain
 from grader.course.course import Course
 from grader.course.grade import ItemGrade, SetGrade, derive_grade, earned, late_credit
@@ -10,6 +11,7 @@ from grader.course.ledger import stream_records
 from grader.course.papers import Issued
 from grader.course.records import Answer
 from grader.course.sets import ProblemSet
+from grader.marking.code.presence import absent_mark
 from grader.marking.marks import PartMark
 from grader.marking.results import ItemResult, Result
 from grader.translation import translator
@@ -33,7 +35,7 @@ def attempt_result(problem_set: ProblemSet, grade: SetGrade, receipt: Receipt) -
         beyond = [_("No attempts were left, so this answer does not count.")] * (
             id in receipt.beyond
         )
-        absent = id in receipt.absent
+        absent = receipt.absent.get(id)
         items.append(_item(problem_set, grade, own, shown, receipt.paper, beyond, absent=absent))
     return Result(grade.record.student.id, problem_set.id, tuple(items), problem_set.released)
 
@@ -54,7 +56,7 @@ def _item(
     paper: Issued,
     more: Sequence[Text] = (),
     *,
-    absent: bool = False,
+    absent: str | None = None,
 ) -> ItemResult:
     item = own.item
     parts = paper.problems[item.id].parts if item.id in paper.problems else ()
@@ -63,9 +65,8 @@ def _item(
     elif shown:
         note = _("This answer is stored, and is waiting to be marked.")
         marks = tuple(PartMark(part.id, "pending", note=note) for part in parts)
-    elif absent:
-        note = _("The code has no function {name}. No attempt was spent on it.", name=parts[0].id)
-        marks = (PartMark(parts[0].id, "blank", note=note, failure="missing-function"),)
+    elif absent is not None and isinstance(parts[0], Code):
+        marks = (absent_mark(parts[0], absent),)
     else:
         marks = tuple(PartMark(part.id, "blank") for part in parts)
     sent = shown and shown.attempt

@@ -18,6 +18,9 @@ from exercises.refusal import Refusal
 from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.course.settings import read_toml
+from grader.marking.code.presence import is_code
+from grader.render.paper import Starter
+from grader.sandbox.program import read_sources
 
 Attempts = Annotated[int, Field(ge=1, strict=True)]
 
@@ -39,6 +42,7 @@ class SetFile(Model):
     attempts: Attempts | None = None
     keep: Literal["best", "last"] = "best"
     late: tuple[LateStep, ...] = ()
+    starter: str | None = None
     item: tuple[dict[str, Any], ...] = ()
 
     @field_validator("late")
@@ -140,6 +144,8 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> Spec:
             raise Refusal(f"{where}: `{name}` is data. To pin it, write `data = {{ {name} = … }}`.")
         known = [*kind.options.model_fields, *ItemFile.model_fields]
         raise Refusal(f"{where}: unknown key `{name}`. {suggest(name, known)}")
+    if item.dataset is None and item.target is not None and "target" in kind.options.model_fields:
+        options, item = {**options, "target": item.target}, item.model_copy(update={"target": None})
     checked = validate(kind.options, options, where).model_dump(mode="json", exclude_defaults=True)
     data = item.data
     if item.dataset is not None:
@@ -160,3 +166,17 @@ def _table(path: Path, target: str | None, where: str) -> dict[str, Any]:
         raise Refusal(f"{where}: there is no dataset {path}. Put the file beside the set.")
     table = read_dataset(path, target)
     return {"columns": table.columns, "rows": table.rows}
+
+
+def read_starter(path: Path, name: str) -> Starter:
+    """The script or notebook that a set names as its `starter`."""
+    file = path.parent / name
+    if not (file.is_file() and is_code(name)):
+        raise Refusal(
+            f"{path}: `starter` must name a .py or .ipynb file beside the set, not {file}."
+        )
+    try:
+        source, *_modules = sources = read_sources(file.name, content := file.read_bytes())
+    except Refusal as refusal:
+        raise Refusal(f"{path}, `starter`: {refusal}") from refusal
+    return Starter(content, source.notebook, "\n".join(each.text for each in sources))

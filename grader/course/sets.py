@@ -1,19 +1,25 @@
 """A set as it stands today: its file's policy, its items as issued, and what was decided since."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
 from db import models as db
+from exercises.parts import Code
 from exercises.problem import Problem, Recipe
-from exercises.refusal import Refusal
+from exercises.refusal import MissingLibrary, Refusal
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.options import Data as CodeData
+from exercises.tasks.options import unknown_name
 from exercises.text import fold
-from exercises.validation import suggest
+from exercises.validation import suggest, validate
 from grader.course.course import Course
 from grader.course.set_files import (
     ItemFile,
@@ -24,8 +30,12 @@ from grader.course.set_files import (
     load_spec,
     read_set_file,
     read_spec,
+    read_starter,
 )
 from grader.course.settings import END_OF_DAY, now, read_time
+from grader.extras import install_command
+from grader.render.paper import Starter
+from grader.sandbox.libraries import OPTIONAL
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,20 @@ class Item:
     def is_code(self) -> bool:
         """Whether it is answered by a function."""
         return self.spec.kind == "code"
+
+    @property
+    def code(self) -> Code:
+        """The one part of a code item, as the course's files give it today."""
+        part = self.shared.parts[0] if self.shared else None
+        assert isinstance(part, Code)
+        return part
+
+    @property
+    def code_data(self) -> CodeData:
+        """The data of a code item."""
+        assert self.shared
+        data: CodeData = validate(self.recipe.kind.data, self.shared.data, self.recipe.where)
+        return data
 
     @cached_property
     def shared(self) -> Problem | None:
@@ -68,6 +92,7 @@ class ProblemSet:
     """When solutions come out, or came out; none if that awaits the `release` command."""
     notices: tuple[str, ...]
     """For the instructor: edits of the file that do not apply."""
+    starter: Starter | None = None
 
     @property
     def released(self) -> bool:
@@ -103,33 +128,58 @@ def load_set(course: Course, name: str) -> ProblemSet:
         ]
     specs = written | issued
     items = tuple(_item(course, path, top, e, specs[e.id], e.id in annulled) for e in entries)
-    _check_functions(path, items)
-    title = top.title or path.stem
+    _check_calls(path, [item for item in items if item.is_code])
+    title, starter = (
+        top.title or path.stem,
+        read_starter(path, top.starter) if top.starter else None,
+    )
     return ProblemSet(
-        path.stem, title, items, opens, due, top.late, top.keep, release, tuple(notices)
+        path.stem, title, items, opens, due, top.late, top.keep, release, tuple(notices), starter
     )
 
 
 def _item(
     course: Course, path: Path, top: SetFile, entry: ItemFile, spec: Spec, annulled: bool
 ) -> Item:
-    recipe = spec.recipe(course.library, f"{path}, item {entry.id}")
     # With a few choices and free tries, anyone would find the key.
     closed = spec.kind == "review" and spec.options.get("form") != "written"
     attempts = entry.attempts or (1 if closed else top.attempts)
-    return Item(entry.id, entry.points, attempts, annulled, spec, recipe)
+    with naming_item(where := f"{path}, item {entry.id}"):
+        item = Item(
+            entry.id, entry.points, attempts, annulled, spec, spec.recipe(course.library, where)
+        )
+        if item.is_code:
+            _ = item.shared  # which refuses a call that could not be marked
+    return item
 
 
-def _check_functions(path: Path, items: tuple[Item, ...]) -> None:
-    asked: dict[str, str] = {}
+@contextmanager
+def naming_item(where: str) -> Iterator[None]:
+    """Make a refusal say which item it is about, and how to install a library that is missing."""
+    try:
+        yield
+    except Refusal as refusal:
+        message = str(refusal) if str(refusal).startswith(where) else f"{where}: {refusal}"
+        if isinstance(refusal, MissingLibrary) and refusal.library in OPTIONAL:
+            message += f" Install it with: {install_command('labs')}"
+        raise Refusal(message) from refusal
+
+
+def _check_calls(path: Path, items: Sequence[Item]) -> None:
+    """Refuse two items that cannot both be answered, and a name that nothing gives a value."""
+    defined = {name for item in items for name in call_of(item.code.spec).defined}
+    for first, second in combinations(items, 2):
+        has_calls = "call" in first.spec.options and "call" in second.spec.options
+        is_same = first.code.label == second.code.label
+        if first.code.id == second.code.id and (is_same or not has_calls):
+            raise Refusal(
+                f"{path}: items {first.id} and {second.id} both ask for a function "
+                f"`{first.code.id}`. Give one of them another `function`, or another `call`."
+            )
     for item in items:
-        if item.is_code and item.shared:
-            name = item.shared.parts[0].id
-            if asked.setdefault(name, item.id) != item.id:
-                raise Refusal(
-                    f"{path}: items {asked[name]} and {item.id} both ask for a function `{name}`. "
-                    "Give one of them another `function`."
-                )
+        if unknown := [name for name in call_of(item.code.spec).others if name not in defined]:
+            offered = item.code_data.source.offered
+            raise Refusal(f"{path}, item {item.id}: {unknown_name(unknown[0], offered)}.")
 
 
 def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:

@@ -67,7 +67,8 @@ class Shelf:
 
     def _take_stamp(self) -> object:
         files = {}
-        for path in (self._course.folder / "sets").rglob("*"):  # datasets too
+        folders = (self._course.folder / name for name in ("sets", "tasks"))
+        for path in (path for folder in folders for path in folder.rglob("*")):  # datasets too
             with suppress(FileNotFoundError):  # an editor's temporary file
                 status = path.stat()
                 files[path] = status.st_ino, status.st_size, status.st_ctime_ns

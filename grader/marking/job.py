@@ -84,7 +84,11 @@ def _run(job: Job, confined: bool) -> list[Marked]:
             asked.append(Asked(parts[0], task.cases))
         else:
             done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
-    marks = mark_code(asked, job.files, job.limits, confined=confined) if asked else []
+    marks = (
+        mark_code(asked, job.files, job.limits, confined=confined, one_of_many=True)
+        if asked
+        else []
+    )
     return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
 
 

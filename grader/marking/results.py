@@ -1,6 +1,6 @@
 """Marks as a student is told them, in the terminal, on a page and in JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -78,17 +78,25 @@ def verdict_name(verdict: Verdict) -> Text:
     }[verdict]
 
 
+def known_mistakes(parts: Iterable[Part], usual: Mapping[str, Mistake]) -> Mapping[str, Mistake]:
+    """The usual mistakes, and before them those that an instructor's own tasks name."""
+    own = {each.name: each for part in parts if isinstance(part, Code) for each in part.mistakes}
+    return {**usual, **own} if own else usual
+
+
 def remarks(
     part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], *, released: bool
 ) -> Iterator[Text]:
     """The sentences that explain a mark."""
     if mark.note:
         yield mark.note
-    named = [mistakes[name] for name in mark.mistakes if name in mistakes]
+    known = known_mistakes([part], mistakes)
+    named = [known[name] for name in mark.mistakes if name in known]
     if len(named) > 1 and isinstance(part, Number | Choice | Order | Threshold):
         yield _("More than one mistake leads to this answer; see which was yours.")
     for mistake in named:
-        yield _("{text} (§{section})", text=mistake.explanation, section=mistake.section)
+        text, section = mistake.explanation, mistake.section
+        yield _("{text} (§{section})", text=text, section=section) if section else text
     if released and mark.reveal:
         yield mark.reveal
 

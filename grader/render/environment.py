@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from exercises.methods import IMPURITIES, entropy_term, right_method
 from exercises.nodes import parent_of
 from exercises.parts import letters
 from exercises.rules import outline, spell, spell_branch, tally
+from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
 from grader.marking.results import SIGNS, remarks, verdict_name
 from grader.render.dots import dots, swatch
@@ -66,6 +68,7 @@ def environment(
         "Axes": Axes,
         "IMPURITIES": IMPURITIES,
         "SIGNS": SIGNS,
+        "code_statement": statement,
         "dots": dots,
         "entropy_term": entropy_term,
         "how_to_answer": how_to_answer,
@@ -74,6 +77,7 @@ def environment(
         "parent_of": parent_of,
         "remarks": remarks,
         "right_method": right_method,
+        "runs_of_listing": _runs_of_listing,
         "stylesheet": Markup(STYLESHEET.read_text(encoding="utf-8")),
         "swatch": swatch,
         "translator": translator,
@@ -87,3 +91,9 @@ def environment(
     helpers = {helper.__name__: helper for helper in (*drawing, *telling)}
     env.globals["trees"] = env.get_template("trees.html").make_module(helpers)
     return env
+
+
+def _runs_of_listing(text: str) -> list[tuple[bool, str]]:
+    """A text as runs of lines that are indented, and runs that are not."""
+    runs = groupby(text.split("\n"), lambda line: line.startswith("    "))
+    return [(code, "\n".join(x.removeprefix("    ") for x in lines)) for code, lines in runs]

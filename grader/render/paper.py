@@ -28,3 +28,13 @@ class Paper:
     course: str = ""
     due: datetime | None = None
     """In the course's time zone, with any extension."""
+
+
+@dataclass(frozen=True)
+class Starter:
+    """The instructor's own script or notebook, which students get in place of our stubs."""
+
+    content: bytes
+    is_notebook: bool
+    code: str
+    """Its text, or that of its code cells."""

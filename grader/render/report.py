@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from exercises.library import Library, section_order
 from exercises.parts import TOLERANCE, Code
+from exercises.tasks.display import with_values
 from exercises.text import Language
 from grader.marking.marks import Verdict
 from grader.render.environment import FOLDER, environment
@@ -108,7 +109,7 @@ def _lines(example: Example, lang: Language) -> Iterator[Line]:
             typed = mark.read.to(lang) if mark.read else None
             yield Line(part.id, part.label.to(lang), typed, part.answer.to(lang), mark.verdict)
         elif case := mark.counterexample:
-            call = f"{part.id}({', '.join(map(repr, case['args']))})"
+            call = with_values(part.spec, list(map(repr, case["args"])))
             got, expected = (_returned(case[side]) for side in ("got", "expected"))
             yield Line(part.id, call, got, expected, mark.verdict)
 

@@ -1,6 +1,8 @@
 """Which libraries a program may import, and which are loaded before the student's clock starts."""
 
 import re
+from collections.abc import Collection
+from functools import cache
 from importlib.util import find_spec
 
 OPTIONAL = ("pandas", "scipy", "sklearn")
@@ -19,18 +21,24 @@ SCIENTIFIC = (
 )
 
 
+@cache
+def is_installed(library: str) -> bool:
+    """Whether this machine has it."""
+    return find_spec(library) is not None
+
+
 def installed_libraries() -> list[str]:
     """The optional ones that this machine has."""
     return [name for name in OPTIONAL if find_spec(name)]
 
 
-def libraries_for(code: str, *, arrays: bool = True) -> tuple[str, ...]:
-    """The smallest of the sets above that holds what the code imports, and arrays if asked."""
+def libraries_for(code: str, needs: Collection[str] = ()) -> tuple[str, ...]:
+    """The smallest of the sets above that holds what the code imports, and what else is needed."""
     statements = (line.partition("#")[0] for line in code.replace("\\\n", " ").split("\n"))
-    words = set(re.findall(r"\w+", " ".join(s for s in statements if "import" in s)))
+    words = {*re.findall(r"\w+", " ".join(s for s in statements if "import" in s)), *needs}
     if words & {"scipy", "sklearn"}:
         return SCIENTIFIC
     if "pandas" in words:
         return PANDAS
     # A plain process cannot import numpy at all, so any mention outside a comment line counts.
-    return NUMPY if arrays or re.search(r"(?m)^(?![ \t]*#).*numpy", code) else PLAIN
+    return NUMPY if needs or re.search(r"(?m)^(?![ \t]*#).*(?:numpy|pylab)", code) else PLAIN

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 MAX_FILES = 50
 MAX_FILE_MB = 10  # a notebook carries its pictures
 MAX_CODE_CHARACTERS = 300_000  # in all the files together
-MAX_VALUE_SIZE = 20_000  # items and characters in one returned value
-MAX_NESTING = 50
 MAX_REPLY_MB = 4  # for all the cases of one call, output aside
 
 

@@ -32,7 +32,7 @@ def command(module: str, libraries: tuple[str, ...]) -> list[str]:
     homes = [str(Path(numpy.origin).parents[1])] if numpy and numpy.origin else []
     script = (
         f"import sys; sys.path += {homes!a}; sys.path.insert(0, {str(Path(__file__).parents[2])!a})"
-        "; import grader; del sys.path[0]"
+        "; import exercises, grader; del sys.path[0]"
         f"; from grader.sandbox.inside.{module} import main; main({libraries!a})"
     )
     return [sys.executable, "-s", "-P", "-c", script]

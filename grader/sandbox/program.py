@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from exercises.refusal import Refusal
 from grader.decoding import decode
 from grader.sandbox.limits import MAX_CODE_CHARACTERS, MAX_FILE_MB, MAX_FILES
+from grader.sandbox.notebooks import as_typed, with_commented_cells, written_file
 from grader.translation import translator
 
 _ = translator("sandbox")
 
-NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
+NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|worksheets)"\s*:')
 CONTROL_CHARACTER = re.compile("[\x00-\x06]")
 
 
@@ -23,6 +24,8 @@ class SourceFile:
     name: str
     cells: tuple[str, ...]
     notebook: bool
+    written: bool = False
+    """Whether it is a module that a notebook writes out, with `%%writefile`."""
 
     @property
     def text(self) -> str:
@@ -48,14 +51,14 @@ def read_program(files: Mapping[str, bytes]) -> Program:
                 limit=MAX_FILES,
             )
         )
-    sources = tuple(read_source(name, files[name]) for name in sorted(files))
+    sources = tuple(source for name in sorted(files) for source in read_sources(name, files[name]))
     if sum(len(source.text) for source in sources) > MAX_CODE_CHARACTERS:
         raise _too_much_code(max(sources, key=lambda source: len(source.text)).name)
     return Program(sources)
 
 
-def read_source(name: str, data: bytes) -> SourceFile:
-    """Read one script or notebook, whatever its encoding and line ends."""
+def read_sources(name: str, data: bytes) -> list[SourceFile]:
+    """One script or notebook, however it was saved, and the modules that it writes."""
     if len(data) > MAX_FILE_MB * 2**20:
         raise Refusal(
             _(
@@ -71,11 +74,21 @@ def read_source(name: str, data: bytes) -> SourceFile:
             _("{name} is not a text file. Send your code as a .py or .ipynb file.", name=name)
         )
     notebook = name.lower().endswith(".ipynb") or bool(NOTEBOOK_START.match(text))
-    cells = _code_cells(name, text) if notebook else [text]
-    source = SourceFile(name, tuple(map(_tidy, cells)), notebook)
-    if len(source.text) > MAX_CODE_CHARACTERS:
+    cells = list(map(_tidy, _code_cells(name, text) if notebook else [text]))
+    if sum(map(len, cells)) > 2 * MAX_CODE_CHARACTERS:  # which leaves room for our self-check
         raise _too_much_code(name)
-    return source
+    writers = cells
+    if not notebook:
+        cells[0], writers = with_commented_cells(cells[0])
+    modules: dict[str, str] = {}
+    for path, code, appends in filter(None, map(written_file, writers)):
+        modules[path] = f"{modules.get(path, '')}\n{code}" if appends else code
+    own = tuple("" if notebook and written_file(cell) else as_typed(cell) for cell in cells)
+    sources = [SourceFile(name, own, notebook)]
+    sources += [SourceFile(k, (v,), False, True) for k, v in modules.items() if k.endswith(".py")]
+    if sum(len(source.text) for source in sources) > MAX_CODE_CHARACTERS:
+        raise _too_much_code(name)
+    return sources
 
 
 def _tidy(code: str) -> str:
@@ -85,8 +98,13 @@ def _tidy(code: str) -> str:
 
 def _code_cells(name: str, text: str) -> list[str]:
     try:
-        cells = json.loads(text)["cells"]
-        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        notebook = json.loads(text)
+        if "worksheets" in notebook:  # version 3, which a library would take far longer to upgrade
+            cells = [cell for sheet in notebook["worksheets"] for cell in sheet["cells"]]
+        else:
+            cells = notebook["cells"]
+        field = "input" if "worksheets" in notebook else "source"
+        code = ["".join(cell[field]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Refusal(
             _(

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from grader.sandbox.limits import MAX_NESTING, Limits
+from exercises.tasks.values import MAX_NESTING
+from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import (
     Call,
     Forbidden,

@@ -4,11 +4,11 @@ import atexit
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Self
 
 from grader.sandbox.forked import ForkServer
-from grader.sandbox.libraries import NUMPY
+from grader.sandbox.libraries import NUMPY, is_installed
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.plain import PlainChild
@@ -36,14 +36,21 @@ class Sandbox:
             self._server(NUMPY)
 
     def load(
-        self, program: "Program", limits: Limits, functions: Iterable[str], *, arrays: bool = True
+        self,
+        program: "Program",
+        limits: Limits,
+        functions: Iterable[str],
+        needs: Collection[str] = ("numpy",),
     ) -> Session:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 
-        Without `arrays`, a program that never uses numpy gets a lighter process. That takes
+        `needs` are libraries that the calls will use, whether or not the program imports them.
+        With no need of numpy, a program that never uses it gets a lighter process. That takes
         a second server, which pays only over many programs.
         """
-        return Session(self._start_child, program, limits, tuple(functions), arrays)
+        if missing := [name for name in needs if not is_installed(name)]:
+            raise SandboxFault(f"{missing[0]} is not installed")
+        return Session(self._start_child, program, limits, tuple(functions), needs)
 
     def check(self) -> None:
         """Start one process and end it. Raises `SandboxFault` if that cannot be done."""

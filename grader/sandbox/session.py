@@ -1,6 +1,6 @@
 """One submission, loaded and ready to have its functions called."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -34,9 +34,9 @@ class Session:
         program: "Program",
         limits: Limits,
         functions: tuple[str, ...],
-        arrays: bool,
+        needs: Collection[str],
     ) -> None:
-        libraries = libraries_for("\n".join(file.text for file in program.files), arrays=arrays)
+        libraries = libraries_for("\n".join(file.text for file in program.files), needs)
         self.takes_arrays = "numpy" in libraries
         self._start_child = partial(start_child, libraries, limits.memory_mb)
         self._limits = limits
@@ -50,11 +50,15 @@ class Session:
         function: str,
         cases: Sequence[Sequence[object]],
         *,
+        adapter: str = "",
+        packed: bool = False,
         arrays: bool = False,
         forbid: Iterable[str] = (),
     ) -> Call:
         """Call one of the defined functions once for each case, a list of plain values.
 
+        An `adapter` is Python that defines `_call`, which is then called in the function's place.
+        It sees all the asked functions, `np` and `pd`. Values that are `packed` are unpacked there.
         With `arrays`, in a session that `takes_arrays`, lists arrive as numpy arrays. `forbid`
         holds dotted names of functions, classes or packages that this call may not use. The limits
         cover the call as a whole.
@@ -65,6 +69,8 @@ class Session:
         request = {
             "function": function,
             "cases": cases,
+            "adapter": adapter,
+            "packed": packed,
             "arrays": arrays,
             "forbid": names,
             "watch_seconds": self._limits.cpu_seconds * WATCHED_SHARE,

@@ -75,7 +75,7 @@ class Startup:
 
     def _follow(self, child: Child, rank: Rank, end: Deadline) -> Loaded:
         request = {
-            "files": [(file.name, file.cells) for file in self._replies.program.files],
+            "files": [(f.name, f.cells, f.written) for f in self._replies.program.files],
             "functions": self._replies.functions,
             "left_out": list(self._left_out),
             "rank": rank.value,

@@ -1,6 +1,7 @@
 """The JSON API, for `submit --link` and students' own scripts. docs/web.md describes it."""
 
 import re
+from collections.abc import Mapping
 
 from flask import Blueprint, abort, request, url_for
 
@@ -82,12 +83,14 @@ def result(name: str) -> Json:
         numbers[match[1]] = int(match[2])
     if not numbers:
         return _reply(work.standing(), work.is_waiting(work.latest))
-    return _progress(work, numbers, request.args.getlist("absent"))
+    pairs = (text.partition(":")[::2] for text in request.args.getlist("absent"))
+    return _progress(work, numbers, {item: similar[:60] for item, similar in pairs})
 
 
-def _progress(work: Work, numbers: Numbers, absent: list[str]) -> Json:
+def _progress(work: Work, numbers: Numbers, absent: Mapping[str, str]) -> Json:
+    missing = [f"{item}:{similar}".rstrip(":") for item, similar in absent.items()]
     answers = [f"{item}:{number}" for item, number in numbers.items()]
-    poll = url_for("api.result", name=work.problem_set.id, answer=answers, absent=absent)
+    poll = url_for("api.result", name=work.problem_set.id, answer=answers, absent=missing)
     reply = _reply(work.result(numbers, absent), work.is_waiting(numbers))
     return reply | {"poll": poll.removeprefix(request.script_root)}
 

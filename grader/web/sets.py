@@ -9,6 +9,7 @@ from werkzeug import Response
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
+from grader.course.code_items import code_items
 from grader.course.deliveries import Delivery
 from grader.course.desk import Work, code_of, hand_in, open_work
 from grader.course.grade import SetGrade, late_credit
@@ -18,8 +19,10 @@ from grader.course.records import Answer
 from grader.course.sets import ProblemSet
 from grader.course.settings import now
 from grader.marking.code.presence import is_code
+from grader.render.notebook import notebook
 from grader.sandbox.program import read_program
 from grader.web.access import student
+from grader.web.downloads import attachment
 from grader.web.errors import for_student
 from grader.web.forms import Form, filled_form, posted_code, posted_form
 from grader.web.lanes import arrival
@@ -63,6 +66,15 @@ def overview(name: str) -> str:
     )
 
 
+@views.get("/<name>/notebook")
+def download_notebook(name: str) -> Response:
+    """The set's code items as a notebook."""
+    work, course = own_work(name), course_site().course
+    items = code_items(course, work.problem_set) or abort(404)
+    text = notebook(work.paper, items, work.problem_set.starter, course.library, language())
+    return attachment(text.encode(), f"{name}.ipynb")
+
+
 @views.get("/<name>/attempts/<serial:number>")
 def attempt(name: str, number: int) -> str:
     """What one attempt said, and the marks that it got."""
@@ -98,7 +110,8 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
             raise Refusal(form.refusal)
         if not is_typed and "check" in request.form:
             code = {name: data for name, data in posted_code().items() if is_code(name)}
-            here.pool.check(student().pk, name, _code_parts(work, page), code)
+            asked = code_items(here.course, work.problem_set)
+            here.pool.check(student().pk, name, list(asked.values()), code)
             return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
         files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})
         delivery = Delivery(student(), "web", files, typed, sent_at=arrival())
@@ -164,7 +177,8 @@ def _last_form(work: Work, page: list[str]) -> Form:
     if last and not text:
         with suppress(Refusal):
             text = editable(code_of(course_site().course, last.attempt))
-    return Form(code=text or starter(parts, language()))
+    own = work.problem_set.starter
+    return Form(code=text or (own.code if own else starter(parts, language())))
 
 
 def _credit(problem_set: ProblemSet, grade: SetGrade) -> float:

@@ -2,24 +2,54 @@
 
 from functools import cache
 
-from exercises.tasks.cases import hidden_cases
+from exercises.kinds.code import KIND
+from exercises.problem import recipe
 from exercises.tasks.catalogue import TASKS
+from exercises.tasks.pools import draw_pools
 from grader.marking.code.marker import Asked, mark_code
 from grader.sandbox.limits import Limits
 from grader.sandbox.runner import why_no_sandbox
 
 LIMITS = Limits()
-frozen = cache(lambda task: hidden_cases(task, 2027))
+SEED = 2027
 confined = cache(lambda: why_no_sandbox() is None)
 
 
-def mark(files, tasks, limits=LIMITS):
-    """The marks of some files, or of one script's text. `tasks` maps each function to its task."""
+@cache
+def _frozen(spec, _as_text):
+    return draw_pools(spec, SEED).dump()
+
+
+def frozen(task):
+    """The stored cases of a task under its default call."""
+    return _frozen(TASKS[task].task(), "")
+
+
+def part_of(task, **options):
+    """The part of an item with these options."""
+    return recipe(KIND, {"task": task, **options}).draw(0).parts[0]
+
+
+def asked(task, **options):
+    part = part_of(task, **options)
+    is_default = options.keys() <= {"function", "forbid"} and task in TASKS
+    return Asked(part, frozen(task) if is_default else _frozen(part.spec, repr(part.spec)))
+
+
+def mark(files, items, limits=LIMITS):
+    """The marks of some files, or of one script's text.
+
+    `items` maps each function to its task, or else any name to an item's options.
+    """
     files = {"solution.py": files.encode()} if isinstance(files, str) else files
-    asked = [Asked(TASKS[task].part(name), frozen(task)) for name, task in tasks.items()]
-    return dict(zip(tasks, mark_code(asked, files, limits, confined=confined()), strict=True))
+    every = [
+        asked(item, function=name) if isinstance(item, str) else asked(**item)
+        for name, item in items.items()
+    ]
+    marks = mark_code(every, files, limits, confined=confined(), one_of_many=True)
+    return dict(zip(items, marks, strict=True))
 
 
-def mark_one(code, task):
-    """The mark of one function that goes by its task's name."""
-    return mark(code, {task: task})[task]
+def mark_one(code, task, **options):
+    """The mark of one item."""
+    return mark(code, {task: {"task": task, **options}})[task]

@@ -3,8 +3,11 @@ import subprocess
 import sys
 
 import pytest
-
 from exercises.tasks.case import Case
+from exercises.tasks.forms import PROPORTION, TABLE
+from exercises.tasks.rivals import edge_rivals, rivals
+from grader.marking.code.answers import is_right, read_answer
+
 from exercises.tasks.cases import (
     PRACTICE_SEED,
     hidden_cases,
@@ -14,9 +17,6 @@ from exercises.tasks.cases import (
     refutes,
 )
 from exercises.tasks.catalogue import TASKS
-from exercises.tasks.forms import PROPORTION, TABLE
-from exercises.tasks.rivals import edge_rivals, rivals
-from grader.marking.code.answers import is_right, read_answer
 from grader.sandbox.outcomes import Returned
 
 each_task = pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)

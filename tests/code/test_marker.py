@@ -4,10 +4,9 @@ from dataclasses import asdict
 
 import pytest
 
-from exercises.tasks.cases import load_cases, public_cases
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.starter import starter
-from grader.marking.code.marker import Asked, mark_code, try_code
+from grader.marking.code.marker import Asked, mark_code
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.runner import Sandbox
@@ -15,6 +14,7 @@ from tests.code.marking import LIMITS, confined, frozen, mark, mark_one
 from tests.commands import need
 
 GINI = TASKS["gini"].part()
+POOLS = Asked(GINI, frozen("gini")).pools
 EVERY_TASK = {name: name for name in TASKS}
 
 
@@ -65,8 +65,8 @@ def test_the_counterexample_is_the_smallest():
 def test_nothing_of_a_hidden_case_reaches_feedback(telling):
     got = mark_one(f"seen = []\ndef gini(counts):\n    seen.append(counts)\n    {telling}", "gini")
     told = json.dumps(asdict(got))
-    assert got.counterexample["args"] in [case.args for case in public_cases("gini")]
-    assert not [c.args for c in load_cases("gini", frozen("gini")) if repr(c.args[0]) in told]
+    assert got.counterexample["args"] in [case.args for case in POOLS.public]
+    assert not [c.args for c in POOLS.hidden if repr(c.args[0]) in told]
 
 
 def test_an_exception_on_hidden_cases_alone_is_not_quoted():
@@ -97,7 +97,8 @@ def test_feedback_shows_only_the_start_of_much_printing():
 def test_the_free_check_uses_public_cases_alone():
     code = GINI.answer.en.replace("    return", "    assert total < 10\n    return")
     files = {"a.py": f"{code}\ndef entropy(counts): return gini(counts)".encode()}
-    gini, entropy = try_code([GINI, TASKS["entropy"].part()], files, LIMITS, confined=confined())
+    asked = [Asked(GINI), Asked(TASKS["entropy"].part())]
+    gini, entropy = mark_code(asked, files, LIMITS, confined=confined(), public_only=True)
     assert gini.verdict == "correct"
     assert entropy.mistakes == ("gini-for-entropy",)
 

@@ -4,10 +4,15 @@ import pytest
 
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.starter import STUB, starter
-from grader.marking.code.presence import is_code, presence
+from grader.marking.code.presence import is_code
+from grader.marking.code.presence import presence as in_order
 
 PARTS = [task.part() for task in TASKS.values()]
 STARTER = starter(PARTS, "en")
+
+
+def presence(parts, files, own_starter=""):
+    return dict(zip((part.id for part in parts), in_order(parts, files, own_starter), strict=True))
 
 
 def written(text):

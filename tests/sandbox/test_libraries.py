@@ -21,13 +21,13 @@ READY_MADE = ("scipy.stats.entropy", "sklearn")
     ],
 )
 def test_only_imports_call_for_the_slow_libraries(code, libraries):
-    assert libraries_for(code, arrays=False) == libraries
+    assert libraries_for(code) == libraries
 
 
 @pytest.mark.parametrize(
     ("imports", "expression"),
     [
-        ("import pandas as pd", "pd.DataFrame({'a': ['x']}).groupby('a').size()"),
+        ("import pandas as pd", "pd.DataFrame({'a': ['x']}).groupby('a').size().to_numpy()"),
         ("from scipy.stats import entropy", "entropy([1, 1], base=2)"),
         (
             "from sklearn.tree import DecisionTreeClassifier as Tree",

@@ -17,7 +17,7 @@ def notebook(*cells):
     ("statement", "kind"),
     [
         ("open('missing.csv')", "exception"),
-        ("import matplotlib.pyplot as plt", "exception"),
+        ("import torch.nn as nn", "exception"),
         ("raise KeyboardInterrupt", "exception"),
         ("name = input('Name: ')", "input"),
         ("while True:\n  try: n = int(input())\n  except Exception: pass", "input"),

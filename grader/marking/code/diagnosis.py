@@ -1,24 +1,26 @@
-"""Names the mistakes that explain all of a function's outputs, and none that explain only some.
+"""Names the mistakes that explain all of a call's results, and none that explain only some.
 
-An explanation is a method, which every ordinary case must follow, together with the edge-case
-mistakes that account for the cases that do not. The fewest mistakes win.
+An explanation is a way of working, which the cases must follow, together with the edge-case
+mistakes that account for those that do not. The fewest mistakes win.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
 
-from exercises.methods import Method, gain_mistakes, impurity_mistakes, right_method
-from exercises.parts import TOLERANCE
-from exercises.tasks.case import TIE, Case
-from exercises.tasks.catalogue import Task
-from exercises.tasks.rivals import pure_is_one, rivals, without_zeros
-from grader.marking.code.answers import is_near, is_undefined, picks, tree_faults
+from exercises.tasks import judge, trees
+from exercises.tasks.cases import TIE, Case
+from exercises.tasks.task import Task
+from exercises.tasks.values import unpack
+from exercises.tasks.wrong_methods import (
+    Way,
+    double_mistakes,
+    pure_is_one,
+    right_way,
+    without_zeros,
+    wrong_ways,
+    zero_is_pure,
+)
 from grader.marking.code.exceptions import is_bad_logarithm
 from grader.marking.code.runs import Run, Trial
-from grader.sandbox.outcomes import Raised
-
-Named = tuple[tuple[str, ...], Method]
 
 
 def diagnose(run: Run) -> tuple[str, ...]:
@@ -26,130 +28,168 @@ def diagnose(run: Run) -> tuple[str, ...]:
     task = run.trials[0].case.task
     if run.failure or run.forbidden:
         return ()
-    if task.returns == "tree":
-        return _of_trees(run.misses)
+    if task.returns == "value":
+        return _of_own_task(run.trials)
     # Some wrong impurities make every gain 0 but for rounding, which `return 0` does not have.
     if task.returns != "impurity" and is_constant(run):
         return ()
-    for methods in _suspects(task):
-        if names := _best_explanations(methods, run.trials):
-            return names
-    cuts = (picks(miss.answer, miss.case.splits) for miss in run.misses)
-    return ("missed-cut",) if task.returns == "threshold" and not run.credit and all(cuts) else ()
+    faults = _tree_faults(run.misses) if task.returns == "tree" else ()
+    for ways in _suspects(task):
+        if names := _best_explanations(ways, run.trials):
+            return tuple(dict.fromkeys((*faults, *names)))
+    return faults or _without_a_method(task, run)
 
 
 def is_constant(run: Run) -> bool:
     """Whether the function gave one and the same answer to every case."""
-    answers = {trial.answer for trial in run.trials}
-    return len(answers) == 1 and None not in answers
+    first = run.trials[0].answer
+    return first is not None and all(trial.answer == first for trial in run.trials)
 
 
 def is_rounded(run: Run) -> bool:
     """Whether every wrong answer is the right one to two decimal places."""
     return all(
-        miss.case.task.numeric
-        and isinstance(miss.answer, float)
+        miss.case.task.is_score
+        and miss.answer is not None
         and miss.answer == round(miss.answer, 2)
         and abs(miss.answer - miss.case.expected) < 0.005 + TIE
         for miss in run.misses
     )
 
 
-@cache
-def _suspects(task: Task) -> list[list[Named]]:
-    """Methods to try, in rounds: the right one, each wrong one, then two wrong steps at once."""
-    right = right_method(task.criterion)
-    wrong = rivals(task) if task.numeric else (*rivals(task), without_zeros(right))
-    rounds: list[list[Named]] = [[((), right)], [((m.mistake,), m) for m in wrong]]
-    if task.returns == "gain":
-        inner = impurity_mistakes(task.criterion)
-        outer = [m for m in gain_mistakes(task.criterion) if m not in inner and not m.child]
-        pairs = [(a, b) for a in inner for b in outer]
-        rounds.append([((a.mistake, b.mistake), replace(b, impurity=a.impurity)) for a, b in pairs])
-    elif task.returns == "impurity":
-        bases = [m for m in wrong if m.mistake in ("natural-log", "log10")]
-        rounds.append([((m.mistake, "sign"), _negated(m)) for m in bases])
-    return rounds
+def _of_own_task(trials: Sequence[Trial]) -> tuple[str, ...]:
+    def follows(trial: Trial, mistake: str) -> bool:
+        results = trial.case.own.wrong if trial.case.own else {}
+        if mistake not in results:
+            return trial.failed
+        return judge.is_right(trial.case.key_of(unpack(results[mistake])), trial.answer)
+
+    known = {name: None for trial in trials if trial.case.own for name in trial.case.own.wrong}
+    return tuple(name for name in known if all(follows(trial, name) for trial in trials))
 
 
-def _negated(method: Method) -> Method:
-    return replace(method, impurity=lambda node: -method.impurity(node))
+def _suspects(task: Task) -> Iterator[Sequence[Way]]:
+    """Ways to try, in rounds: the right one, each wrong one, then two wrong steps at once."""
+    right = right_way(task.criterion)
+    yield [right]
+    if task.is_score:
+        yield wrong_ways(task)
+    else:
+        at_edges = [way for edge in task.edges for way in wrong_ways(task, edge)]
+        anywhere = [without_zeros(right), pure_is_one(right)]
+        yield list(dict.fromkeys([*wrong_ways(task), *at_edges, *anywhere]))
+    yield double_mistakes(task)
 
 
-def _best_explanations(methods: Iterable[Named], trials: Sequence[Trial]) -> tuple[str, ...]:
+def _without_a_method(task: Task, run: Run) -> tuple[str, ...]:
+    """What can be said of wrong answers that no known way explains."""
+    if is_rounded(run):
+        return ("coarse-rounding",)
+    if all(miss.case.edge in ("pure", "zero") for miss in run.misses) and not task.grows_a_tree:
+        return () if task.is_regression or all(m.failed for m in run.misses) else ("zero-count",)
+    if task.returns in ("threshold", "split") and not run.credit:
+        is_a_cut = (
+            judge.is_right(m.case.key_of(m.case.ranges(m.case.splits)), m.answer)
+            for m in run.misses
+        )
+        return ("missed-cut",) if all(is_a_cut) else ()
+    return ()
+
+
+def _tree_faults(misses: Sequence[Trial]) -> tuple[str, ...]:
+    grown = (miss for miss in misses if miss.answer is not None)
+    return tuple(
+        dict.fromkeys(f for m in grown for f in judge.tree_faults(m.case.key.right, m.answer))
+    )
+
+
+def _best_explanations(ways: Iterable[Way], trials: Sequence[Trial]) -> tuple[str, ...]:
     found = [
-        (*names, *edges)
-        for names, method in methods
-        if (edges := _edge_mistakes(method, _defined(names, trials))) is not None
+        (*way.mistakes, *edges)
+        for way in ways
+        if (edges := _edge_mistakes(way, _defined(way, trials))) is not None
     ]
     fewest = min(map(len, found), default=0)
     return tuple(dict.fromkeys(name for names in found if len(names) == fewest for name in names))
 
 
-def _defined(mistakes: Sequence[str], trials: Sequence[Trial]) -> Sequence[Trial]:
-    """The trials on which these mistakes give a value: n − 1 is 0 for a child of one example."""
-    if "sample-variance" not in mistakes:
+def _defined(way: Way, trials: Sequence[Trial]) -> Sequence[Trial]:
+    """The trials on which this way gives a value: n − 1 is 0 for a child of one example."""
+    if "sample-variance" not in way.mistakes:
         return trials
     return [trial for trial in trials if 1 not in map(len, trial.case.splits[0].children)]
 
 
-def _edge_mistakes(method: Method, trials: Sequence[Trial]) -> list[str] | None:
-    """What else it takes to explain the trials by this method, or None if nothing would."""
+def _edge_mistakes(way: Way, trials: Sequence[Trial]) -> list[str] | None:
+    """What else it takes to explain the trials by this way, or None if nothing would."""
     strays = []
     for trial in trials:
-        if not _follows(trial, method):
-            if not (excuses := list(_excuses(trial, method))):
+        if not _follows(trial, way):
+            if not (excuses := list(_excuses(trial, way))):
                 return None
             strays.append(excuses)
     needed = {excuses[0]: None for excuses in strays if len(excuses) == 1}
     for excuses in strays:
         if needed.keys().isdisjoint(excuses):
             needed[excuses[0]] = None
-    if "two-classes-only" in needed and not _fails_on_more_classes(method, trials):
+    if len(strays) == len(trials) and (way.mistakes or list(needed) != ["log-of-zero"]):
         return None
-    if method.mistake == "one-term":  # it leaves classes out however few there are
+    for name, has_more in _ONLY_TWO.items():
+        if name in needed and not _fails_on(way, [t for t in trials if has_more(t.case)], trials):
+            return None
+    if "one-term" in way.mistakes:  # it leaves classes out however few there are
         needed.pop("two-classes-only", None)
     return list(needed)
 
 
-def _follows(trial: Trial, method: Method) -> bool:
-    case = trial.case
-    if case.task.numeric:
-        return is_near(trial.answer, case.scores(method)[0])
-    leaders = case.leaders(method, TOLERANCE / 2)
-    return picks(trial.answer, leaders) or not leaders
+def _follows(trial: Trial, way: Way) -> bool:
+    if trial.answer is None and not trial.failed:
+        return False
+    return trial.case.follows(way, trial.answer)
 
 
-def _excuses(trial: Trial, method: Method) -> Iterator[str]:
+def _excuses(trial: Trial, way: Way) -> Iterator[str]:
     """The edge-case mistakes that could account for this one trial."""
-    case = trial.case
-    failed = isinstance(trial.outcome, Raised) or is_undefined(trial.outcome)
-    # Every choice meets a zero count somewhere, so there the exception must speak for itself.
-    at_a_zero = failed if case.edge and case.task.numeric else is_bad_logarithm(trial.outcome)
-    if at_a_zero and case.task.criterion == "entropy" and _has_zero_count(case):
+    case, task = trial.case, trial.case.task
+    # Every search meets a zero count somewhere, so there the exception must speak for itself.
+    at_a_zero = (
+        trial.failed and _has_zero_count(case) if task.is_score else is_bad_logarithm(trial.outcome)
+    )
+    if at_a_zero and task.criterion == "entropy":
         yield "log-of-zero"
-    if failed and case.edge == "empty":
+    if trial.failed and case.edge == "empty":
         yield "empty-child"
-    if case.edge and case.task.criterion != "squared_error":
-        if _follows(trial, pure_is_one(method)):
-            yield "pure-is-one"
-        if len(case.splits[0].children[0]) > 2:
-            yield "two-classes-only"
+    if trial.failed and task.grows_a_tree and _has_a_dead_end(case):
+        yield "missing-stop"
+    if (case.edge or task.is_score) and not task.is_regression and _has_zero_count(case):
+        slips = (pure_is_one(way), zero_is_pure(way))
+        yield from (slip.mistakes[0] for slip in slips if _follows(trial, slip))
+    yield from (name for name, has_more in _ONLY_TWO.items() if has_more(case))
 
 
 def _has_zero_count(case: Case) -> bool:
     return any(any(node) and not all(node) for split in case.splits for node in split.children)
 
 
-def _fails_on_more_classes(method: Method, trials: Sequence[Trial]) -> bool:
-    """A score must go wrong on most such cases; a choice often comes out right by luck."""
-    follows = [_follows(trial, method) for trial in trials if trial.case.edge == "classes"]
-    lucky = len(follows) / 2 if trials[0].case.task.numeric else len(follows) - 1
-    return sum(follows) <= lucky
+def _has_a_dead_end(case: Case) -> bool:
+    """Whether a tree meets a mixed node where no split gains anything."""
+    return case.edge == "conflict" or not trees.gains_throughout(case.tree_nodes)
 
 
-def _of_trees(misses: Sequence[Trial]) -> tuple[str, ...]:
-    if all(is_bad_logarithm(miss.outcome) for miss in misses):
-        return ("log-of-zero",)
-    trees = [(miss.case, miss.answer) for miss in misses if miss.answer is not None]
-    return tuple(dict.fromkeys(fault for tree in trees for fault in tree_faults(*tree)))
+def _has_more_classes(case: Case) -> bool:
+    is_counted = bool(case.edge) and not case.task.is_regression
+    return is_counted and not case.task.labels and len(case.splits[0].children[0]) > 2
+
+
+def _has_more_children(case: Case) -> bool:
+    return case.task.returns == "gain" and len(case.splits[0].children) > 2
+
+
+_ONLY_TWO = {"two-classes-only": _has_more_classes, "two-children-only": _has_more_children}
+
+
+def _fails_on(way: Way, some: Sequence[Trial], trials: Sequence[Trial]) -> bool:
+    """Whether these trials alone stray. A score must do so on most; a choice is often lucky."""
+    follows = [_follows(trial, way) for trial in some if trial.case.edge in (None, "classes")]
+    lucky = len(follows) / 2 if trials[0].case.task.is_score else len(follows) - 1
+    return sum(follows) <= lucky and len(some) < len(trials)

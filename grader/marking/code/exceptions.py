@@ -13,9 +13,14 @@ MAX_QUOTE = 200
 _BAD_LOGARITHM = re.compile("math domain error|expected a positive input")
 
 
+def printable(text: str) -> str:
+    """A student's text with spaces in place of what a terminal or a database would act on."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quote(text: str, limit: int = MAX_QUOTE) -> str:
     """A student's text as one short line that is safe to store and to show."""
-    line = "".join(c if c.isprintable() else " " for c in text[: limit + 1]).strip()
+    line = printable(text[: limit + 1]).strip()
     return line[:limit] + "…" if len(text) > limit else line
 
 
@@ -75,6 +80,8 @@ def explain_problem(problem: LoadProblem) -> list[Text]:
             why = _("This statement ends the program, so it was left out.")
         case _ if problem.type_name == "ModuleNotFoundError":
             why = _no_such_module()
+        case _ if problem.type_name in ("FileNotFoundError", "PermissionError"):
+            why = _("Data files are not there when code is marked, so this statement was left out.")
         case _:
             why = _("This statement failed, so it was left out.")
     says = problem.kind in ("syntax", "exception")

@@ -7,20 +7,22 @@ argument, returned value, printed line and exception text here comes from a run 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from typing import Any
 
-from exercises.parts import TOLERANCE, Code
-from exercises.tasks.catalogue import TASKS
+from exercises.parts import Code
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.display import frame_grid, literal, show_call, without_types
 from exercises.text import Text, decimal, joined, plain
 from grader.marking.code.diagnosis import diagnose, is_constant, is_rounded
 from grader.marking.code.exceptions import (
     explain_exception,
     explain_failure,
     explain_problem,
+    printable,
     quote,
     show_place,
 )
+from grader.marking.code.presence import renaming_advice, similar_name
 from grader.marking.code.runs import Run, Trial
 from grader.marking.marks import Failure, PartMark
 from grader.sandbox.limits import Limits
@@ -28,6 +30,7 @@ from grader.sandbox.outcomes import (
     Forbidden,
     Loaded,
     LoadProblem,
+    Outcome,
     Raised,
     Returned,
     Unsupported,
@@ -46,25 +49,32 @@ MAX_PRINTED_LINES = 8
 
 def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
     """The mark of a function that is missing, was left out, or is still a stub."""
-    if problem := loaded.problem_of(part.id):
+    name = next((x for x in call_of(part.spec).defined if x not in loaded.defined), part.id)
+    if problem := loaded.problem_of(name):
         failure: Failure = "syntax" if problem.kind == "syntax" else "missing-function"
         return PartMark(
             part.id, "wrong", note=joined("\n", explain_problem(problem)), failure=failure
         )
-    if part.id in loaded.stubs:
-        note = _("The last definition of {name} in your code is still empty.", name=part.id)
-        return PartMark(part.id, "blank", note=note)
-    lines = [_("Your code defines no function {signature}.", signature=part.label)]
-    names = re.findall(r"\bdef +(\w{1,60})", "\n".join(file.text for file in program.files))
-    others = {name.lower(): name for name in names if name not in loaded.defined}
-    if close := get_close_matches(part.id.lower(), others, n=1):
-        if others[close[0]] == part.id:
-            lines.append(_("Define it at the left margin, outside any class or other function."))
-        else:
-            lines.append(_("If {name} is that function, rename it.", name=others[close[0]]))
+    if name in loaded.stubs:
+        return mark_blank(part)
+    lines = [
+        _(
+            "Your code does not define {name}, which is needed for {call}.",
+            name=name,
+            call=part.label,
+        )
+    ]
+    code = "\n".join(file.text for file in program.files)
+    lines += renaming_advice(name, similar_name(name, code, loaded.defined))
     broken = [problem for problem in loaded.problems if problem.kind == "syntax"]
     lines += [line for problem in broken[:MAX_PROBLEMS] for line in explain_problem(problem)]
     return PartMark(part.id, "wrong", note=joined("\n", lines), failure="missing-function")
+
+
+def mark_blank(part: Code) -> PartMark:
+    """The mark of a stub that was never filled in."""
+    note = _("The last definition of {name} in your code is still empty.", name=part.id)
+    return PartMark(part.id, "blank", note=note)
 
 
 def mark_right(part: Code, run: Run) -> PartMark:
@@ -119,24 +129,32 @@ def _show(part: Code, miss: Trial, public: Run) -> Iterator[Text]:
         yield _("This call, with its lists as numpy arrays, goes wrong:")
     else:
         yield _("This call goes wrong:")
-    yield Text.same(f"    {case.call(part.id)}")
-    expected = decimal(case.expected) if case.task.numeric else _value(case.expected)
-    if case.task.numeric:
-        yield _("Expected: {value} (±{tolerance})", value=expected, tolerance=plain(TOLERANCE))
+    yield from _indented(show_call(part.spec, case.args).lines)
+    if part.spec.is_score:
+        tolerance = plain(part.spec.tolerance)
+        yield _(
+            "Expected: {value} (±{tolerance})", value=decimal(case.expected), tolerance=tolerance
+        )
+    elif part.spec.is_choice or part.spec.returns == "tree":
+        yield _("One right answer: {value}", value=_value(case.expected))
     else:
-        yield _("One right answer: {value}", value=expected)
+        yield _("Expected: {value}", value=_value(case.expected))
     if isinstance(outcome, Raised):
         yield from explain_exception(outcome)
     elif isinstance(outcome, Unsupported):
         yield _("Got: an object of type {name}", name=quote(outcome.type_name))
         yield _wanted(part)
     elif isinstance(outcome, Returned):
-        number = miss.answer if case.task.numeric and isinstance(miss.answer, float) else None
+        number = miss.answer if part.spec.is_score else None
         yield _("Got: {value}", value=_value(outcome.value) if number is None else decimal(number))
         if outcome.value is None:
             yield _("None means that no value was returned. Printing it is not enough: use return.")
         elif miss.answer is None:
             yield _wanted(part)
+
+
+def _indented(lines: Sequence[str]) -> list[Text]:
+    return [Text.same(f"    {line}") for line in lines]
 
 
 def _printed(output: str) -> list[Text]:
@@ -146,31 +164,48 @@ def _printed(output: str) -> list[Text]:
 
 
 def _wanted(part: Code) -> Text:
-    match TASKS[part.task].returns:
+    match part.spec.returns:
         case "tree":
             shape = Text("{attribute: {value: subtree}}", "{atributo: {valor: subárvore}}")
             return _("The function must return a label, or a dict {shape}.", shape=shape)
         case "attribute":
-            return _("The function must return the name of one attribute, and nothing else.")
+            return _("The function must return one attribute's name or position, and nothing else.")
+        case "split":
+            return _("The function must return an attribute's name or position, and then a cut.")
+        case "labels":
+            return _("The function must return one class for each new example, in their order.")
+        case "value":
+            return _("The function must return numbers, text, lists, dicts, arrays or tables.")
     return _("The function must return one finite number, and nothing else.")
 
 
 def _left_out(part: Code, shown: Trial | None, loaded: Loaded) -> list[Text]:
     """The skipped statements that matter: a later definition, or one of a name that is missed."""
     relevant = [problem for problem in loaded.problems if part.id in problem.functions]
-    outcome = shown.outcome if shown else None
-    if isinstance(outcome, Raised) and outcome.type_name == "NameError":
-        name = "".join(re.findall(r"'(\w+)'", outcome.text)[:1])
-        relevant += [p for p in _might_define(name, loaded.problems) if p not in relevant]
-    return [line for problem in relevant[:MAX_PROBLEMS] for line in explain_problem(problem)]
+    causes: Sequence[Outcome | LoadProblem | None] = [shown and shown.outcome]
+    # A statement may have failed only because an earlier one did, as when a file is missing.
+    while names := [name for cause in causes if (name := _undefined_name(cause))]:
+        found = {
+            problem: None for name in names for problem in _might_define(name, loaded.problems)
+        }
+        causes = [problem for problem in found if problem not in relevant]
+        relevant += [cause for cause in causes if isinstance(cause, LoadProblem)]
+    return [line for problem in relevant[-MAX_PROBLEMS:] for line in explain_problem(problem)]
+
+
+def _undefined_name(cause: Outcome | LoadProblem | None) -> str | None:
+    if isinstance(cause, Raised | LoadProblem) and cause.type_name == "NameError":
+        return "".join(re.findall(r"'(\w+)'", cause.text)[:1])
+    return None
 
 
 def _might_define(name: str, problems: Sequence[LoadProblem]) -> list[LoadProblem]:
     unknown = [problem for problem in problems if not problem.functions]
+    unknown = [problem for problem in unknown if _undefined_name(problem) != name]
     return (
         [problem for problem in problems if name in problem.functions]
         or [p for p in unknown if p.place and name in re.findall(r"\w+", p.place.source)]
-        or unknown
+        or unknown[:MAX_PROBLEMS]
     )
 
 
@@ -186,6 +221,8 @@ def _standing(run: Run, *, exemplified: bool) -> Iterator[Text]:
     if run.credit:
         percent = round(100 * run.credit)
         yield _("Only edge cases go wrong, so it earns {percent}% of its marks.", percent=percent)
+    elif run.trials[0].case.own:
+        yield _("It must be right on every case, so it earns no marks yet.")
     else:
         yield _("It goes wrong on ordinary cases, so it earns no marks yet.")
 
@@ -204,7 +241,8 @@ def _counterexample(miss: Trial) -> dict[str, Any]:
     if isinstance(miss.outcome, Returned):
         value = miss.outcome.value
         got = _strict(value) if len(repr(value)) <= MAX_SHOWN else _value(value).en
-    return {"args": miss.case.args, "expected": miss.case.expected, "got": got}
+    args, expected = _strict(without_types(miss.case.args)), _strict(miss.case.expected)
+    return {"args": args, "expected": expected, "got": got}
 
 
 def _strict(value: Value) -> object:
@@ -219,4 +257,8 @@ def _strict(value: Value) -> object:
 
 
 def _value(value: Value) -> Text:
-    return plain(value) if isinstance(value, float) else Text.same(quote(repr(value), MAX_SHOWN))
+    if isinstance(value, float):
+        return plain(value)
+    if grid := frame_grid("", value):
+        return joined("\n", [Text.same(""), *_indented([printable(x) for x in grid.lines])])
+    return Text.same(quote(literal(value), MAX_SHOWN))

@@ -1,18 +1,19 @@
 """Marks the functions of one submission."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from exercises.parts import Code
 from exercises.refusal import Refusal
-from exercises.tasks.case import Case
-from exercises.tasks.cases import load_cases, practice_cases, public_cases
-from grader.marking.code.carrying import carry, rests_on
+from exercises.tasks.cases import Case
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.pools import Pools, load_pools
 from grader.marking.code.feedback import mark_right, mark_unwritten, mark_wrong
-from grader.marking.code.runs import Run, Source, may_need_arrays, printed_at_first_miss, run
+from grader.marking.code.follow_through import carry, rests_on
+from grader.marking.code.runs import OwnImpurity, Run, may_need_arrays, printed_at_first_miss, run
 from grader.marking.marks import PartMark
 from grader.sandbox.limits import Limits
-from grader.sandbox.outcomes import SandboxFault
+from grader.sandbox.outcomes import Loaded, SandboxFault
 from grader.sandbox.program import Program, read_program
 from grader.sandbox.runner import Sandbox, warm_sandbox
 from grader.sandbox.session import Session
@@ -23,92 +24,107 @@ _ = translator("code")
 FIRST_LOOK = 6
 """Most faults show on the smallest few public cases, so the rest can wait."""
 
-Pool = tuple[Code, Sequence[Case]]
-
 
 @dataclass(frozen=True)
 class Asked:
-    """A function to mark, and its item's frozen cases."""
+    """A part to mark, and its item's frozen cases. With none, it gets those of practice."""
 
     part: Code
-    cases: str
+    cases: str | None = None
+
+    @property
+    def pools(self) -> Pools:
+        """Its cases, with the results of a mended model if a regrade has taken one up."""
+        return load_pools(self.part.spec, self.part.mended or self.cases)
+
+
+@dataclass(frozen=True)
+class _Marking:
+    """A part, its pools, and the cases that decide this mark."""
+
+    part: Code
+    pools: Pools
+    cases: Sequence[Case]
 
 
 def mark_code(
-    asked: Sequence[Asked], files: Mapping[str, bytes], limits: Limits, *, confined: bool
-) -> list[PartMark]:
-    """A mark for each function, in order. A gain follows through only on an entropy in `asked`."""
-    pools = [(one.part, load_cases(one.part.task, one.cases)) for one in asked]
-    return _mark(pools, files, limits, confined, arrays=False)
-
-
-def try_code(
-    parts: Sequence[Code], files: Mapping[str, bytes], limits: Limits, *, confined: bool
-) -> list[PartMark]:
-    """The same on the public cases alone: a free check, which says nothing of the hidden ones."""
-    return _mark([(part, public_cases(part.task)) for part in parts], files, limits, confined)
-
-
-def practise_code(
-    parts: Sequence[Code], files: Mapping[str, bytes], limits: Limits, *, confined: bool
-) -> list[PartMark]:
-    """The same as thoroughly as for a grade, on cases that no graded item has."""
-    return _mark([(part, practice_cases(part.task)) for part in parts], files, limits, confined)
-
-
-def _mark(
-    pools: Sequence[Pool],
+    asked: Sequence[Asked],
     files: Mapping[str, bytes],
     limits: Limits,
+    *,
     confined: bool,
-    arrays: bool = True,
+    public_only: bool = False,
+    one_of_many: bool = False,
 ) -> list[PartMark]:
+    """A mark for each part, in order. A gain follows through only on an impurity in `asked`.
+
+    With `public_only` it is a free check, which says nothing of the hidden cases. A program that
+    is `one_of_many` gets a process without numpy if it can do without.
+    """
     try:
         program = read_program(files)
     except Refusal as refusal:
-        return [PartMark(part.id, "unreadable", note=refusal.text) for part, _cases in pools]
+        return [PartMark(one.part.id, "unreadable", note=refusal.text) for one in asked]
+    todo = [
+        _Marking(one.part, pools, pools.public if public_only else pools.hidden)
+        for one in asked
+        for pools in [one.pools]
+    ]
+    needs = {name for one in todo for name in one.pools.libraries}
     try:
-        return _run_and_explain(warm_sandbox(confined), program, pools, limits, arrays)
+        needs |= set() if one_of_many else {"numpy"}
+        return _run_and_explain(warm_sandbox(confined), program, todo, limits, needs)
     except SandboxFault as fault:
         note = _("We could not run this code. The fault is ours, and it has cost you nothing.")
         detail = {"fault": str(fault)}
-        return [PartMark(part.id, "error", note=note, detail=detail) for part, _cases in pools]
+        return [PartMark(one.part.id, "error", note=note, detail=detail) for one in asked]
 
 
 def _run_and_explain(
-    sandbox: Sandbox, program: Program, pools: Sequence[Pool], limits: Limits, arrays: bool
+    sandbox: Sandbox,
+    program: Program,
+    todo: Sequence[_Marking],
+    limits: Limits,
+    needs: Collection[str],
 ) -> list[PartMark]:
-    names = list(dict.fromkeys(part.id for part, _cases in pools))
-    with sandbox.load(program, limits, names, arrays=arrays) as session:
+    calls = [call_of(one.part.spec) for one in todo]
+    names = list(dict.fromkeys(name for call in calls for name in (*call.defined, *call.others)))
+    with sandbox.load(program, limits, names, needs) as session:
         loaded, tried_arrays = session.loaded, session.takes_arrays
-        written = loaded.defined - loaded.stubs
-        runs = _best_runs(session, {k: p for k, p in enumerate(pools) if p[0].id in written})
-    parts = [part for part, _cases in pools]
-    marks = {k: mark_right(parts[k], done) for k, done in runs.items() if done.credit == 1}
+        written = {k: one for k, one in enumerate(todo) if _is_written(one.part, loaded)}
+        runs = _best_runs(session, written)
+    marks = {k: mark_right(todo[k].part, done) for k, done in runs.items() if done.credit == 1}
     if wrong := [k for k in runs if k not in marks]:
         # A new process, so that nothing kept from a hidden case can come out in feedback.
-        with sandbox.load(program, limits, names) as session:
+        with sandbox.load(program, limits, names, {*needs, "numpy"}) as session:
             for k in wrong:
-                public = _public_run(session, parts[k], runs[k])
-                public = replace(public, output=printed_at_first_miss(session, parts[k], public))
-                marks[k] = mark_wrong(parts[k], runs[k], public, loaded, limits)
+                part, public = todo[k].part, _public_run(session, todo[k], runs[k])
+                public = replace(public, output=printed_at_first_miss(session, part, public))
+                marks[k] = mark_wrong(part, runs[k], public, loaded, limits)
             # Asking shows the process a hidden case, so it must come after all the public ones.
-            again = (k for k in wrong if parts[k].id in session.loaded.defined)
-            if not tried_arrays and any(may_need_arrays(session, parts[k], runs[k]) for k in again):
-                return _run_and_explain(sandbox, program, pools, limits, arrays=True)
-    return [marks.get(k) or mark_unwritten(part, loaded, program) for k, part in enumerate(parts)]
+            again = (k for k in wrong if _is_written(todo[k].part, session.loaded))
+            if not tried_arrays and any(
+                may_need_arrays(session, todo[k].part, runs[k]) for k in again
+            ):
+                return _run_and_explain(sandbox, program, todo, limits, {*needs, "numpy"})
+    return [marks.get(k) or mark_unwritten(one.part, loaded, program) for k, one in enumerate(todo)]
 
 
-def _best_runs(session: Session, pools: Mapping[int, Pool]) -> dict[int, Run]:
-    """Each function's better run, on lists or on arrays, with errors carried forward."""
+def _is_written(part: Code, loaded: Loaded) -> bool:
+    """Whether all that the call needs is defined, and what gives the answer is more than a stub."""
+    return loaded.defined.issuperset(call_of(part.spec).defined) and part.id not in loaded.stubs
+
+
+def _best_runs(session: Session, todo: Mapping[int, _Marking]) -> dict[int, Run]:
+    """Each part's better run, on lists or on arrays, with errors carried forward."""
     best: dict[int, Run] = {}
     # Impurities go first, because a gain needs to know whether they are wrong.
-    for k in sorted(pools, key=lambda k: pools[k][1][0].task.returns != "impurity"):
-        part, cases = pools[k]
+    for k in sorted(todo, key=lambda k: todo[k].part.spec.returns != "impurity"):
+        part, cases = todo[k].part, todo[k].cases
         sources = [
-            Source(pools[j][0], done.arrays)
+            OwnImpurity(todo[j].part, todo[j].pools, done.arrays)
             for j, done in best.items()
-            if rests_on(part, pools[j][0]) and done.credit < 1 and not done.failure
+            if rests_on(part, todo[j].part) and done.credit < 1 and not done.failure
         ]
         best[k] = _carried(session, sources, run(session, part, cases, arrays=False))
         if session.takes_arrays and may_need_arrays(session, part, best[k]):
@@ -117,20 +133,22 @@ def _best_runs(session: Session, pools: Mapping[int, Pool]) -> dict[int, Run]:
     return best
 
 
-def _carried(session: Session, sources: Sequence[Source], done: Run) -> Run:
+def _carried(session: Session, sources: Sequence[OwnImpurity], done: Run) -> Run:
     for source in sources:
         if any(miss.answer is not None for miss in done.misses):
             done = carry(session, source, done)
     return done
 
 
-def _public_run(session: Session, part: Code, hidden: Run) -> Run:
+def _public_run(session: Session, one: _Marking, hidden: Run) -> Run:
     sources = [hidden.carried] if hidden.carried else []
-    if not {part.id, *(source.part.id for source in sources)} <= session.loaded.defined:
+    parts = [one.part, *(source.part for source in sources)]
+    if not all(_is_written(part, session.loaded) for part in parts):
         return Run((), hidden.arrays)  # a top level may do something else each time
-    cases = public_cases(part.task)
-    if not sources:
-        likely = [case for case in cases if bool(case.edge) == bool(hidden.credit)][:FIRST_LOOK]
-        if (first := run(session, part, likely, arrays=hidden.arrays)).misses:
+    cases = one.pools.public
+    likely = [case for case in cases if bool(case.edge) == bool(hidden.credit)][:FIRST_LOOK]
+    if likely and not sources:
+        first = run(session, one.part, likely, arrays=hidden.arrays)
+        if first.misses:
             return first
-    return _carried(session, sources, run(session, part, cases, arrays=hidden.arrays))
+    return _carried(session, sources, run(session, one.part, cases, arrays=hidden.arrays))

@@ -1,19 +1,29 @@
-"""Which functions a submission answers, told from its text without parsing or running it."""
+"""Which items a submission answers, told from its text without parsing or running it."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
 from exercises.parts import Code
 from exercises.refusal import Refusal
-from exercises.tasks.starter import STUB, docstring, heading
-from exercises.text import LANGUAGES
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.starter import starter, stubs
+from exercises.text import LANGUAGES, Text, joined
+from grader.marking.marks import PartMark
 from grader.sandbox.program import read_program
+from grader.translation import translator
+
+_ = translator("code")
 
 Presence = Literal["written", "untouched", "absent"]
+Definitions = dict[str, set[str]]
+"""For each name, the text of each statement that defines it."""
+
+_DEFINITION = re.compile(r"(?m)^([ \t]*)def +(\w+)|^(\w+) *=(?!=)")
 
 
 def is_code(name: str) -> bool:
@@ -21,29 +31,117 @@ def is_code(name: str) -> bool:
     return PurePosixPath(name.lower()).suffix in (".py", ".ipynb")
 
 
-def presence(parts: Sequence[Code], files: Mapping[str, bytes]) -> dict[str, Presence]:
-    """For each function, whether the student wrote it. When in doubt, they did."""
+def presence(
+    parts: Sequence[Code], files: Mapping[str, bytes], own_starter: str = ""
+) -> list[Presence]:
+    """For each part, whether the student wrote it. When in doubt, they did.
+
+    It is untouched while it, and all that it uses, stand as in our starter or the instructor's.
+    """
     try:
-        text = "\n".join(file.text for file in read_program(files).files)
+        code = _bare(code_text(files))
     except Refusal:  # the marker will say what is wrong with the file
-        return {part.id: "written" for part in parts}
-    ours = _docstring_lines(tuple(part for part in parts if part.id in text))
-    lines = (line.rstrip() for line in unicodedata.normalize("NFKC", text).split("\n"))
-    code = "\n".join(x for x in lines if x and x.lstrip() not in ours and x.lstrip()[0] != "#")
-    return {part.id: _presence(part, f"\n{code}\n") for part in parts}
+        return ["written"] * len(parts)
+    handed_out = _handed_out(tuple(parts), own_starter)
+    definitions: Definitions = {}
+    rest = code
+    if any(name in code for name in handed_out):
+        for name, text in _definitions(code):
+            if text in handed_out.get(name, ()):
+                rest = rest.replace(f"\n{text}\n", "\n", 1)
+            definitions.setdefault(name, set()).add(text)
+    return [_presence(part, rest, definitions, handed_out) for part in parts]
 
 
-def _presence(part: Code, code: str) -> Presence:
-    rest, stubs = re.subn(rf"\n{re.escape(heading(part))}\n[ \t]+{STUB}(?=\n(?![ \t]))", "", code)
-    # Any use of the name may bind it, except a call.
-    for use in re.finditer(rf"{part.id}\b(?<!\w{part.id})(\s*\()?", rest):
-        before = rest[max(use.start() - 80, 0) : use.start()].rstrip(" \t\\\n")
-        if not use[1] or before.endswith(("def", "class")):
+def code_text(files: Mapping[str, bytes]) -> str:
+    """All the code of some files."""
+    return "\n".join(file.text for file in read_program(files).files)
+
+
+def similar_name(name: str, code: str, taken: Collection[str] = ()) -> str:
+    """A function or a class of the code's that was probably meant to have this name, if any."""
+    found = re.findall(r"\b(?:def|class) +(\w{1,60})", code)
+    others = {other.lower(): other for other in found if other not in taken}
+    return "".join(others[close] for close in get_close_matches(name.lower(), others, n=1))
+
+
+def renaming_advice(name: str, similar: str) -> list[Text]:
+    """What to tell a student whose code lacks `name`, and has `similar`."""
+    if similar == name:
+        return [_("Define it at the left margin, outside any class or other function.")]
+    advice = _(
+        "Your code defines {found}. Did you mean {name}? Rename it.", found=similar, name=name
+    )
+    return [advice] if similar else []
+
+
+def absent_mark(part: Code, similar: str) -> PartMark:
+    """The mark to show for a part that the code does not define."""
+    fact = _("The code has no function {name}. No attempt was spent on it.", name=part.id)
+    note = joined("\n", [fact, *renaming_advice(part.id, similar)])
+    return PartMark(part.id, "blank", note=note, failure="missing-function")
+
+
+def _presence(part: Code, rest: str, definitions: Definitions, handed_out: Definitions) -> Presence:
+    """`rest` is the code without the definitions that stand as they were handed out."""
+    call = call_of(part.spec)
+    names = [each.name for each in call.definitions]
+    if any(each.owner and not re.search(rf"\b{each.owner}\b", rest) for each in call.definitions):
+        return "absent"
+    if any(_may_bind(name, rest, name in definitions) for name in names):
+        return "written"
+    if not definitions.keys() & names:  # a class may inherit its methods
+        return "written" if call.main not in names else "absent"
+    used, waiting = set(names), list(names)
+    while waiting:
+        texts = definitions.get(name := waiting.pop(), set())
+        if not texts <= handed_out.get(name, set()):
             return "written"
-    return "untouched" if stubs else "absent"
+        for word in set(re.findall(r"\w+", _without_strings(" ".join(texts)))) - used:
+            used.add(word)
+            waiting.append(word)
+    return "untouched"
+
+
+def _may_bind(name: str, code: str, is_defined: bool) -> bool:
+    """Any use of a name may bind it, but for a call, or a variable named like a function."""
+    for use in re.finditer(rf"{name}\b(?<!\w{name})(\s*\()?", code):
+        before = code[max(use.start() - 80, 0) : use.start()]
+        if before.rstrip(" \t\\\n").endswith(("def", "class")):
+            return True
+        line = before.rpartition("\n")[2]
+        is_incidental = (
+            is_defined and line and not re.search(r"\b(?:import|as)\b|\[['\"]$|\.$", line)
+        )
+        if not use[1] and not is_incidental:
+            return True
+    return False
+
+
+def _without_strings(code: str) -> str:
+    return re.sub(r'(?s)""".*?"""', "", code)
+
+
+def _bare(code: str) -> str:
+    """Code without blank lines, comment lines, or spaces at the ends of lines."""
+    lines = (line.rstrip() for line in unicodedata.normalize("NFKC", code).split("\n"))
+    return "\n" + "\n".join(line for line in lines if line and line.lstrip()[0] != "#") + "\n"
+
+
+def _definitions(code: str) -> Iterator[tuple[str, str]]:
+    """Each function or method, and each top-level assignment, with all its lines."""
+    for found in _DEFINITION.finditer(code):
+        indent = len(found[1] or "")
+        end = re.compile(rf"\n(?![ \t]{{{indent + 1}}}|[ \t]*[)\]}}])").search(code, found.end())
+        yield found[2] or found[3], code[found.start() : end.start() if end else None]
 
 
 @lru_cache(maxsize=64)
-def _docstring_lines(parts: tuple[Code, ...]) -> frozenset[str]:
-    texts = (docstring(part, lang) for part in parts for lang in LANGUAGES)
-    return frozenset(line.strip() for text in texts for line in text.splitlines())
+def _handed_out(parts: tuple[Code, ...], own_starter: str) -> Definitions:
+    texts = [own_starter]
+    for lang in LANGUAGES:
+        texts += [starter(parts, lang), *stubs(parts, lang, brief=True).values()]
+    definitions: Definitions = {}
+    for name, text in _definitions(_bare("\n".join(texts))):
+        definitions.setdefault(name, set()).add(text)
+    return definitions

@@ -1,5 +1,6 @@
-"""One function's run over a pool of cases, and the credit that it comes to."""
+"""One call's run over a pool of cases, and the credit that it comes to."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -7,9 +8,12 @@ from itertools import starmap, zip_longest
 from typing import NamedTuple
 
 from exercises.parts import Code
-from exercises.tasks.case import Case
-from grader.marking.code.answers import Answer, is_right, read_answer
-from grader.sandbox.outcomes import Call, Failure, Forbidden, Outcome, Place
+from exercises.tasks import judge
+from exercises.tasks.cases import Case
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.judge import Answer
+from exercises.tasks.pools import Pools
+from grader.sandbox.outcomes import Call, Failure, Forbidden, Outcome, Place, Raised, Returned
 from grader.sandbox.session import Session
 
 ORDINARY_CREDIT = 0.7
@@ -26,13 +30,28 @@ class Trial(NamedTuple):
     answer: Answer | None
     right: bool
 
+    @property
+    def failed(self) -> bool:
+        """Whether the call raised an exception, or returned NaN or an infinity."""
+        if not isinstance(self.outcome, Returned):
+            return isinstance(self.outcome, Raised)
+        return isinstance(value := self.outcome.value, float) and not math.isfinite(value)
+
+    @property
+    def misused_an_argument(self) -> bool:
+        """Whether it raised what treating a list as an array raises."""
+        raised = self.outcome.type_name if isinstance(self.outcome, Raised) else ""
+        return raised in ("TypeError", "AttributeError")
+
 
 @dataclass(frozen=True)
-class Source:
-    """A wrong function on which a gain may rest, and whether it does better on arrays."""
+class OwnImpurity:
+    """A student's wrong impurity, on which their gain may rest."""
 
     part: Code
+    pools: Pools
     arrays: bool
+    """Whether it does better on arrays than on lists."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +64,8 @@ class Run:
     place: Place | None = None
     """Where the failure stopped the function, if that is known."""
     output: str = ""
-    carried: Source | None = None
-    """The student's own entropy, if the run is judged on its values."""
+    carried: OwnImpurity | None = None
+    """The student's own impurity, if the run is judged on its values."""
 
     @cached_property
     def misses(self) -> list[Trial]:
@@ -67,17 +86,18 @@ class Run:
         return ORDINARY_CREDIT if misses[0].case.edge and not self.forbidden else 0.0
 
     @property
-    def merit(self) -> tuple[float, int]:
-        """Ranks two runs: by credit, and then by how many answers there are to diagnose."""
-        return self.credit, sum(trial.answer is not None for trial in self.trials)
+    def merit(self) -> tuple[float, int, int]:
+        """Ranks two runs: by credit, then by answers to diagnose, then by how far they got."""
+        answers = sum(trial.answer is not None for trial in self.trials)
+        return self.credit, answers, -sum(trial.misused_an_argument for trial in self.trials)
 
 
 def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Run:
-    """Call a function on every case, and judge each answer."""
-    call = partial(_call, session, part, arrays=arrays)
+    """Make the call on every case, and judge each answer."""
+    call = partial(call_on, session, part, arrays=arrays)
     last = call(cases)
     outcomes = last.outcomes
-    for _ in range(1, 1 if cases[0].task.numeric else SEARCH_ALLOWANCES):
+    for _ in range(1, 1 if part.spec.is_score else SEARCH_ALLOWANCES):
         if last.failure == "timeout" and len(last.outcomes) >= len(cases) / SEARCH_ALLOWANCES:
             last = call(cases[len(outcomes) :])
             outcomes += last.outcomes
@@ -92,24 +112,34 @@ def printed_at_first_miss(session: Session, part: Code, done: Run) -> str:
     """What the function prints on that case alone."""
     if not (done.output and done.misses) or done.failure or done.forbidden:
         return ""
-    return _call(session, part, [done.misses[0].case], arrays=done.arrays).output
+    return call_on(session, part, [done.misses[0].case], arrays=done.arrays).output
 
 
 def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
-    """Whether arrays could give a better run, which takes another answer to the first miss."""
+    """Whether arrays in place of lists take the first miss to another answer, or further."""
     if on_lists.credit == 1 or on_lists.failure or on_lists.forbidden:
         return False
     miss = on_lists.misses[0]
-    if not any(isinstance(argument, list) for argument in miss.case.args):
+    if miss.case.own or not any(isinstance(argument, list) for argument in miss.case.args):
         return False
     [again] = run(session, part, [miss.case], arrays=True).trials
-    return again.answer is not None and again.answer != miss.answer
+    if again.answer is None:
+        return miss.misused_an_argument and not again.misused_an_argument
+    return bool(again.answer != miss.answer)
 
 
-def _call(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Call:
-    return session.call(part.id, [case.args for case in cases], arrays=arrays, forbid=part.forbid)
+def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Call:
+    """Make a part's call on some cases."""
+    return session.call(
+        part.id,
+        [case.args for case in cases],
+        adapter=call_of(part.spec).function,
+        packed=any(case.types for case in cases),
+        arrays=arrays,
+        forbid=part.forbid,
+    )
 
 
 def _judge(case: Case, outcome: Outcome | None) -> Trial:
-    answer = read_answer(case, outcome)
-    return Trial(case, outcome, answer, is_right(case, answer))
+    answer = judge.read(case.key, outcome.value) if isinstance(outcome, Returned) else None
+    return Trial(case, outcome, answer, judge.is_right(case.key, answer))

@@ -32,7 +32,17 @@ HEADER = re.compile(r"(?:@.*\n)*.*\n?")
 SURELY_A_STATEMENT = re.compile(
     r"^(?:(?:class|def|for|from|if|import|try|while|with)\b|@\w|\w+ ?=[^=]|# ?%%)", re.M
 )
-MAGIC = re.compile(r"^([ \t]*)(?:%time +(.*)|(?:\w+ *= *)?(?:!(?!=)|%%?[a-z]).*)$", re.M)
+MAGIC = re.compile(
+    r"^([ \t]*)([\w.\[\], ]+= *)?(?:%time +(.*)|%run +(?:-i +)?(?:\./)?(\w+)\.py *"
+    r"|(%pylab.*)|(?:!(?!=)|%%?[a-z]).*)$",
+    re.M,
+)
+# Python's own `sum`, `min` and the like are left alone, since they do all that code here needs.
+PYLAB = (
+    "import numpy, numpy as np, pylab, matplotlib, matplotlib.pyplot as plt; "
+    "globals().update({name: getattr(numpy, name) for name in numpy.__all__ "
+    "if name not in __builtins__ and name[0] != '_'})"
+)
 OTHER_LANGUAGE = re.compile(r"\s*%%(?:bash|html|javascript|js|latex|markdown|script|sh|shell)\b")
 RELATIVE_IMPORT = re.compile(r"\Afrom +\.+ *(?:(?=import\b)|(\w))")
 SEVERAL_IMPORTS = re.compile(r"import [\w. ]+(?:,[\w. ]+)+(?=#|$)", re.M)
@@ -114,12 +124,20 @@ def _singly(statement: str) -> list[str]:
     return [statement]
 
 
+def _as_python(magic: re.Match[str]) -> str:
+    """What a line of IPython's does to the names of a notebook. Most do nothing."""
+    indent, assignment, timed, script, pylab = magic.groups()
+    if timed:
+        return f"{indent}{assignment or ''}{timed}"
+    return indent + (f"from {script} import *" if script else PYLAB if pylab else "pass")
+
+
 def _compile(text: str, line: int, name: str) -> Block:
     try:
         try:
             return Block(text, line, compile(text, name, "exec", FLAGS, dont_inherit=True))
         except SyntaxError:
-            text = MAGIC.sub(lambda magic: magic[1] + (magic[2] or "pass"), text)
+            text = MAGIC.sub(_as_python, text)
             return Block(text, line, compile(text, name, "exec", FLAGS, dont_inherit=True))
     except SyntaxError as error:
         # Its lines count from the block's start, and may run on into the blanks that end it.

@@ -28,14 +28,15 @@ class Loader:
         self.functions: dict[str, Callable[..., object]] = {}
         self.problems: list[object] = []
         self.modules: dict[int, ModuleType] = {}
-        self._files: list[tuple[str, list[str]]] = request["files"]
+        self._files: list[tuple[str, list[str], bool]] = request["files"]
         self._asked: list[str] = request["functions"]
         self._left_out = set(map(tuple, request["left_out"]))
         self._rank: int = request["rank"]
         self._announce = announce
         self._running: object = None
         self._empty: list[object] = []
-        self._paths = [_module_path(name) for name, _ in self._files]
+        self._ranks: dict[str, int] = {}
+        self._paths = [_module_path(name) for name, _cells, _written in self._files]
 
     def load(self) -> None:
         """Load every file, and let each see the asked functions."""
@@ -126,18 +127,24 @@ class Loader:
         except MemoryError:
             raise  # what it filled may still be held, so only a new process is sure to have room
         except BaseException as error:
-            where = where_raised(error) or where
-            self.problems.append([_kind(error), where, *describe(error), names_of(statement)])
+            raised = where_raised(error) or where
+            self.problems.append([_kind(error), raised, *describe(error), names_of(statement)])
         for name, earlier in zip(self._asked, before, strict=True):
             if names.get(name) is not earlier and self._is_own(names.get(name)):
-                self._define(name, names[name], is_stub(statement))
+                self._define(name, names[name], is_stub(statement), self._files[where[0]][2])
 
-    def _define(self, name: str, function: Callable[..., object], stub: bool) -> None:
-        """The last definition wins, but an unfilled starter never hides the student's work."""
+    def _define(
+        self, name: str, function: Callable[..., object], stub: bool, written: bool
+    ) -> None:
+        """The last definition wins, but an unfilled starter never hides the student's work.
+
+        Nor does a module that a notebook writes out, unless the notebook imports the name from it.
+        """
         if stub:
             self._empty.append(function)
-        if name not in self.functions or function not in self._empty:
-            self.functions[name] = function
+        rank = 0 if function in self._empty else 1 if written else 2
+        if rank >= max(self._ranks.get(name, 0), 1) or name not in self.functions:
+            self.functions[name], self._ranks[name] = function, rank
 
     def _is_own(self, value: object) -> bool:
         """Whether this is a function that the student made, rather than imported."""

@@ -46,6 +46,10 @@ def preload(libraries: tuple[str, ...]) -> list[Path]:
             import_module(library)
     if libraries:
         sys.modules["numpy.random"].seed(0)
+    if pandas := sys.modules.get("pandas"):
+        # Text columns as pandas 2 makes them, which Colab has and most learners' code expects.
+        with suppress(AttributeError, KeyError):
+            pandas.set_option("future.infer_string", False)
     origins = [Path(spec.origin) for spec in finder.specs.values() if spec.origin]
     return [origin.parent if origin.stem == "__init__" else origin for origin in origins]
 

@@ -8,7 +8,8 @@ PLAIN_DEF = re.compile(r"def\s+\w+\s*\([^()=]*\)|def\s+\w+\s*\([\w\s,=.:'\"-]*\)
 PLAIN_IMPORT = re.compile(r"import +([\w.]+)(?: +as +\w+)?[ ;]*(?:#|$)", re.M)
 CONSTANT = re.compile(r"\w+ *(?::[\w ]+)?= *(?:lambda\b|[\w.'\"+-]+[ ;]*(?:#|$))", re.M)
 ASSIGNMENT = re.compile(r"@|(?:class|def)\b|[\w, ]+(?::.*)?=[^=]")
-DEFINED_NAME = re.compile(r"^[ \t]*def\s+(\w+)|\A(\w+) *=[^=]", re.M)
+DEFINED_NAME = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|\A([\w, ]+?) *=[^=]", re.M)
+METHOD = re.compile(r"^(?:[ \t]+@.*\n)*[ \t]+(?=def\s)", re.M)
 STUB = re.compile(
     r"""def\s+\w+\s*\([^()]*\)[^:]*:
         (?> \s | \#[^\n]* | \"\"\".*?\"\"\" | '''.*?''' | "[^"\n]*" | '[^'\n]*' | pass | \.\.\.
@@ -46,7 +47,10 @@ def is_harmless(statement: str) -> bool:
 
 
 def is_stub(statement: str) -> bool:
-    """Whether this defines a function whose body is still to be written."""
+    """Whether this defines a function, or a class of methods, that is still to be written."""
+    if statement.startswith("class"):
+        methods = METHOD.split(statement)[1:]
+        return bool(methods) and all(map(STUB.fullmatch, methods))
     return bool(STUB.fullmatch(statement))
 
 
@@ -56,5 +60,5 @@ def is_called(name: str, code: str) -> bool:
 
 
 def names_of(statement: str) -> list[str]:
-    """The functions that a statement would define, or the name that it would assign."""
-    return ["".join(pair) for pair in DEFINED_NAME.findall(statement)]
+    """The functions and classes that a statement would define, or the names it would assign."""
+    return re.findall(r"\w+", " ".join(map("".join, DEFINED_NAME.findall(statement))))

@@ -42,9 +42,14 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
 def _rehearse() -> None:
     """Run a small program of ours, so that Python fills its caches once, not in each child."""
     source = "import math\ndef f(numbers): return sum(n / 2 * math.log2(n) for n in numbers if n)"
-    files = [("rehearsal.py", [source])]
+    files = [("rehearsal.py", [source], False)]
     program = {"files": files, "functions": ["f"], "left_out": [], "rank": 0, "output_kb": 1}
-    call = {"function": "f", "cases": [[[1]]], "arrays": False, "forbid": ["f"], "watch_seconds": 1}
+    call: dict[str, object] = {
+        "function": "f",
+        "adapter": "def _call(x): return f(x)",
+        "cases": [[[1]]],
+    }
+    call |= {"packed": True, "arrays": False, "forbid": ["f"], "watch_seconds": 1}
     for _ in range(10):
         worker.Worker(program, replies=1).call(call)
         del sys.meta_path[0], sys.modules["rehearsal"]

@@ -9,12 +9,13 @@ import random
 import signal
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from grader.sandbox.inside import packages, values
+from exercises.tasks import values
+from grader.sandbox.inside import packages, stand_ins
 from grader.sandbox.inside.errors import (
     InputRequested,
     Where,
@@ -41,6 +42,8 @@ def main(libraries: tuple[str, ...]) -> None:
 def prepare(libraries: tuple[str, ...]) -> list[Path]:
     """Do all that is the same for every submission. Gives the paths of the allowed packages."""
     paths = packages.preload(libraries)
+    stand_ins.install()
+    del sys.modules["exercises"]  # which a student may well call a file of their own
     random.seed(0)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
@@ -125,14 +128,14 @@ class Worker:
         """Call one function on each case, and send the outcomes."""
         self._outcomes = []
         self._output.install()
-        function = self._loader.functions.get(request["function"])
-        if function is None:  # it was there when the program was first loaded, but is no more
-            os._exit(1)
+        function = self._function(request["function"], request["adapter"])
         watch = Watch(request["forbid"], self._loader.modules.values(), request["watch_seconds"])
         for case in request["cases"]:
-            arguments = list(map(values.as_arrays, case)) if request["arrays"] else case
             try:
-                outcome = values.encode(watch.call(function, arguments))
+                arguments = values.unpack(case) if request["packed"] else case
+                if request["arrays"]:
+                    arguments = list(map(values.as_arrays, arguments))
+                outcome = _encode(watch.call(function, arguments))
             except MemoryError as error:
                 self._finish("memory", where_raised(error))
                 return
@@ -141,6 +144,18 @@ class Worker:
             self._outcomes.append({"forbidden": watch.used} if watch.used else outcome)
         watch.lift()
         self._finish(None, None)
+
+    def _function(self, name: str, adapter: str) -> Callable[..., object]:
+        """The student's function or, given an adapter's source, the `_call` that this defines."""
+        if name not in self._loader.functions:  # it was there when the program was first loaded
+            os._exit(1)
+        if not adapter:
+            return self._loader.functions[name]
+        libraries = {"np": sys.modules.get("numpy"), "pd": sys.modules.get("pandas")}
+        names: dict[str, Any] = self._loader.functions | libraries
+        exec(adapter, names)
+        call: Callable[..., object] = names["_call"]
+        return call
 
     def _time_is_up(self, _: int, frame: FrameType | None) -> NoReturn:
         """Raises nothing into the student's code, which could catch it."""
@@ -156,6 +171,23 @@ class Worker:
         data = json.dumps(message).encode() + b"\n"
         while data:
             data = data[os.write(self._replies, data) :]
+
+
+def _encode(result: object) -> object:
+    """A returned value as JSON."""
+    if type(result) is float:
+        return result
+    try:
+        return _with_pairs(values.plain(result))
+    except values.NotPlain as refusal:
+        return {"unsupported": refusal.args}
+
+
+def _with_pairs(value: object) -> object:
+    """Each dict as a list of pairs, so that its keys keep their types."""
+    if isinstance(value, dict):
+        return {"pairs": [[key, _with_pairs(item)] for key, item in value.items()]}
+    return list(map(_with_pairs, value)) if isinstance(value, list) else value
 
 
 def _refuse_input(prompt: object = "") -> NoReturn:

@@ -1,0 +1,80 @@
+"""Carries an error forward: judges a gain on the values of the student's own wrong impurity."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from exercises.methods import Method, Node
+from exercises.parts import TOLERANCE, Code
+from exercises.screening import WIDE
+from exercises.tasks import judge
+from exercises.tasks.cases import Case
+from exercises.tasks.samples import Sample
+from exercises.tasks.views import needs_table
+from grader.marking.code.runs import OwnImpurity, Run, call_on
+from grader.sandbox.outcomes import Returned
+from grader.sandbox.session import Session
+
+
+def rests_on(gain: Code, impurity: Code) -> bool:
+    """Whether the first part asks for a gain under the impurity that the second asks for."""
+    upper, lower = gain.spec, impurity.spec
+    same = upper.criterion == lower.criterion
+    return same and (upper.returns, lower.returns) == ("gain", "impurity")
+
+
+def carry(session: Session, source: OwnImpurity, run: Run) -> Run:
+    """The run judged on the source's values where that earns more, or else as it was."""
+    cases = [trial.case for trial in run.trials]
+    own = Method(cases[0].task.criterion, _ask(session, source, cases))
+    gains = [own.work(case.splits[0].children).gain for case in cases]
+    ordinary = [gain for gain, case in zip(gains, cases, strict=True) if not case.edge]
+    # A constant entropy makes every gain 0, and `return 0` is no working at all.
+    if not max(ordinary) - min(ordinary) > WIDE * TOLERANCE:
+        return run
+    trials = []
+    for trial, gain in zip(run.trials, gains, strict=True):
+        follows = trial.answer is not None and abs(trial.answer - gain) <= TOLERANCE
+        trials.append(trial._replace(right=follows or (trial.right and bool(trial.case.edge))))
+    carried = replace(run, trials=tuple(trials), carried=source)
+    return carried if carried.credit > run.credit else run
+
+
+class _Values(dict[tuple[float, ...], float]):
+    def __call__(self, node: Node) -> float:
+        """The student's value. Code that counts labels never sees a class with no examples."""
+        return self.get(tuple(node), self.get(_present(node), math.nan))
+
+
+def _ask(session: Session, source: OwnImpurity, cases: list[Case]) -> _Values:
+    """What the student's impurity gives for each node of these cases."""
+    task = source.part.spec
+    nodes = dict.fromkeys(form for node in _nodes(cases) for form in (tuple(node), _present(node)))
+    fitting = [node for node in nodes if len(node) == (len(task.labels) or len(node))]
+    asked = [Case(task, _sample(source, node)) for node in fitting]
+    outcomes = call_on(session, source.part, asked, arrays=source.arrays).outcomes if asked else ()
+    values = _Values()
+    for node, outcome in zip(fitting, outcomes, strict=False):
+        value = judge.read(asked[0].key, outcome.value) if isinstance(outcome, Returned) else None
+        values |= {} if value is None else {node: value}
+    return values
+
+
+def _sample(source: OwnImpurity, node: Node) -> Sample:
+    """A sample with these counts, and with the columns that the impurity's own cases have."""
+    if not needs_table(source.part.spec):
+        return Sample([node])
+    labels: list[float] = [k for k, count in enumerate(node) for _ in range(int(count))]
+    rows = source.pools.public[0].sample.only([0] * len(labels))
+    return replace(rows, labels=labels, classes=len(node), indices=list(range(len(labels))))
+
+
+def _nodes(cases: list[Case]) -> Iterable[Node]:
+    for case in cases:
+        children = case.splits[0].children
+        yield [sum(counts) for counts in zip(*children, strict=True)]
+        yield from filter(any, children)
+
+
+def _present(node: Node) -> tuple[float, ...]:
+    return tuple(filter(None, node))

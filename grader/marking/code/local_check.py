@@ -1,0 +1,169 @@
+"""Marks files on the user's own machine, for `check` and `practice`. Nothing is stored."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from pathlib import Path
+
+from exercises.parts import Code
+from exercises.refusal import Refusal
+from exercises.tasks.catalogue import TASKS, Entry
+from exercises.text import joined
+from grader.marking.code.feedback import mark_blank
+from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.presence import (
+    absent_mark,
+    code_text,
+    presence,
+    renaming_advice,
+    similar_name,
+)
+from grader.marking.marks import PartMark
+from grader.marking.results import ItemResult, Result
+from grader.sandbox.limits import MAX_FILE_MB, MAX_FILES, Limits
+from grader.sandbox.program import read_program, read_sources
+from grader.sandbox.runner import why_no_sandbox
+from grader.translation import translator
+
+_ = translator("code")
+
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
+_MODULE_ENDS = (".py", "/__init__.py")
+_WITH_LABELS = {"entropy": "labels", "gini": "labels", "information_gain": "labels, groups"}
+"""The arguments of the tasks on counts, as they would be on labels."""
+
+
+@dataclass(frozen=True)
+class LocalFiles:
+    """The files that were named, and those with the modules that they import from beside them."""
+
+    named: Mapping[str, bytes]
+    all: Mapping[str, bytes]
+
+
+def read_files(paths: Sequence[Path]) -> LocalFiles:
+    """Read a user's files. One that is no program is refused, where a course would store it."""
+    named = _read_all(paths)
+    files = _with_own_modules(named, [path.parent for path in paths])
+    read_program(files)
+    return LocalFiles(named, files)
+
+
+def mark_locally(
+    asked: Sequence[Asked], files: Mapping[str, bytes], limits: Limits, starter: str = ""
+) -> list[PartMark]:
+    """A mark for each part, as `submit` gives it. Code is confined where this machine can."""
+    parts, code = [one.part for one in asked], code_text(files)
+    states = presence(parts, files, starter)
+    written = [one for one, state in zip(asked, states, strict=True) if state == "written"]
+    confined = bool(written) and not why_no_sandbox()
+    marks = iter(mark_code(written, files, limits, confined=confined) if written else ())
+    names = [part.id for part in parts]
+
+    def mark(part: Code, state: str) -> PartMark:
+        if state == "absent":
+            return absent_mark(part, similar_name(part.id, code, names))
+        return next(marks) if state == "written" else mark_blank(part)
+
+    return list(map(mark, parts, states))
+
+
+def check_files(paths: Sequence[Path]) -> Result:
+    """A point for each of the chapter's tasks that the files define."""
+    files = read_files(paths)
+    if not (items := check_tasks(TASKS.values(), files)):
+        raise nothing_to_check(files, [entry.part() for entry in TASKS.values()])
+    return Result(None, None, tuple(items), released=True)
+
+
+def check_tasks(entries: Iterable[Entry], files: LocalFiles) -> list[ItemResult]:
+    """The result of each of these tasks that the files define."""
+    code = code_text(files.all)
+    parts = [entry.part() for entry in entries if entry.name in code]
+    states = presence(parts, files.named)
+    if set(states) == {"absent"}:  # as after `from mine import *`
+        states = presence(parts, files.all)
+    parts = [part for part, state in zip(parts, states, strict=True) if state != "absent"]
+    marks = mark_locally(list(map(Asked, parts)), files.all, Limits())
+    return [
+        _result(*_on_labels(part, mark, files.all))
+        for part, mark in zip(parts, marks, strict=True)
+        # A name that is only mentioned is no answer, but a definition that failed is one.
+        if mark.failure != "missing-function" or re.search(rf"\bdef +{part.id}\b", code)
+    ]
+
+
+def nothing_to_check(files: LocalFiles, parts: Sequence[Code]) -> Refusal:
+    """The refusal for files that define none of these parts."""
+    code, names = code_text(files.all), [part.id for part in parts]
+    fact = _(
+        "{files}: no function here has the name of a task. Use one of: {names}.",
+        files=", ".join(files.named),
+        names=", ".join(dict.fromkeys(part.label.en for part in parts)),
+    )
+    similar = {name: similar_name(name, code, names) for name in names}
+    miscased = [(name, found) for name, found in similar.items() if found.lower() == name.lower()]
+    return Refusal(joined("\n", [fact, *(x for pair in miscased for x in renaming_advice(*pair))]))
+
+
+def _result(part: Code, mark: PartMark) -> ItemResult:
+    return ItemResult(mark.id, mark.credit, 1, (part,), (mark,))
+
+
+def _on_labels(part: Code, mark: PartMark, files: Mapping[str, bytes]) -> tuple[Code, PartMark]:
+    """A function that was written for labels in place of counts, marked for what it is."""
+    if mark.credit or not (arguments := _WITH_LABELS.get(part.task)):
+        return part, mark
+    entry = TASKS[part.task]
+    other = entry.part(task=entry.task(call=f"{part.id}({arguments})"))
+    [again] = mark_locally([Asked(other)], files, Limits())
+    is_for_labels = (
+        again.mistakes and not mark.mistakes and "labels-as-counts" not in again.mistakes
+    )
+    if not (again.credit or is_for_labels):
+        return part, mark
+    note = _(
+        "This function takes labels, where {usual} takes counts, so it was checked as {call}. "
+        "See which of the two your assignment passes.",
+        usual=part.label,
+        call=other.label,
+    )
+    return other, replace(again, note=joined("\n", filter(None, [note, again.note])))
+
+
+def _read_all(paths: Sequence[Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in paths:
+        data = _read(path)
+        if files.setdefault(path.name, data) != data:
+            raise Refusal(_("Two files are called {name}. Check one at a time.", name=path.name))
+    return files
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_FILE_MB * 2**20 + 1)  # enough for it to be refused as too large
+
+
+def _with_own_modules(given: dict[str, bytes], folders: Sequence[Path]) -> dict[str, bytes]:
+    """Adds the modules that the files import from beside them, and those that these import."""
+    files, waiting = dict(given), list(given)
+    while waiting and len(files) <= MAX_FILES:
+        name = waiting.pop()
+        for module in _imported(read_sources(name, files[name])[0].text):
+            near = (Path(name).parent / module, Path(module))
+            for own in (f"{stem.as_posix()}{end}" for stem in near for end in _MODULE_ENDS):
+                path = next((f / own for f in folders if (f / own).is_file()), None)
+                if path and own not in files:
+                    files[own] = _read(path)
+                    waiting.append(own)
+    return files
+
+
+def _imported(code: str) -> Iterator[str]:
+    """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
+    for package, names in _IMPORT.findall(code):
+        for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
+            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # or it is too long for a path
+            yield from accumulate(steps, "{}/{}".format)

@@ -1,0 +1,124 @@
+"""A set's code items as a notebook: statements, stubs and a self-check."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import nbformat
+from bs4 import BeautifulSoup, Tag
+from markupsafe import Markup, escape
+from nbformat import v4
+
+from exercises.library import Library
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.starter import imports, stubs
+from exercises.text import Language, plain
+from grader.decoding import decode
+from grader.marking.code.marker import Asked
+from grader.render.paper import Paper, Question, Starter
+from grader.render.problems import block
+from grader.render.self_check import self_check_source
+from grader.translation import translator
+
+_ = translator("code")
+
+# nbformat has no type annotations.
+_format: Any = nbformat
+_v4: Any = v4
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def notebook(
+    paper: Paper,
+    items: Mapping[str, Asked],
+    starter: Starter | None,
+    library: Library,
+    lang: Language,
+) -> str:
+    """Our own notebook or, given a starter, the instructor's. Either ends with the self-check."""
+    if starter and starter.is_notebook:
+        book = _format.reads(decode(starter.content), as_version=4)
+    else:
+        book = _v4.new_notebook(
+            metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+        )
+        book.cells = list(_cells(paper, items, starter, library, lang))
+    title = _("Self-check").to(lang)
+    check = _v4.new_code_cell(f"# @title {title}\n{self_check_source(items, lang)}")
+    check.metadata = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    advice = _(
+        "Run every cell above, and then the one below. It tries your code on the public cases."
+    )
+    book.cells += [_v4.new_markdown_cell(f"## {title}\n\n{advice.to(lang)}"), check]
+    book.nbformat_minor = _v4.nbformat_minor
+    for number, cell in enumerate(book.cells, start=1):
+        cell.id = f"cell-{number}"  # not random, so that generating again changes no file
+    return str(_format.writes(book)) + "\n"
+
+
+def _cells(
+    paper: Paper,
+    items: Mapping[str, Asked],
+    starter: Starter | None,
+    library: Library,
+    lang: Language,
+) -> Iterator[Any]:
+    """A class that several items share follows the last of their statements."""
+    parts = [asked.part for asked in items.values()]
+    holder = f"{paper.name} ({paper.student})" if paper.student else paper.variant
+    advice = _("Write your code in the cells below. Then download this notebook, and send it.")
+    yield _v4.new_markdown_cell(
+        f"# {_escaped(paper.title)}\n\n{_escaped(holder)}\n\n{advice.to(lang)}"
+    )
+    waiting = {} if starter else stubs(parts, lang, brief=True)
+    if not starter:
+        yield _v4.new_code_cell(imports(parts))
+    questions = [question for question in paper.questions if question.id in items]
+    for place, question in enumerate(questions):
+        yield _v4.new_markdown_cell(_statement(question, library, lang))
+        later = {part.id for part in parts[place + 1 :]}
+        for name in call_of(parts[place].spec).defined:
+            if name in waiting and name not in later:
+                yield _v4.new_code_cell(waiting.pop(name))
+    if starter:
+        yield _v4.new_code_cell(decode(starter.content).replace("\r\n", "\n").strip())
+
+
+def _statement(question: Question, library: Library, lang: Language) -> str:
+    points = _("Points: {points}", points=plain(question.points)).to(lang)
+    page = BeautifulSoup(
+        block(question.problem, library, "statement", lang, _dollars), "html.parser"
+    )
+    blocks = (_markdown(tag) for tag in page.children if isinstance(tag, Tag))
+    return "\n\n".join([f"## {_escaped(question.id)} ({points})", *blocks])
+
+
+def _dollars(latex: str, display: bool) -> Markup:
+    """A formula as Jupyter and Colab take it."""
+    return Markup("<math>{0}{1}{0}</math>").format("$$" if display else "$", latex)
+
+
+def _markdown(tag: Tag) -> str:
+    if tag.name == "pre":
+        return f"```python\n{tag.get_text()}\n```"
+    if tag.name == "ul":
+        return "\n".join(f"- {_inline(item)}" for item in tag.select("li"))
+    if not (rows := tag.select("tr")):
+        return _inline(tag)
+    header, *body = ([_inline(cell) for cell in row.select("th, td")] for row in rows)
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+    return "\n\n".join([*(f"{_inline(caption)}:" for caption in tag.select("caption")), table])
+
+
+def _inline(tag: Tag) -> str:
+    def piece(child: Any) -> str:
+        text: str = child.get_text()
+        return {"code": f"`{text}`", "math": text}.get(child.name) or _escaped(text)
+
+    return " ".join("".join(map(piece, tag.children)).split())
+
+
+def _escaped(text: str) -> str:
+    """Text that Markdown and its formulas leave as it is."""
+    return re.sub(r"[\\`*_\[\]|$]", r"\\\g<0>", str(escape(text)).replace("&#39;", "'"))

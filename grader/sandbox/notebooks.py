@@ -1,0 +1,48 @@
+"""What IPython does to a cell's text before Python sees it. Every line keeps its number."""
+
+import re
+
+SELF_CHECK_START = "# ==== self-check: start ===="
+SELF_CHECK_END = "# ==== self-check: end ===="
+
+_SELF_CHECK = re.compile(rf"(?ms)^{SELF_CHECK_START}$.*?^{SELF_CHECK_END}$")
+_FIRST_PROMPT = re.compile(
+    r"(?m)\A\s*?^([ \t]*)(?:>>> |In \[[\d ]*\]: ?)|^(?:>>> |In \[[\d ]*\]: ?)"
+)
+_PROMPT = (
+    r"(?m)^{indent}(?:>>>(?: |$)|In \[[\d ]*\]: ?|\.\.\.(?: |$)| +\.\.\.+:(?: |$)|Out\[\d+\]:.*)"
+)
+# Colab's download as a script turns a cell that begins with %% into comments.
+_COMMENTED_CELL = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%.*(?:\n#.*)*")
+_WRITEFILE = re.compile(
+    r"\s*%%(?:write)?file +(-a +|--append +)?['\"]?(?:\./)?([^'\"\n]+?)['\"]? *(?:\n|\Z)"
+)
+
+
+def as_typed(text: str) -> str:
+    """A cell or a script without our self-check, and without prompts that were pasted with it."""
+    if SELF_CHECK_START in text:
+        text = _SELF_CHECK.sub(lambda found: "\n" * found[0].count("\n"), text)
+    if prompt := _FIRST_PROMPT.search(text):
+        text = re.sub(_PROMPT.format(indent=prompt[1] or ""), "", text)
+    return text
+
+
+def written_file(cell: str) -> tuple[str, str, bool] | None:
+    """For a `%%writefile` cell: the file's name, the text, and whether it is appended."""
+    found = _WRITEFILE.match(cell)
+    return (found[2], cell[found.end() :], bool(found[1])) if found else None
+
+
+def with_commented_cells(script: str) -> tuple[str, list[str]]:
+    """A Colab script with its `%%` cells as code again, and those of them that write files."""
+    writers = []
+
+    def restore(found: re.Match[str]) -> str:
+        cell = re.sub(r"(?m)^# ?", "", found[0].partition("\n")[2])
+        if cell.startswith(("%%time", "%%capture")) and not cell.startswith("%%timeit"):
+            return f"\n{cell}"
+        writers.extend([cell] if written_file(cell) else [])
+        return found[0]
+
+    return _COMMENTED_CELL.sub(restore, script), writers
