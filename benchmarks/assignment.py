@@ -73,11 +73,12 @@ class Submission:
 
     student: str
     variant: Variant
+    solution: str = SOLUTION
 
     @property
     def code(self) -> str:
         """The text of the file."""
-        return f"# {self.student}\n{SOLUTION.replace(self.variant.old, self.variant.new)}"
+        return f"# {self.student}\n{self.solution.replace(self.variant.old, self.variant.new)}"
 
 
 def student_id(number: int) -> str:

@@ -51,9 +51,11 @@ def _cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def our_pace(folder: Path, submissions: Sequence[Submission], jobs: int) -> Pace:
+def our_pace(
+    folder: Path, submissions: Sequence[Submission], jobs: int, items: str = ITEMS
+) -> Pace:
     """The pace of the whole `treegrade grade` command."""
-    course = make_course(folder / "course", ITEMS, len(submissions))
+    course = make_course(folder / "course", items, len(submissions))
     treegrade(course, "generate", SET, "--out", folder / "handouts")
     _hand_in(folder / "treegrade", submissions)
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -43,9 +43,10 @@ def check50(folder: Path, programs: Path) -> Peer:
     )
 
 
-def pytest(folder: Path) -> Peer:
-    """Plain pytest, with short tracebacks and no cache."""
-    tests = (f"def test_{f}():\n{_loop(f, 'raise AssertionError(args)')}" for f in FUNCTIONS)
+def pytest(folder: Path, bodies: Mapping[str, str] | None = None) -> Peer:
+    """Plain pytest, with short tracebacks and no cache. `bodies` are another lab's tests."""
+    bodies = bodies or {name: _loop(name, "raise AssertionError(args)") for name in FUNCTIONS}
+    tests = (f"def test_{name}():\n{body}" for name, body in bodies.items())
     folder.mkdir()
     (folder / "pytest.ini").write_text("[pytest]\n", encoding="utf-8")
     path = folder / "test_solution.py"

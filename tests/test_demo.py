@@ -37,7 +37,7 @@ def test_it_shows_the_real_commands_a_named_mistake_and_files_that_exist(demo):
     assert "Você" in said
     assert "treegrade --course treegrade-demo serve" in said
     files = [word for word in said.split() if word.startswith("treegrade-demo/")]
-    assert len(files) == 4
+    assert len(files) == 5
     assert all((folder.parent / name).is_file() for name in files)
 
 
@@ -56,6 +56,13 @@ def test_the_report_finds_what_the_class_was_given(demo):
     assert "026" in found["leads"]
     names = {mistake["name"] for mistake in report["mistakes"]}
     assert names >= {"unweighted-mean", "natural-log", "log-of-zero", "stopped-early"}
+
+
+def test_its_lab_is_handed_out_as_notebooks_and_graded(demo):
+    points = {
+        row["student"]: row["points"] for row in run_json("--course", demo[0], "grades", "lab1")
+    }
+    assert (points["001"], points["002"], points["007"]) == (2, 1, 1)
 
 
 def test_the_report_needs_no_inline_style_script_or_other_file(demo):

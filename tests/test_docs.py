@@ -7,7 +7,7 @@ import click
 import pytest
 
 from exercises.mistakes import MISTAKES
-from exercises.tasks.catalogue import TASKS
+from exercises.tasks.catalogue import CATALOGUE
 from grader.cli.main import treegrade
 from tests.commands import run
 from tests.problems import LIBRARY
@@ -65,7 +65,7 @@ def test_a_kind_is_documented_with_all_its_options(kind):
         assert any(re.match(rf"\|[^|]*`{option}`[^|]*\|[^|]*`{kind}`", row) for row in rows), option
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=list(TASKS))
+@pytest.mark.parametrize("task", CATALOGUE.values(), ids=list(CATALOGUE))
 def test_a_code_task_is_documented_with_its_parameters(task):
     assert f"`{task.name}({task.parameters})`" in page("code.md")
 

@@ -12,7 +12,7 @@ from exercises.tasks import trees, views
 from exercises.tasks.judge import Answer, Key, is_right, read, word
 from exercises.tasks.samples import Sample, Split, gain, records, splits
 from exercises.tasks.task import Edge, Task
-from exercises.tasks.trees import LEAD, Nodes
+from exercises.tasks.trees import Nodes
 from exercises.tasks.values import TAG, unpack
 from exercises.tasks.wrong_methods import Way, right_way
 
@@ -111,9 +111,9 @@ class Case:
         """Whether code that goes this way could give the answer. None is the lack of one."""
         found = self._outcomes(way)
         if self.task.is_score:
-            if answer is None:
-                return any(map(math.isnan, found))
-            return any(abs(answer - score) <= self.task.tolerance for score in found)
+            if any(map(math.isnan, found)):  # the way is undefined here, so code may do anything
+                return True
+            return answer is not None and any(abs(answer - x) <= self.task.tolerance for x in found)
         if self.task.returns == "labels":
             pairs = zip(answer or (), found, strict=False)
             return bool(answer) and all({label, None} & possible for label, possible in pairs)
@@ -122,7 +122,7 @@ class Case:
     def refutes(self, way: Way) -> bool:
         """Whether code that goes this way gets the case wrong, whichever end of a tie it takes."""
         if self.task.is_score:
-            return not abs(self._score(way) - self.key.right) < LEAD
+            return not abs(self._score(way) - self.key.right) < 1.5 * self.task.tolerance
         if self.task.is_choice:
             return self.misleads(way)
         return all(self._is_wrong(self._grow(way, tie)) for tie in (0, -1))

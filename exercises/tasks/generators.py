@@ -108,9 +108,7 @@ def with_other_rows(rng: Random, sample: Sample) -> Sample:
     """The sample as a node inside a larger table, whose other rows are drawn from its own cells."""
     size = len(sample.labels)
     more = rng.randint(2, max(size, 3))
-    columns = {
-        name: cells + beyond + rng.choices(cells, k=more) for name, cells in sample.columns.items()
-    }
+    columns = {name: cells + rng.choices(cells, k=more) for name, cells in sample.columns.items()}
     labels = sample.labels + rng.choices([*range(max(sample.classes, 2))], k=more)
     order = rng.sample(range(size + more), size + more)
     table = replace(sample, columns=columns, labels=labels).only(order)
@@ -139,7 +137,7 @@ def unseen_examples(task: Task, rng: Random, sample: Sample, count: int) -> Colu
         beyond: list[Cell] = []
         if task.features == "numeric":
             beyond = [math.floor(float(min(cells))) - 1, math.ceil(float(max(cells))) + 1]
-        columns[name] = cells + rng.choices(cells + beyond, k=count)
+        columns[name] = cells + beyond + rng.choices(cells + beyond, k=count)
     return columns
 
 
@@ -300,7 +298,7 @@ def _names(task: Task, request: Request) -> str:
 
 def _categories(task: Task, count: int) -> list[Cell]:
     """Letters, or whole numbers where they have to be numbers."""
-    coded = task.features == "binary" or task.uses("X", "X_new")
+    coded = task.features != "categorical" or task.uses("X", "X_new")
     return list(range(count)) if coded else list(CATEGORIES[:count])
 
 

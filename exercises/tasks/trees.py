@@ -34,7 +34,7 @@ is_open      whether it is mixed and can be split, but no split gains anything
 
 
 def grow(task: Task, sample: Sample, way: Way, tie: int | None = None) -> Nodes:
-    """Every tree that this way could grow or, with `tie` 0 or -1, the one of first or last picks."""
+    """Every tree that this way could grow. With `tie`, the one that takes that end of ties."""
     nodes: Nodes = []
     sample = sample.node
     limit, numeric = way.depth_limit(task.max_depth), task.features == "numeric"

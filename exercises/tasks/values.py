@@ -112,7 +112,7 @@ def plain(result: object) -> Any:
         if value is None or isinstance(value, bool | str):
             return str.__str__(value) if isinstance(value, str) else value
         if isinstance(value, numbers.Real | Decimal):
-            return _number(value)
+            return _real(value)
         if isinstance(value, list | tuple | set):
             items = sorted(value, key=repr) if isinstance(value, set) else value
             return [convert(item, depth - 1) for item in items]
@@ -146,7 +146,7 @@ def _key(value: Any) -> Any:
     return tuple(map(_key, value)) if isinstance(value, list) else value
 
 
-def _number(value: Any) -> float:
+def _real(value: Any) -> float:
     try:
         number = float(value)
     except OverflowError:

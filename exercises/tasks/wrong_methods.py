@@ -121,7 +121,7 @@ def double_mistakes(task: Task) -> tuple[Way, ...]:
 
 
 def nameless_slips(task: Task, edge: Edge | None) -> Iterator[Way]:
-    """Faults that cases must refute although no diagnosis names them. Mutation testing found them."""
+    """Faults that cases must refute, although no diagnosis names them."""
     right = right_way(task.criterion)
     own = right.method.impurity
     if edge is None and task.is_score and not task.is_regression and not task.uses("p"):

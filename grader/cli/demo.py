@@ -22,7 +22,7 @@ from grader.course import synthetic
 from grader.course.course import Course
 from grader.course.report import class_report
 from grader.course.sets import load_set
-from grader.course.synthetic import SET
+from grader.course.synthetic import LAB, SET
 from grader.render.findings import Report
 from grader.sandbox.runner import why_no_sandbox
 
@@ -70,6 +70,12 @@ def _run_course(lang: Language) -> Report:
     _run("grade", SET, synthetic.FIRST_BATCH, *unconfined)
     _comment("A few students try again.")
     _run("grade", SET, synthetic.SECOND_BATCH, *unconfined)
+    _comment("A lab in the instructor's own signatures, which the class fills in as notebooks.")
+    _run("generate", LAB, "--format", "notebook", "--out", synthetic.NOTEBOOKS)
+    with Course(Path()) as course:
+        synthetic.fill_in_notebooks(course)
+    _run("grade", LAB, synthetic.NOTEBOOKS, *unconfined)
+    _comment("The results of the problem set.")
     _run("grades", SET, "--out", files.GRADEBOOK)
     _run("release", SET)
     _run("feedback", SET, "--out", files.FEEDBACK)
@@ -113,6 +119,7 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
         "The class report": folder / files.REPORT,
         "A student's feedback": folder / files.FEEDBACK / f"{student}.html",
         "Their problems": folder / files.HANDOUTS / student / "problems.html",
+        "Their lab notebook": folder / synthetic.NOTEBOOKS / student / f"{LAB}.ipynb",
         "The gradebook": folder / files.GRADEBOOK,
     }
     out.print(styled("\nOpen these files:", "bold"))

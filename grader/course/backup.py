@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from db.transfer import Contents, dump
@@ -40,7 +41,7 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
         raise Refusal(f"{path} is there already, and is not a backup. Choose another name.")
     _ = course.secret  # a backup without it could not be restored
     notices: list[str] = []
-    names = sorted({*_own_files(course.folder), *_datasets(course.folder, notices)})
+    names = sorted({*_own_files(course.folder), *_named_files(course.folder, notices)})
     path.parent.mkdir(parents=True, exist_ok=True)
     # mkstemp lets the owner alone read it, and gives two backups at once a draft each.
     descriptor, draft = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
@@ -95,7 +96,7 @@ def _is_backup(path: Path) -> bool:
 
 def _own_files(folder: Path) -> Iterator[str]:
     paths = [path for pattern in _OWN for path in folder.glob(pattern)]
-    for place, folders, files in os.walk(folder / "kinds"):
+    for place, folders, files in chain(os.walk(folder / "kinds"), os.walk(folder / "tasks")):
         if "pyvenv.cfg" in files or Path(place).name == "__pycache__":
             folders.clear()
         else:
@@ -105,17 +106,18 @@ def _own_files(folder: Path) -> Iterator[str]:
     return filter(is_course_file, names)
 
 
-def _datasets(folder: Path, notices: list[str]) -> Iterator[str]:
-    """The tables that sets name, wherever in the course they lie."""
+def _named_files(folder: Path, notices: list[str]) -> Iterator[str]:
+    """The datasets and starters that sets name, wherever in the course they lie."""
     for path in set_paths(folder).values():
         try:
-            datasets = [item.dataset for item in read_set_file(path)[1] if item.dataset]
+            top, items = read_set_file(path)
         except Refusal:
             notices.append(f"{path} has a fault, so only datasets beside it are saved with it.")
             continue
-        for dataset in datasets:
-            name = Path(os.path.normpath(Path("sets", dataset))).as_posix()
+        named = [("starter", top.starter), *(("dataset", item.dataset) for item in items)]
+        for key, file in ((key, file) for key, file in named if file):
+            name = Path(os.path.normpath(Path("sets", file))).as_posix()
             if is_course_file(name) and (folder / name).is_file():
                 yield name
             else:
-                notices.append(f"{path}: the dataset {dataset} is not saved. Put it in sets/.")
+                notices.append(f"{path}: the {key} {file} is not saved. Put it in sets/.")

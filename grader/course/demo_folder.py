@@ -6,13 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from exercises.refusal import Refusal
-from grader.course.synthetic import FIRST_BATCH, ROSTER, SECOND_BATCH
+from grader.course.synthetic import FIRST_BATCH, NOTEBOOKS, ROSTER, SECOND_BATCH
 
 HANDOUTS, FEEDBACK, GRADEBOOK, REPORT = "handouts", "feedback", "grades.csv", "report.html"
 
 _SEAL = ".treegrade-demo"
 _COURSE = ("course.toml", "sets", "secret", "course.db*", ".gitignore", ".handouts")
-_OURS = (*_COURSE, ROSTER, FIRST_BATCH, SECOND_BATCH, HANDOUTS, FEEDBACK, GRADEBOOK, REPORT)
+_SENT = (FIRST_BATCH, SECOND_BATCH, NOTEBOOKS)
+_OURS = (*_COURSE, ROSTER, *_SENT, HANDOUTS, FEEDBACK, GRADEBOOK, REPORT)
 
 
 def clear_folder(folder: Path) -> Path | None:

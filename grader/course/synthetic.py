@@ -1,7 +1,9 @@
 """A synthetic class for the demo. Its errors come from the problems' own wrong methods."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -18,8 +20,9 @@ from reference.settings import Settings
 from reference.table import Table
 from reference.tree import Leaf
 
-SET, SIZE = "hw1", 30
+SET, LAB, SIZE = "hw1", "lab1", 30
 ROSTER, FIRST_BATCH, SECOND_BATCH = "class.csv", "submissions", "resubmissions"
+NOTEBOOKS = "notebooks"
 
 # Who does what, by their numbers on the roster.
 ABSENT, UNREADABLE, STRAY_FILE, COPIER, COPIED = 17, 9, 22, 26, 1
@@ -59,6 +62,24 @@ item = [
 ]
 """
 """A set that nobody has begun, for whoever tries the site."""
+
+_LAB_TITLE = Text("Lab 1: a split in numpy", "Laboratório 1: uma divisão com numpy")
+_LAB_ITEMS = """
+[[item]]
+id = "q1"
+kind = "code"
+task = "entropy"
+call = "compute_entropy(y)"
+classes = 2
+
+[[item]]
+id = "q2"
+kind = "code"
+task = "information_gain"
+call = "compute_gain(X, y, indices, feature)"
+classes = 2
+features = "binary"
+"""
 
 _HABITS = {
     "unweighted-mean": (2, 5, 8, 11, 15, 20, 24, 29),
@@ -101,6 +122,7 @@ def write_roster_and_sets(folder: Path, lang: Language) -> None:
     _write(folder / ROSTER, "id,name,email\n" + "".join(rows))
     _write(folder / "sets" / f"{SET}.toml", f'title = "{_TITLE.to(lang)}"\n{_ITEMS}')
     _write(folder / "sets" / "hw2.toml", f'title = "{_OPEN_TITLE.to(lang)}"\n{_OPEN_ITEMS}')
+    _write(folder / "sets" / f"{LAB}.toml", f'title = "{_LAB_TITLE.to(lang)}"\n{_LAB_ITEMS}')
 
 
 def write_submissions(course: Course) -> None:
@@ -108,7 +130,7 @@ def write_submissions(course: Course) -> None:
     papers = list(named_papers(course, load_set(course, SET), whole_class(course)))
     lang = course.settings.language
     for number, paper in enumerate(papers, start=1):
-        habits = tuple(habit for habit, who in _HABITS.items() if number in who)
+        habits = _habits(number)
         care = 1.0 if number == COPIED else 0.9 - 0.22 * len(habits)
         learner = Learner(number, habits, care, lang)
         first, second = (course.folder / b / f"{number:03}" for b in (FIRST_BATCH, SECOND_BATCH))
@@ -122,12 +144,27 @@ def write_submissions(course: Course) -> None:
             _hand_in(second, replace(learner, habits=("one-term", "half-gini")), paper, paper)
 
 
+def fill_in_notebooks(course: Course) -> None:
+    """Write each student's functions into the stubs of the notebook that they were handed."""
+    parts = [item.code for item in load_set(course, LAB).items]
+    for path in sorted(course.folder.glob(f"{NOTEBOOKS}/*/{LAB}.ipynb")):
+        notebook = json.loads(path.read_bytes())
+        for cell, part in product(notebook["cells"], parts):
+            if "".join(cell["source"]).startswith(f"def {part.id}("):
+                cell["source"] = _function(_habits(int(path.parent.name)), part)
+        _write(path, json.dumps(notebook, indent=1))
+
+
+def _habits(number: int) -> tuple[str, ...]:
+    return tuple(habit for habit, who in _HABITS.items() if number in who)
+
+
 def _hand_in(folder: Path, learner: Learner, paper: Paper, neighbour: Paper) -> None:
     lines, functions = [f"set = {paper.set}", f"student = {paper.student}"], []
     for question, theirs in zip(paper.questions, neighbour.questions, strict=True):
         parts = question.problem.parts
         if isinstance(parts[0], Code):
-            functions.append(_function(learner, parts[0]))
+            functions.append(_function(learner.habits, parts[0]))
             continue
         typed = dict(_answers(learner, question.id, parts))
         if learner.number == COPIER and isinstance(parts[0], Number):
@@ -202,9 +239,9 @@ def _wrong_tree(part: Tree, dice: Random) -> Text:
     return write_rules(grow(rest, Settings(part.criterion)), part.names)
 
 
-def _function(learner: Learner, part: Code) -> str:
+def _function(habits: Sequence[str], part: Code) -> str:
     code = part.answer.en.removeprefix("import math").lstrip()
-    for habit in learner.habits:
+    for habit in habits:
         if habit in _BUGS:
             code = code.replace(*_BUGS[habit])
     return code

@@ -72,7 +72,7 @@ def _item(id: str, asked: Asked) -> dict[str, Any]:
 
 @cache
 def _modules() -> str:
-    """The three modules that a self-check runs on, as one, without their docstrings."""
+    """The three modules that a self-check runs on, as one. So no two may define the same name."""
     sources = map(inspect.getsource, (values, judge, self_check))
     return ast.unparse(_Bare().visit(ast.parse("\n".join(sources))))
 

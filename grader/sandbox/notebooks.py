@@ -5,7 +5,6 @@ import re
 SELF_CHECK_START = "# ==== self-check: start ===="
 SELF_CHECK_END = "# ==== self-check: end ===="
 
-_SELF_CHECK = re.compile(rf"(?ms)^{SELF_CHECK_START}$.*?^{SELF_CHECK_END}$")
 _FIRST_PROMPT = re.compile(
     r"(?m)\A\s*?^([ \t]*)(?:>>> |In \[[\d ]*\]: ?)|^(?:>>> |In \[[\d ]*\]: ?)"
 )
@@ -19,10 +18,15 @@ _WRITEFILE = re.compile(
 )
 
 
-def as_typed(text: str) -> str:
-    """A cell or a script without our self-check, and without prompts that were pasted with it."""
-    if SELF_CHECK_START in text:
-        text = _SELF_CHECK.sub(lambda found: "\n" * found[0].count("\n"), text)
+def without_self_check(text: str) -> str:
+    """A cell or a script without the self-check that we put in it."""
+    before, _, rest = text.partition(SELF_CHECK_START)
+    check, end, after = rest.partition(SELF_CHECK_END)
+    return before + "\n" * check.count("\n") + after if end else text
+
+
+def without_prompts(text: str) -> str:
+    """A cell or a script without the prompts that were pasted with it."""
     if prompt := _FIRST_PROMPT.search(text):
         text = re.sub(_PROMPT.format(indent=prompt[1] or ""), "", text)
     return text

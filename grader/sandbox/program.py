@@ -8,7 +8,12 @@ from dataclasses import dataclass
 from exercises.refusal import Refusal
 from grader.decoding import decode
 from grader.sandbox.limits import MAX_CODE_CHARACTERS, MAX_FILE_MB, MAX_FILES
-from grader.sandbox.notebooks import as_typed, with_commented_cells, written_file
+from grader.sandbox.notebooks import (
+    with_commented_cells,
+    without_prompts,
+    without_self_check,
+    written_file,
+)
 from grader.translation import translator
 
 _ = translator("sandbox")
@@ -74,8 +79,10 @@ def read_sources(name: str, data: bytes) -> list[SourceFile]:
             _("{name} is not a text file. Send your code as a .py or .ipynb file.", name=name)
         )
     notebook = name.lower().endswith(".ipynb") or bool(NOTEBOOK_START.match(text))
-    cells = list(map(_tidy, _code_cells(name, text) if notebook else [text]))
-    if sum(map(len, cells)) > 2 * MAX_CODE_CHARACTERS:  # which leaves room for our self-check
+    cells = [
+        without_self_check(_tidy(c)) for c in (_code_cells(name, text) if notebook else [text])
+    ]
+    if sum(map(len, cells)) > MAX_CODE_CHARACTERS:
         raise _too_much_code(name)
     writers = cells
     if not notebook:
@@ -83,12 +90,11 @@ def read_sources(name: str, data: bytes) -> list[SourceFile]:
     modules: dict[str, str] = {}
     for path, code, appends in filter(None, map(written_file, writers)):
         modules[path] = f"{modules.get(path, '')}\n{code}" if appends else code
-    own = tuple("" if notebook and written_file(cell) else as_typed(cell) for cell in cells)
+    own = tuple("" if notebook and written_file(cell) else without_prompts(cell) for cell in cells)
     sources = [SourceFile(name, own, notebook)]
-    sources += [SourceFile(k, (v,), False, True) for k, v in modules.items() if k.endswith(".py")]
-    if sum(len(source.text) for source in sources) > MAX_CODE_CHARACTERS:
-        raise _too_much_code(name)
-    return sources
+    return sources + [
+        SourceFile(k, (v,), False, True) for k, v in modules.items() if k[-3:] == ".py"
+    ]
 
 
 def _tidy(code: str) -> str:

@@ -61,12 +61,16 @@ NAMES = {
 }
 
 
-def _edits(node):
-    """Each changed copy of one node."""
+def _other_operators(node):
     for field in ("op", "ops"):
         old = getattr(node, field, None)
         for new in SWAPS.get(type(old[0] if field == "ops" and old else old), ()):
             yield _with(node, **{field: [new()] if field == "ops" else new()})
+
+
+def _edits(node):
+    """Each changed copy of one node."""
+    yield from _other_operators(node)
     match node:
         case ast.Constant(int(number)):
             yield from (ast.Constant(number + step) for step in (-1, 1))

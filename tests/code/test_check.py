@@ -116,3 +116,16 @@ def test_it_imports_nothing_heavy(save):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "grader.marking.code.marker" in imported
     assert not imported & {"exercises.kinds", "jinja2", "numpy", "pydantic", "sqlalchemy"}
+
+
+@pytest.mark.parametrize(("start", "verdict"), [("1 - ", "correct"), ("", "wrong")])
+def test_it_recognises_a_function_that_takes_labels(save, start, verdict):
+    code = f"def gini(ys): return {start}sum((ys.count(y) / len(ys)) ** 2 for y in set(ys))"
+    [part] = run_json("check", save(code))["items"][0]["parts"]
+    assert part["verdict"] == verdict
+    assert "takes labels" in part["message"]
+
+
+def test_a_name_in_another_letter_case_is_pointed_out(save):
+    message = run("check", save(GINI.replace("gini", "Gini")), status=1).stderr
+    assert "Did you mean gini?" in message

@@ -29,6 +29,7 @@ ROUTES = {
     "GET /sets": STUDENTS,
     "GET /sets/hw1": STUDENTS,
     "GET /sets/hw1/attempts/1": (401, 404, 200, 403),
+    "GET /sets/hw1/notebook": (401, 404, 404, 403),
     "GET /sets/hw1/items/w": STUDENTS,
     "POST /sets/hw1/items/q1": STUDENTS,
     "GET /numeral?text=1": STUDENTS,

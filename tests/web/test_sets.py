@@ -1,5 +1,7 @@
+
 """A student's sets, with no JavaScript."""
 
+import json
 import os
 import signal
 import threading
@@ -13,6 +15,7 @@ from grader.course.settings import now
 from grader.course.turns import Turns
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
 from grader.web.client import multipart
+from tests.code.labs import ON_FRAMES
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for, write
 from tests.problems import LIBRARY
 from tests.web.sites import WRITTEN, fields, serving
@@ -102,6 +105,25 @@ def test_code_is_checked_for_free_and_then_sent_by_paste_or_upload(start):
     assert site.course.standing() == (1, 2, False)
     assert "log2" in student.get(C1).html.textarea.text
     assert "math.log(" in student.get("/sets/hw1/attempts/1").html.select("pre")[-1].text
+
+
+def test_a_lab_shows_its_signature_and_its_notebook_can_be_downloaded_and_sent(start):
+    site = start(CODE + 'call = "entropia(df, target)"')
+    student = site.student()
+    page = student.get(C1).html
+    assert "def entropia(df, target):" in page.textarea.text
+    assert page.select(".question table")
+    notebook = json.loads(student.get(page.select_one("a[download]")["href"]).body)
+    site.course.run("generate", "hw1", "--format", "notebook", "--out", site.course.scratch)
+    assert notebook == json.loads((site.course.scratch / "001/hw1.ipynb").read_bytes())
+
+    student.post(C1, {"code": "def entropia(df, alvo): return len(df)", "check": ""})
+    student.settle()
+    assert "df =" in student.get(C1).html.select_one("#check .listing").text
+    notebook["cells"][3]["source"] = ON_FRAMES
+    student.post(C1, {"code": ""}, {"hw1.ipynb": json.dumps(notebook)})
+    student.settle()
+    assert site.course.standing() == (1, 1, False)
 
 
 def test_attempts_that_were_unmarked_when_the_server_died_are_marked_after_a_restart(tmp_path):

@@ -177,8 +177,8 @@ def _has_a_dead_end(case: Case) -> bool:
 
 
 def _has_more_classes(case: Case) -> bool:
-    is_counted = bool(case.edge) and not case.task.is_regression
-    return is_counted and not case.task.labels and len(case.splits[0].children[0]) > 2
+    is_counted = bool(case.edge) and not (case.task.is_regression or case.task.labels)
+    return is_counted and any(len(split.children[0]) > 2 for split in case.splits)
 
 
 def _has_more_children(case: Case) -> bool:

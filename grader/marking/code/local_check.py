@@ -118,10 +118,10 @@ def _on_labels(part: Code, mark: PartMark, files: Mapping[str, bytes]) -> tuple[
     entry = TASKS[part.task]
     other = entry.part(task=entry.task(call=f"{part.id}({arguments})"))
     [again] = mark_locally([Asked(other)], files, Limits())
-    is_for_labels = (
-        again.mistakes and not mark.mistakes and "labels-as-counts" not in again.mistakes
-    )
-    if not (again.credit or is_for_labels):
+    is_named = again.mistakes and "labels-as-counts" not in again.mistakes
+    if not (
+        again.credit or "counts-as-labels" in mark.mistakes or (is_named and not mark.mistakes)
+    ):
         return part, mark
     note = _(
         "This function takes labels, where {usual} takes counts, so it was checked as {call}. "
