@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from exercises.tasks import views
@@ -15,7 +16,10 @@ from exercises.tasks.selection import draw_hidden, draw_public
 from exercises.tasks.task import Task
 
 PRACTICE_SEED = 3
-"""Fixed, so that a file always gets the same result. Its cases are among the quicker to draw."""
+"""Fixed, so that a file always gets the same result."""
+PREPARED = Path(__file__).with_name("practice")
+"""The practice pools of the default calls that search, which take too long to draw in `check`.
+`python -m tests.code.prepare` writes them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,9 @@ def load_pools(task: Task, stored: str | None) -> Pools:
     pools = json.loads(stored or "{}")
     if isinstance(pools, list):  # version 0.1 stored the hidden cases alone
         pools = {"hidden": pools}
+    # Only a default call ever lacks a pool, so what the task returns is enough to name the file.
+    if "public" not in pools and (path := PREPARED / f"{task.returns}.json").is_file():
+        pools = json.loads(path.read_bytes()) | pools
     hidden, public = (
         [_case(task, c) for c in pools.get(name, ())] for name in ("hidden", "public")
     )

@@ -21,7 +21,7 @@ from exercises.tasks.wrong_methods import (
     wrong_ways,
 )
 
-HIDDEN, ORDINARY, OF_EACH_EDGE = 50, 36, 6
+HIDDEN, ORDINARY, OF_EACH_EDGE = 50, 30, 6
 """The fewest cases that decide a mark, the fewest ordinary ones, and the draws for each edge.
 A task that predicts has half as many, since each of its cases holds many predictions."""
 PUBLIC_ORDINARY = 20
@@ -30,6 +30,7 @@ MAX_TRIES = 300
 MAX_SEARCH, MAX_TREES = 8_000, 200
 """The draws that are searched for a case that meets a demand, and those of them grown into trees.
 The rarest demand, a choice on which entropy and Gini disagree, is met once in 250 draws."""
+_REPEATED: dict[Edge | None, int] = {"classes": 2, "repeats": 4}
 
 
 @dataclass(frozen=True)
@@ -166,8 +167,8 @@ def _demands(task: Task, edge: Edge | None) -> Iterator[_Demand]:
     """What the cases with this edge condition have to meet: first, to refute each wrong way."""
     right = right_way(task.criterion)
     for way in (*wrong_ways(task, edge), *nameless_slips(task, edge)):
-        # With many classes a tree is full of ties, which real code may break in its own way.
-        demand = _Demand(partial(Case.refutes, way=way), cases=2 if edge == "classes" else 1)
+        # Real code may order tied splits and equal values in its own way, so one case is too few.
+        demand = _Demand(partial(Case.refutes, way=way), cases=_REPEATED.get(edge, 1))
         if way.below_root:
             demand = replace(demand, at_root=Way(way.below_root), nested=True)
         elif task.grows_a_tree and way.method is not right.method:

@@ -12,6 +12,7 @@ from exercises.tasks.samples import records
 from exercises.tasks.wrong_methods import wrong_ways
 from tests.code.marking import frozen
 from tests.code.mutants import ITEMS, lucky_passes
+from tests.code.prepare import SEARCHES, practice_pools
 
 each_task = pytest.mark.parametrize("name", TASKS)
 
@@ -33,7 +34,7 @@ def is_right(case, result):
 def test_an_item_has_fifty_cases_with_every_edge(name):
     cases = pools(name).hidden
     assert len({repr(case.args) for case in cases}) >= 50
-    assert not any(case.edge for case in cases[:36])
+    assert not any(case.edge for case in cases[:30])
     assert {case.edge for case in cases} == {None, *cases[0].task.edges}
 
 
@@ -84,6 +85,12 @@ def test_ordinary_cases_hold_no_edge_condition(name):
 def test_no_ordinary_public_case_is_hidden_too(name):
     public = {repr(case.args) for case in pools(name).public if not case.edge}
     assert public.isdisjoint(repr(case.args) for case in pools(name).hidden)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_the_prepared_practice_cases_are_up_to_date(name):
+    prepared = load_pools(TASKS[name].task(), None).dump()
+    assert prepared == practice_pools(name), "run `python -m tests.code.prepare`"
 
 
 def test_cases_depend_on_the_seed_alone(monkeypatch):

@@ -1,4 +1,3 @@
-
 """A student's sets, with no JavaScript."""
 
 import json
