@@ -15,9 +15,9 @@ from benchmarks.assignment import Submission, Variant, student_id
 from benchmarks.commands import SET
 from benchmarks.grading import our_pace, peer_pace
 from exercises.tasks.cases import Case
-from grader.course.code_items import code_items
 from grader.course.course import Course
-from grader.course.sets import load_set
+from grader.course.problem_sets.code_items import code_items
+from grader.course.problem_sets.loading import load_set
 
 TARGET_RATIO = 10
 

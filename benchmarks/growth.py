@@ -18,9 +18,9 @@ from benchmarks.assignment import ITEMS, SOLUTION, synthetic_class
 from benchmarks.commands import SET, Cost, make_course, measure
 from exercises.parts import Code, Number
 from grader.course.course import Course
-from grader.course.papers import named_papers
-from grader.course.roster import whole_class
-from grader.course.sets import load_set
+from grader.course.people.roster import whole_class
+from grader.course.problem_sets.loading import load_set
+from grader.course.problem_sets.variants import named_papers
 from grader.render.paper import Paper
 
 SIZES = (500, 5_000, 50_000)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
 
 
-class Words(TypeDecorator[str]):
+class SafeText(TypeDecorator[str]):
     """Anyone's text. PostgreSQL stores no NUL, and neither database half a surrogate pair."""
 
     impl = Text
@@ -15,7 +15,7 @@ class Words(TypeDecorator[str]):
         return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
-class Moment(TypeDecorator[datetime]):
+class UTCDateTime(TypeDecorator[datetime]):
     """A time with a zone, stored as UTC."""
 
     impl = DateTime

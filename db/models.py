@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
-from db.columns import Moment, Words
+from db.columns import SafeText, UTCDateTime
 
 metadata = MetaData(
     naming_convention={
@@ -50,15 +50,19 @@ def _owner(name: str, table: str) -> Column[int]:
 
 def _decision() -> list[Column[Any]]:
     """Who decided, when, and privately why."""
-    return [_required("author", Words), Column("reason", Words), _required("made_at", Moment)]
+    return [
+        _required("author", SafeText),
+        Column("reason", SafeText),
+        _required("made_at", UTCDateTime),
+    ]
 
 
 students = _table(
     "students",
-    _required("id", Words, unique=True),  # may change, from an email to a number
-    _required("name", Words),
-    Column("email", Words),
-    Column("canvas_id", Words),
+    _required("id", SafeText, unique=True),  # may change, from an email to a number
+    _required("name", SafeText),
+    Column("email", SafeText),
+    Column("canvas_id", SafeText),
     _required("link_counter", Integer, server_default="0"),
     _required("link_revoked", Boolean, server_default=false()),
 )
@@ -68,20 +72,20 @@ instructor = _table("instructor", _required("link_counter", Integer, server_defa
 
 items = _table(
     "items",
-    _required("set_id", Words),
-    _required("id", Words),
+    _required("set_id", SafeText),
+    _required("id", SafeText),
     _required("spec", Text),  # kind, options and pinned data
     Column("cases", Text),  # the hidden cases of a code item
-    _required("issued_at", Moment),
+    _required("issued_at", UTCDateTime),
     UniqueConstraint("set_id", "id"),
 )
 """An item as it stood when first issued."""
 
 papers = _table(
     "papers",
-    _required("set_id", Words),
+    _required("set_id", SafeText),
     _required("serial", Integer),
-    _required("variant", Words),
+    _required("variant", SafeText),
     Column("issued_to", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
     Column("holder", Integer, ForeignKey("students.pk", ondelete="SET NULL")),
     UniqueConstraint("set_id", "serial"),
@@ -95,7 +99,7 @@ problems = _table(
     "problems",
     _owner("paper_pk", "papers"),
     _owner("item_pk", "items"),
-    _required("kind", Words),
+    _required("kind", SafeText),
     _required("version", Integer),
     _required("seed", Text),
     _required("part_ids", Text),
@@ -118,11 +122,11 @@ corrections = _table(
 attempts = _table(
     "attempts",
     _owner("student_pk", "students"),
-    _required("set_id", Words),
+    _required("set_id", SafeText),
     _required("number", Integer),
-    _required("source", Words),
-    Column("sent_at", Moment),  # unknown for most batches, and then on time
-    _required("received_at", Moment),
+    _required("source", SafeText),
+    Column("sent_at", UTCDateTime),  # unknown for most batches, and then on time
+    _required("received_at", UTCDateTime),
     _required("digests", Text),  # of its files, separated by spaces
     Column("faults", Text),  # what could not be read
     UniqueConstraint("student_pk", "set_id", "number"),
@@ -131,8 +135,8 @@ attempts = _table(
 files = _table(
     "files",
     _owner("attempt_pk", "attempts"),
-    _required("name", Words),
-    Column("script", Words),  # the name under which it runs, if it is code
+    _required("name", SafeText),
+    Column("script", SafeText),  # the name under which it runs, if it is code
     _required("content", LargeBinary),
     Index(None, "attempt_pk"),
 )
@@ -164,10 +168,10 @@ marks = _table(
     _required("state", Text),  # settled, pending, unreadable or error
     _required("credit", Double),
     Column("version", Text),  # the grader's, or else there is an author
-    Column("author", Words),
-    Column("reason", Words),  # private
-    Column("comment", Words),  # for the student
-    _required("made_at", Moment),
+    Column("author", SafeText),
+    Column("reason", SafeText),  # private
+    Column("comment", SafeText),  # for the student
+    _required("made_at", UTCDateTime),
     _required("parts", Text),
     UniqueConstraint("answer_pk", "number"),
 )
@@ -179,10 +183,10 @@ Markers who race for an answer all offer number 1, so only one of them is stored
 overrides = _table(
     "overrides",
     _owner("student_pk", "students"),
-    _required("set_id", Words),
-    _required("item_id", Words),
+    _required("set_id", SafeText),
+    _required("item_id", SafeText),
     Column("points", Double),  # none withdraws the override
-    Column("comment", Words),
+    Column("comment", SafeText),
     *_decision(),
     Index(None, "student_pk", "set_id"),
 )
@@ -190,31 +194,31 @@ overrides = _table(
 extensions = _table(
     "extensions",
     _owner("student_pk", "students"),
-    _required("set_id", Words),
-    _required("until", Moment),
+    _required("set_id", SafeText),
+    _required("until", UTCDateTime),
     *_decision(),
     Index(None, "student_pk", "set_id"),
 )
 
 annulments = _table(
     "annulments",
-    _required("set_id", Words),
-    _required("item_id", Words),
+    _required("set_id", SafeText),
+    _required("item_id", SafeText),
     _required("annulled", Boolean),  # false restores the item
     *_decision(),
 )
 
-releases = _table("releases", _required("set_id", Words), *_decision())
+releases = _table("releases", _required("set_id", SafeText), *_decision())
 
 practice = _table(
     "practice",
     Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
-    _required("topic", Words),
+    _required("topic", SafeText),
     _required("seed", Integer),
-    _required("section", Words),
+    _required("section", SafeText),
     _required("typed", Text),
     _required("parts", Text),
-    _required("made_at", Moment),
+    _required("made_at", UTCDateTime),
     Index(None, "student_pk"),
 )
 """Tries that no grade ever reads. Those in a personal file belong to no student."""

@@ -34,7 +34,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Contents:
+class DumpSummary:
     """What a dump holds."""
 
     revision: str
@@ -52,7 +52,7 @@ class _Blank(Database):
         pass
 
 
-def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -> Contents:
+def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -> DumpSummary:
     """Hand each table's rows, a line of JSON each, to `write`, which counts them."""
     found, shapes = MetaData(), {}
     found.reflect(connection, only=list(metadata.tables))
@@ -61,10 +61,10 @@ def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -
         lines = (f"{json.dumps(list(row), default=_text)}\n" for row in connection.execute(query))
         count = write(table.name, map(str.encode, lines))
         shapes[table.name] = Shape(table.c.keys(), count, _last_key(connection, table))
-    return Contents(connection.scalar(text("SELECT version_num FROM alembic_version")), shapes)
+    return DumpSummary(connection.scalar(text("SELECT version_num FROM alembic_version")), shapes)
 
 
-def load(url: str | Path, contents: Contents, read: Callable[[str], Iterable[bytes]]) -> None:
+def load(url: str | Path, contents: DumpSummary, read: Callable[[str], Iterable[bytes]]) -> None:
     """Fill an empty database in one transaction."""
     if contents.revision not in revisions():
         raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
@@ -80,7 +80,7 @@ def load(url: str | Path, contents: Contents, read: Callable[[str], Iterable[byt
 
 
 def _fill(
-    connection: Connection, contents: Contents, read: Callable[[str], Iterable[bytes]]
+    connection: Connection, contents: DumpSummary, read: Callable[[str], Iterable[bytes]]
 ) -> None:
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name != "alembic_version")

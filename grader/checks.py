@@ -11,7 +11,7 @@ from exercises.problem import Problem, Recipe, solve
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts, load_parts
 from exercises.text import LANGUAGES, decimal
-from grader.marking.sheet import read_sheet
+from grader.marking.parse_sheet import read_sheet
 from grader.marking.typed import mark_typed
 from grader.render.problems import Block, block
 

@@ -32,7 +32,7 @@ _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ".
 class _Column:
     """One column of the file, with its spacing tidied."""
 
-    source: tables.Table
+    source: tables.Spreadsheet
     name: str
     cells: tuple[str, ...]
 
@@ -66,7 +66,7 @@ def read_dataset(path: Path, target: str | None = None) -> Table:
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _names(source: tables.Table) -> list[str]:
+def _names(source: tables.Spreadsheet) -> list[str]:
     names, file = [" ".join(name.split()) for name in source.header], source.name
     if len(names) < 2 or not source.rows:
         raise Refusal(
@@ -93,7 +93,7 @@ def _names(source: tables.Table) -> list[str]:
     return names
 
 
-def _check_rows(source: tables.Table) -> None:
+def _check_rows(source: tables.Spreadsheet) -> None:
     """A second header, or a row of totals, would pass for an example."""
     file, last = source.name, source.rows[-1]
     if _TOTAL.fullmatch(fold(last.cells[0])) and all(

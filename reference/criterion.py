@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from reference.impurity import Impurity, absolute_error, entropy, gini, squared_error
 from reference.table import Floats, Ints, Table
-from reference.tree import Leaf, Sample
+from reference.tree import Leaf, NodeSummary
 
 Targets = NDArray[Any]  # class codes, or in regression the values themselves
 
@@ -50,11 +50,13 @@ class Criterion:
         """The leaf for these rows: their majority (the first class on a tie), mean or median."""
         targets, members = self.targets(table)[rows], tuple(rows.tolist())
         if self.centre is not None:
-            return Leaf(float(self.centre(targets)), Sample(members, (), self.measure(targets)))
+            return Leaf(
+                float(self.centre(targets)), NodeSummary(members, (), self.measure(targets))
+            )
         classes = table.target.values
         counts = tuple(np.bincount(targets, minlength=len(classes)).tolist())
         majority = classes[counts.index(max(counts))]
-        return Leaf(majority, Sample(members, counts, self.impurity(counts)))
+        return Leaf(majority, NodeSummary(members, counts, self.impurity(counts)))
 
 
 def times_log(counts: Floats) -> Floats:

@@ -6,7 +6,7 @@ Working up from the leaves finds the cheapest subtree, the same that weakest-lin
 """
 
 from reference.splitter import ROUNDING
-from reference.tree import Leaf, Node, Sample, branches, join, walk
+from reference.tree import Leaf, Node, NodeSummary, branches, join, walk
 
 
 def leaf_cost(impurity: float, size: int, total: int, alpha: float) -> float:
@@ -36,7 +36,7 @@ def prune(tree: Node, alpha: float) -> Node:
     return done[0][0]
 
 
-def _sample(node: Node) -> Sample:
+def _sample(node: Node) -> NodeSummary:
     if node.sample is None:
         raise ValueError("Only a grown tree can be pruned: this one does not know its rows.")
     return node.sample

@@ -42,7 +42,7 @@ Stop = Literal[
 
 
 @dataclass(frozen=True)
-class Sample:
+class NodeSummary:
     """The training examples that reach a node."""
 
     rows: tuple[int, ...]  # positions in the table, ascending
@@ -55,7 +55,7 @@ class Leaf:
     """A node that answers: with a class, or in regression with a number."""
 
     label: Cell
-    sample: Sample | None = None
+    sample: NodeSummary | None = None
     stop: Stop | None = None
 
 
@@ -66,7 +66,7 @@ class Multiway:
     attribute: str
     children: "Mapping[Cell, Node]"
     label: Cell | None = None
-    sample: Sample | None = None
+    sample: NodeSummary | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Binary:
     low: "Node | None"
     high: "Node | None"
     label: Cell | None = None
-    sample: Sample | None = None
+    sample: NodeSummary | None = None
 
 
 Node = Leaf | Multiway | Binary
@@ -105,7 +105,7 @@ def branches(node: Node) -> list[tuple[Condition, Node]]:
 
 
 def join(
-    children: Mapping[Condition, Node], label: Cell | None = None, sample: Sample | None = None
+    children: Mapping[Condition, Node], label: Cell | None = None, sample: NodeSummary | None = None
 ) -> Multiway | Binary:
     """The node that has these branches, which all ask the same question. It undoes `branches`."""
     first = next(iter(children))

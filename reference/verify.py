@@ -17,12 +17,12 @@ from typing import Literal
 import numpy as np
 
 from reference.criterion import CRITERIA
-from reference.limits import Claim, judge_limits
 from reference.settings import Settings
 from reference.splitter import Split, candidates, evaluate, partition, tolerance
 from reference.stopping import is_pure, node_stop, split_stop
 from reference.table import Cell, Ints, Table
 from reference.tree import Binary, Condition, Leaf, Multiway, Node, Path, branches
+from reference.verify_limits import Claim, judge_limits
 
 Fault = Literal[
     "not-best-split",

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
-from grader.course.demo_folder import clear_folder, seal_folder
+from grader.course.demo.folder import clear_folder, seal_folder
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
 from tests.commands import COMMAND, need, run, run_json
 from tests.courses import write

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from exercises.kind import Kind, Model, template_beside
 from exercises.parts import Choice, Option, Order, Part, Written, letters
 from exercises.quiz.bank import Bank, load_bank
-from exercises.quiz.drawing import draw_form
+from exercises.quiz.generators import draw_form
 from exercises.quiz.question import MAX_CHOICES, FormType
 from exercises.text import Text
 from exercises.validation import suggest
@@ -56,7 +56,7 @@ class Note(Model):
     mistakes: tuple[str, ...] = ()
 
 
-class Key(Model):
+class ReviewKey(Model):
     """All that would give the answer away."""
 
     answer: Text
@@ -76,7 +76,7 @@ class Data(Model):
     prompt: Text | None = None
     claim: Text | None = None
     choices: tuple[Text, ...] = Field((), max_length=MAX_CHOICES)
-    key: Key
+    key: ReviewKey
 
     @model_validator(mode="after")
     def _has_a_key(self) -> Self:
@@ -112,7 +112,9 @@ def draw(rng: Generator, options: Options) -> Data | None:
     bank, written = options.bank(), options.form == "written"
     id = options.question or _one_of([id for id in bank if written or bank[id].closed], rng)
     question = bank[id]
-    key = Key(answer=question.answer.text, rubric=tuple(point.text for point in question.rubric))
+    key = ReviewKey(
+        answer=question.answer.text, rubric=tuple(point.text for point in question.rubric)
+    )
     hint = question.hint.text if question.hint else None
     data = Data(question=id, section=question.section, ask=question.ask.text, hint=hint, key=key)
     if written:

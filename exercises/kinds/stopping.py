@@ -28,7 +28,7 @@ class Options(Model):
     criterion: Criterion = "entropy"
 
 
-class Limits(Model):
+class StoppingRules(Model):
     """The settings that can stop a split; the defaults stop none."""
 
     max_depth: Annotated[StrictInt, Field(ge=1)] | None = None
@@ -38,7 +38,7 @@ class Limits(Model):
     min_impurity_decrease: Annotated[float, Field(ge=0)] = 0.0
 
 
-NAMES = tuple(Limits.model_fields)
+NAMES = tuple(StoppingRules.model_fields)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Situation:
 
 class Data(Storied):
     splits: Splits
-    settings: Limits
+    settings: StoppingRules
     depth: Annotated[StrictInt, Field(ge=0)]
     leaves: Annotated[StrictInt, Field(ge=1)]
     total: StrictInt
@@ -137,7 +137,7 @@ def draw(rng: Generator, options: Options) -> Data | None:
     edge = max(decreases) if culprit == "min_impurity_decrease" else min(decreases)
     past_edge = MARGIN + rng.random() * edge / 2
     widest = max(min(split.sizes) for split in free.candidates)
-    settings = Limits(
+    settings = StoppingRules(
         max_depth=depth + 1 + slack("max_depth"),
         min_samples_split=size - slack("min_samples_split") * int(rng.integers(1, 6)),
         min_samples_leaf=widest - slack("min_samples_leaf"),

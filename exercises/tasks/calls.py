@@ -68,7 +68,7 @@ def read_call(text: str, offered: tuple[str, ...]) -> Call:
         *first, last = ast.parse(textwrap.dedent(text).strip()).body or [ast.Pass()]
         if not isinstance(last, ast.Expr):
             raise ValueError("end it with an expression, whose value is the answer")
-        reader = _Reader(offered)
+        reader = _CallReader(offered)
         for statement in (*first, last):
             reader.visit(statement)
         names = tuple(name for name in reader.free if name in offered)
@@ -88,7 +88,7 @@ def read_call(text: str, offered: tuple[str, ...]) -> Call:
 
 
 @dataclass
-class _Reader(ast.NodeVisitor):
+class _CallReader(ast.NodeVisitor):
     """Walks a call in the order in which it runs."""
 
     offered: Collection[str]

@@ -10,7 +10,7 @@ from typing import Any
 from exercises.methods import Method, Node
 from exercises.tasks import trees, views
 from exercises.tasks.judge import Answer, Key, is_right, read, word
-from exercises.tasks.samples import Sample, Split, gain, records, splits
+from exercises.tasks.samples import Sample, SplitCounts, gain, records, splits
 from exercises.tasks.task import Edge, Task
 from exercises.tasks.trees import Nodes
 from exercises.tasks.values import TAG, unpack
@@ -53,7 +53,7 @@ class Case:
         return frozenset(_types(self.args))
 
     @cached_property
-    def splits(self) -> list[Split]:
+    def splits(self) -> list[SplitCounts]:
         """The one node or split to score, or the splits to choose from."""
         return splits(self.task, self.sample)
 
@@ -98,7 +98,7 @@ class Case:
         return [gain(method, split.children) for split in self.splits]
 
     @cached_property
-    def best(self) -> list[Split]:
+    def best(self) -> list[SplitCounts]:
         """The splits that are right to choose."""
         return _leaders(self.splits, self.gains, TIE)
 
@@ -174,7 +174,7 @@ class Case:
         """The sample as code sees it that overlooks `indices`."""
         return replace(self.sample, indices=None)
 
-    def ranges(self, chosen: Sequence[Split]) -> list[list[Any]]:
+    def ranges(self, chosen: Sequence[SplitCounts]) -> list[list[Any]]:
         """Splits as a key holds them. Under `x < t`, a gap's upper end is in and its lower out."""
         if self.task.comparison == "<=":
             return [[split.attribute, split.low, split.high] for split in chosen]
@@ -215,7 +215,9 @@ def _types(packed: Any) -> Iterator[str]:
             yield from _types(item)
 
 
-def _leaders(candidates: Sequence[Split], gains: Sequence[float], slack: float) -> list[Split]:
+def _leaders(
+    candidates: Sequence[SplitCounts], gains: Sequence[float], slack: float
+) -> list[SplitCounts]:
     top = max((each for each in gains if not math.isnan(each)), default=math.nan)
     return [split for split, each in zip(candidates, gains, strict=True) if each >= top - slack]
 

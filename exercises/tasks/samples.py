@@ -14,7 +14,7 @@ Cell = str | float
 Columns = dict[str, list[Cell]]
 
 
-class Split(NamedTuple):
+class SplitCounts(NamedTuple):
     """Children to score. A lone node is a split with one child."""
 
     children: tuple[tuple[float, ...], ...]
@@ -80,21 +80,23 @@ def records(columns: Columns) -> list[dict[str, Cell]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def splits(task: Task, sample: Sample) -> list[Split]:
+def splits(task: Task, sample: Sample) -> list[SplitCounts]:
     """The node or the split that a task scores, or all the splits that it chooses from."""
     if sample.children:
-        return [Split(tuple(map(tuple, sample.children)))]
+        return [SplitCounts(tuple(map(tuple, sample.children)))]
     sample = sample.node
     if task.is_score:
         groups = sample.groups()
-        return [Split(tuple(tuple(g if task.is_regression else sample.tally(g)) for g in groups))]
+        return [
+            SplitCounts(tuple(tuple(g if task.is_regression else sample.tally(g)) for g in groups))
+        ]
     names = [sample.attribute] if sample.attribute else sample.columns
     if task.features == "numeric" or task.returns == "split":
         return [cut for name in names for cut in cuts(sample, name) if cut.low < cut.high]
     return [_by_category(sample, name) for name in names]
 
 
-def cuts(sample: Sample, name: str, ties: int = 1) -> list[Split]:
+def cuts(sample: Sample, name: str, ties: int = 1) -> list[SplitCounts]:
     """A split after each example in the order of a numeric column, even between equal values.
 
     Equal values are ordered by their labels times `ties`, so 0 leaves them as they came.
@@ -105,12 +107,12 @@ def cuts(sample: Sample, name: str, ties: int = 1) -> list[Split]:
     for (low, label), (high, _) in pairwise(sorted(pairs, key=lambda p: (p[0], ties * p[1]))):
         below[label] += 1
         above[label] -= 1
-        found.append(Split((tuple(below), tuple(above)), name, low, high))
+        found.append(SplitCounts((tuple(below), tuple(above)), name, low, high))
     return found
 
 
-def _by_category(sample: Sample, name: str) -> Split:
+def _by_category(sample: Sample, name: str) -> SplitCounts:
     children: dict[Cell, list[int]] = {}
     for value, label in zip(sample.columns[name], sample.labels, strict=True):
         children.setdefault(value, [0] * sample.classes)[int(label)] += 1
-    return Split(tuple(tuple(children[value]) for value in sorted(children)), name)
+    return SplitCounts(tuple(tuple(children[value]) for value in sorted(children)), name)

@@ -20,7 +20,7 @@ from exercises.text import Text, joined
 
 
 @dataclass(frozen=True)
-class Statement:
+class CodeStatement:
     """The pieces of a statement."""
 
     call: Call
@@ -58,13 +58,13 @@ class Statement:
         )
 
 
-def statement(part: Code) -> Statement:
+def statement(part: Code) -> CodeStatement:
     """The statement of a part."""
     task, case = part.spec, load_case(part.spec, part.example)
     described = () if part.summary else task.names
     shown = round(case.expected, 3) if task.is_score else _rounded(case.expected, task.tolerance)
     result = repr(tuple(case.expected)) if task.returns == "split" else literal(shown)
-    return Statement(
+    return CodeStatement(
         call_of(task),
         part.summary or joined(" ", _sentences(task)),
         [(name, _describe(task, name)) for name in described],

@@ -13,7 +13,7 @@ from exercises.methods import Method
 from exercises.parts import TOLERANCE
 from exercises.screening import NARROW
 from exercises.tasks.judge import word
-from exercises.tasks.samples import Cell, Sample, Split, gain
+from exercises.tasks.samples import Cell, Sample, SplitCounts, gain
 from exercises.tasks.task import Task
 from exercises.tasks.wrong_methods import Way, commonest
 
@@ -46,7 +46,7 @@ def grow(task: Task, sample: Sample, way: Way, tie: int | None = None) -> Nodes:
     def visit(rows: Rows, depth: int, used: frozenset[str], above: Rows) -> int:
         labels = [sample.labels[k] for k in rows]
         pure, at_limit = len(set(labels)) == 1, limit is not None and depth >= limit
-        best: Sequence[Split] = []
+        best: Sequence[SplitCounts] = []
         top = 0.0
         if not (pure or at_limit or way.stops(len(rows), len(sample.columns) - len(used))):
             candidates = [
@@ -84,8 +84,8 @@ def _picked(options: Sequence[T], tie: int | None) -> Sequence[T]:
 
 
 def _best(
-    method: Method, splits: Sequence[Split], tie: int | None
-) -> tuple[Sequence[Split], float]:
+    method: Method, splits: Sequence[SplitCounts], tie: int | None
+) -> tuple[Sequence[SplitCounts], float]:
     """The splits that are tied for the highest gain, and that gain."""
     gains = [gain(method, split.children) for split in splits]
     top = max((each for each in gains if not math.isnan(each)), default=0.0)
@@ -95,7 +95,7 @@ def _best(
 
 
 def _parts(
-    sample: Sample, rows: Sequence[int], split: Split
+    sample: Sample, rows: Sequence[int], split: SplitCounts
 ) -> Iterator[tuple[Any, tuple[int, ...]]]:
     cells = sample.columns[split.attribute]
     sides = [cells[k] if math.isnan(split.low) else float(cells[k]) > split.low for k in rows]

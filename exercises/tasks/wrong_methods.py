@@ -23,7 +23,7 @@ from exercises.methods import (
     right_method,
     shares,
 )
-from exercises.tasks.samples import Sample, Split, cuts, splits
+from exercises.tasks.samples import Sample, SplitCounts, cuts, splits
 from exercises.tasks.task import Edge, Task
 
 Labels = Sequence[float]
@@ -57,7 +57,7 @@ class Way:
 
     method: Method
     mistakes: tuple[str, ...] = ()
-    candidates: Callable[[Task, Sample], list[Split]] = splits
+    candidates: Callable[[Task, Sample], list[SplitCounts]] = splits
     """The split that is scored, or those that are compared."""
     any_weights: bool = False
     """Whether the method's weights may fall on the children in any order."""
@@ -294,15 +294,15 @@ def _of_choices(task: Task, right: Way) -> Iterator[Way]:
         yield _with_method(right, "many-values", factors=lambda sizes: (0, 1), **counting)
 
 
-def _without_column(end: int, task: Task, sample: Sample) -> list[Split]:
+def _without_column(end: int, task: Task, sample: Sample) -> list[SplitCounts]:
     return [split for split in splits(task, sample) if split.attribute != list(sample.columns)[end]]
 
 
-def _without_cut(end: int, task: Task, sample: Sample) -> list[Split]:
+def _without_cut(end: int, task: Task, sample: Sample) -> list[SplitCounts]:
     return [split for split in splits(task, sample) if sum(split.children[end]) > 1]
 
 
-def _cuts_without_row(end: int, task: Task, sample: Sample) -> list[Split]:
+def _cuts_without_row(end: int, task: Task, sample: Sample) -> list[SplitCounts]:
     """The splits made by the midpoints between the values of all the rows but one."""
     found = []
     for name, cells in sample.node.columns.items():
@@ -313,12 +313,12 @@ def _cuts_without_row(end: int, task: Task, sample: Sample) -> list[Split]:
     return found
 
 
-def _at_the_mean(task: Task, sample: Sample) -> list[Split]:
+def _at_the_mean(task: Task, sample: Sample) -> list[SplitCounts]:
     means = {name: fmean(map(float, cells)) for name, cells in sample.node.columns.items()}
     return [s for s in splits(task, sample) if s.low <= means[s.attribute] < s.high]
 
 
-def _on_the_other_side(task: Task, sample: Sample) -> list[Split]:
+def _on_the_other_side(task: Task, sample: Sample) -> list[SplitCounts]:
     """Each cut as the data value that the other comparison would name it by."""
     if task.comparison == "<":
         return [
@@ -396,12 +396,12 @@ def _two_classes_only(right: Way) -> list[Way]:
     return [_within(right, impurity, "two-classes-only") for impurity in impurities]
 
 
-def _sweeps(ties: int, sample: Sample) -> Iterator[list[Split]]:
+def _sweeps(ties: int, sample: Sample) -> Iterator[list[SplitCounts]]:
     names = [sample.attribute] if sample.attribute else sample.columns
     return (cuts(sample.node, name, ties) for name in names)
 
 
-def _between_equals(ties: int, task: Task, sample: Sample) -> list[Split]:
+def _between_equals(ties: int, task: Task, sample: Sample) -> list[SplitCounts]:
     """The splits of a sweep that moves one example at a time, and so also parts equal values."""
     toward = -math.inf if task.comparison == "<" else math.inf
     found = []
@@ -411,7 +411,9 @@ def _between_equals(ties: int, task: Task, sample: Sample) -> list[Split]:
     return found
 
 
-def _where_labels_change(ties: int, at_equals: bool, task: Task, sample: Sample) -> list[Split]:
+def _where_labels_change(
+    ties: int, at_equals: bool, task: Task, sample: Sample
+) -> list[SplitCounts]:
     """Only the cuts between neighbours of different classes, which equal values can hide.
 
     With `at_equals`, two equal neighbours of different classes put a cut at their value.

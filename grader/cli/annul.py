@@ -5,7 +5,7 @@ import click
 from grader.cli.courses import open_set, set_argument
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import printable
-from grader.course.overrides import annul
+from grader.course.adjustments.overrides import annul
 
 
 @click.command("annul")

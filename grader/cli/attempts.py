@@ -13,17 +13,17 @@ from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, printable
-from grader.course.appeal import Appeal, appeal_record, standing, write_files
+from grader.course.adjustments.history import StudentHistory, load_history, standing, write_files
+from grader.course.adjustments.regrade import gist
 from grader.course.course import Course
-from grader.course.grade import ItemGrade, late_credit
-from grader.course.records import Answer, Attempt, Mark
-from grader.course.regrade import gist
-from grader.course.roster import find_student
-from grader.course.sets import ProblemSet
+from grader.course.grades.grade import ItemGrade, late_credit
+from grader.course.grades.records import Answer, Attempt, Mark
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
 from grader.marking.code.presence import is_code
 from grader.marking.results import SIGNS
-from grader.render.plain import problem_text
+from grader.render.terminal import problem_text
 
 
 @click.command("attempts")
@@ -50,7 +50,7 @@ def command(
       treegrade attempts hw1 --student 00123 --out appeal --json
     """
     with open_set(invocation, set_name) as (course, problem_set):
-        appeal = appeal_record(course, problem_set, find_student(course, student_id))
+        appeal = load_history(course, problem_set, find_student(course, student_id))
     if out:
         notice(f"Wrote {counted(len(write_files(appeal, out)), 'file')} in {out}.")
     if as_json:
@@ -59,7 +59,7 @@ def command(
         click.echo(printable("\n".join(_lines(course, problem_set, appeal, invocation.spoken))))
 
 
-def _record_json(problem_set: ProblemSet, appeal: Appeal, lang: Language) -> dict[str, Any]:
+def _record_json(problem_set: ProblemSet, appeal: StudentHistory, lang: Language) -> dict[str, Any]:
     grade, problems = appeal.grade, appeal.paper.problems if appeal.paper else {}
     return {
         "student": grade.record.student.id,
@@ -82,7 +82,7 @@ def _record_json(problem_set: ProblemSet, appeal: Appeal, lang: Language) -> dic
 
 
 def _attempt_json(
-    problem_set: ProblemSet, appeal: Appeal, attempt: Attempt, lang: Language
+    problem_set: ProblemSet, appeal: StudentHistory, attempt: Attempt, lang: Language
 ) -> dict[str, Any]:
     files = appeal.files.get(attempt.number, {})
     return {
@@ -124,7 +124,7 @@ def _iso(moment: datetime | None) -> str | None:
 
 
 def _lines(
-    course: Course, problem_set: ProblemSet, appeal: Appeal, lang: Language
+    course: Course, problem_set: ProblemSet, appeal: StudentHistory, lang: Language
 ) -> Iterator[str]:
     grade, student = appeal.grade, appeal.grade.record.student
     total = f"{shown(grade.points)} of {grade.max_points:g}{', provisional' * grade.provisional}"
@@ -152,7 +152,9 @@ def _lines(
             yield _indent(f"Private reason: {each.reason}", 4)
 
 
-def _item_lines(course: Course, appeal: Appeal, own: ItemGrade, lang: Language) -> Iterator[str]:
+def _item_lines(
+    course: Course, appeal: StudentHistory, own: ItemGrade, lang: Language
+) -> Iterator[str]:
     id = own.item.id
     if frozen := appeal.paper and appeal.paper.problems.get(id):
         yield problem_text(frozen.problem, course.library, lang) + "\n"

@@ -7,7 +7,7 @@ import click
 from grader.cli.courses import FILE, counted, open_course
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.backup import Manifest, back_up
+from grader.course.maintenance.backup import Manifest, back_up
 
 
 @click.command("backup")

@@ -50,8 +50,8 @@ def command(
 def _check_in_course(invocation: Invocation, files: Sequence[Path], name: str | None) -> "Result":
     from grader.cli.courses import open_course, read_set
     from grader.cli.terminal import notice
-    from grader.course.code_items import check_in_course, check_set
-    from grader.course.set_files import set_paths
+    from grader.course.problem_sets.code_items import check_in_course, check_set
+    from grader.course.problem_sets.set_files import set_paths
 
     with open_course(invocation) as course:
         if name is not None:

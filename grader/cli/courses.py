@@ -9,11 +9,11 @@ import click
 
 from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
-from grader.course.code_items import task_edits
 from grader.course.course import Course
-from grader.course.questions import question_edits
-from grader.course.set_files import set_paths
-from grader.course.sets import ProblemSet, load_set
+from grader.course.problem_sets.code_items import task_edits
+from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.quiz_keys import question_edits
+from grader.course.problem_sets.set_files import set_paths
 
 T = TypeVar("T")
 

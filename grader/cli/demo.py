@@ -17,13 +17,13 @@ from rich.table import Table
 from exercises.text import Language
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import console, notice, styled
-from grader.course import demo_folder as files
-from grader.course import synthetic
 from grader.course.course import Course
-from grader.course.report import class_report
-from grader.course.sets import load_set
-from grader.course.synthetic import LAB, SET
-from grader.render.findings import Report
+from grader.course.demo import folder as files
+from grader.course.demo import synthetic_class as synthetic
+from grader.course.demo.synthetic_class import LAB, SET
+from grader.course.problem_sets.loading import load_set
+from grader.course.reports.class_report import class_report
+from grader.render.report_data import Report
 from grader.sandbox.runner import why_no_sandbox
 
 WIDTH = 88

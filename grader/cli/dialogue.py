@@ -18,15 +18,15 @@ from exercises.refusal import Refusal
 from exercises.text import Language, Text, fold
 from grader.cli.results import print_marks
 from grader.cli.terminal import console, printable, styled
-from grader.course.practice_log import Learner, lone_learner, record
-from grader.course.practice_topics import Exercise
+from grader.course.practice.store import Learner, lone_learner, record
+from grader.course.practice.topics import Exercise
 from grader.marking.code.local_check import mark_locally, read_files
-from grader.marking.code.marker import Asked
+from grader.marking.code.marker import CodeItem
 from grader.marking.marks import PartMark
 from grader.marking.typed import mark_typed
-from grader.render.plain import problem_text, wrap
+from grader.render.answer_sheet import how_to_answer
 from grader.render.problems import Block
-from grader.render.starters import how_to_answer
+from grader.render.terminal import problem_text, wrap
 from grader.sandbox.limits import Limits
 from grader.translation import translator
 
@@ -200,7 +200,7 @@ def _mark_file(name: str, part: Code) -> tuple[PartMark, ...]:
         files = None
     if files is None:
         raise Refusal(_("There is no file {name} that can be read.", name=name))
-    marks = tuple(mark_locally([Asked(part)], files, Limits()))
+    marks = tuple(mark_locally([CodeItem(part)], files, Limits()))
     if marks[0].verdict == "blank" and marks[0].failure:
         raise Refusal(_("{name} does not define {function}.", name=name, function=part.id))
     if marks[0].verdict in ("unreadable", "error") and marks[0].note:

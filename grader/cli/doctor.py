@@ -15,7 +15,7 @@ import click
 from grader import __version__
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import console, print_json, styled
-from grader.course.health import check_course
+from grader.course.maintenance.health import check_course
 from grader.extras import install_command
 from grader.sandbox.runner import why_no_sandbox
 

@@ -5,10 +5,10 @@ import click
 from grader.cli.courses import open_set, set_argument, student_option
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.deadlines import extend
-from grader.course.roster import find_student
-from grader.course.sets import load_set
-from grader.course.settings import read_time
+from grader.course.adjustments.deadlines import extend
+from grader.course.config import read_time
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.loading import load_set
 
 
 @click.command("extend")

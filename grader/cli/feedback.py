@@ -9,7 +9,7 @@ from grader.cli.courses import FILE, counted, map_option, open_set, set_argument
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.feedback import class_feedback
-from grader.course.roster import whole_class
+from grader.course.people.roster import whole_class
 from grader.lms.moodle import write_feedback_zip
 from grader.lms.tables import replacing
 from grader.render.pages import feedback_page

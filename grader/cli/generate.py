@@ -13,13 +13,13 @@ from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, with_progress
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.code_items import starter_gaps
 from grader.course.course import Course
-from grader.course.exports import VARIANTS, export_questions, print_papers
-from grader.course.handouts import Packer, named_handouts, write_handouts
-from grader.course.papers import named_papers, unnamed_papers
-from grader.course.roster import Enrolled, enrolled, whole_class
-from grader.course.sets import ProblemSet
+from grader.course.handouts.exports import VARIANTS, export_questions, print_papers
+from grader.course.handouts.folders import HandoutMaker, named_handouts, write_handouts
+from grader.course.people.roster import EnrolledStudent, enrolled, whole_class
+from grader.course.problem_sets.code_items import starter_gaps
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variants import named_papers, unnamed_papers
 
 Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
 
@@ -85,14 +85,14 @@ def command(
 def _hand_out(
     course: Course,
     problem_set: ProblemSet,
-    students: Sequence[Enrolled],
+    students: Sequence[EnrolledStudent],
     unnamed: int,
     out: Path,
     lang: Language,
     as_notebook: bool,
 ) -> str:
     _tell(starter_gaps(problem_set))
-    packer = Packer(course, problem_set, lang, as_notebook)
+    packer = HandoutMaker(course, problem_set, lang, as_notebook)
     spare = map(packer.handout, unnamed_papers(course, problem_set, unnamed))
     handouts = chain(named_handouts(packer, students), spare)
     shown = with_progress(handouts, len(students) + unnamed, "Generating")
@@ -105,7 +105,7 @@ def _hand_out(
 def _print(
     course: Course,
     problem_set: ProblemSet,
-    students: Sequence[Enrolled],
+    students: Sequence[EnrolledStudent],
     unnamed: int,
     out: Path,
     lang: Language,

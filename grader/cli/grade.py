@@ -22,13 +22,13 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.markers import jobs_option, scheduler_option, start_markers
 from grader.cli.terminal import printable
-from grader.course.batch import Graded, grade_batch
-from grader.course.sets import ProblemSet
-from grader.course.settings import read_time
-from grader.course.sources import open_source
-from grader.lms.values import Attention
+from grader.cli.workers import jobs_option, scheduler_option, start_runner
+from grader.course.config import read_time
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.submissions.batch import Graded, grade_batch
+from grader.course.submissions.batch_sources import open_source
+from grader.lms.models import ImportIssue
 from grader.marking.results import result_json
 
 
@@ -72,12 +72,12 @@ def command(
             open_source(
                 course, problem_set, path, at=time, worksheet=worksheet, mapping=mapping
             ) as source,
-            start_markers(
+            start_runner(
                 problem_set, source.count, jobs, scheduler, confined=not no_sandbox
-            ) as markers,
+            ) as runner,
         ):
-            attention: list[Attention] = []
-            events = grade_batch(course, problem_set, source.entries, markers)
+            attention: list[ImportIssue] = []
+            events = grade_batch(course, problem_set, source.entries, runner)
             graded = with_progress(_set_aside(events, attention), source.count, "Grading")
             if as_json:
                 _print_json(graded, attention, course.library.mistakes, invocation.spoken)
@@ -86,10 +86,10 @@ def command(
 
 
 def _set_aside(
-    events: Iterable[Graded | Attention], attention: list[Attention]
+    events: Iterable[Graded | ImportIssue], attention: list[ImportIssue]
 ) -> Iterator[Graded]:
     for event in events:
-        if isinstance(event, Attention):
+        if isinstance(event, ImportIssue):
             attention.append(event)
         else:
             yield event
@@ -97,7 +97,7 @@ def _set_aside(
 
 def _print_json(
     graded: Iterable[Graded],
-    attention: list[Attention],
+    attention: list[ImportIssue],
     mistakes: Mapping[str, Mistake],
     lang: Language,
 ) -> None:
@@ -116,7 +116,7 @@ def _print_json(
 
 
 def _print_summary(
-    problem_set: ProblemSet, graded: Iterable[Graded], attention: list[Attention]
+    problem_set: ProblemSet, graded: Iterable[Graded], attention: list[ImportIssue]
 ) -> None:
     tally, mistakes, points = Counter[str](), Counter[str](), {}
     for each in graded:

@@ -9,11 +9,11 @@ from exercises.text import plain
 from grader.cli.courses import FILE, complete_set, counted, map_option, open_course, read_set
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
-from grader.course.gradebook import gradebook_rows
-from grader.course.roster import enrolled
+from grader.course.grades.gradebook import gradebook_rows
+from grader.course.people.roster import enrolled
 from grader.lms.grade_files import grade_file
+from grader.lms.models import GradeRow
 from grader.lms.tables import csv_text, write_table
-from grader.lms.values import Grade
 
 
 @click.command("grades")
@@ -96,7 +96,7 @@ def _check_usage(
             raise click.UsageError(message)
 
 
-def _as_json(grade: Grade, attempts: int) -> dict[str, object]:
+def _as_json(grade: GradeRow, attempts: int) -> dict[str, object]:
     return {
         "student": grade.student.id,
         "points": grade.points,
@@ -107,7 +107,7 @@ def _as_json(grade: Grade, attempts: int) -> dict[str, object]:
     }
 
 
-def _as_cells(grade: Grade, attempts: int) -> list[str]:
+def _as_cells(grade: GradeRow, attempts: int) -> list[str]:
     missing = grade.points is None
     states = {"pending": grade.pending, "provisional": grade.provisional, "missing": missing}
     return [

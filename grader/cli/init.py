@@ -6,7 +6,7 @@ import click
 
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import printable
-from grader.course.creation import create_course
+from grader.course.maintenance.creation import create_course
 
 
 @click.command("init")

@@ -5,9 +5,9 @@ import click
 from grader.cli.courses import open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.overrides import override
-from grader.course.roster import find_student
-from grader.marking.numerals import read_numeral
+from grader.course.adjustments.overrides import override
+from grader.course.people.roster import find_student
+from grader.marking.parse_number import read_numeral
 
 
 @click.command("override")

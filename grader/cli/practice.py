@@ -12,10 +12,10 @@ from grader.cli.dialogue import Dialogue, GaveUp, Skipped, personal_learner, unt
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.library import library_at_hand
 from grader.cli.terminal import print_table
-from grader.course.pool import MarkingPool
-from grader.course.practice import TRIES, SectionProgress, next_problem, progress
-from grader.course.practice_log import Learner
-from grader.course.practice_topics import SEEDS, Exercise, topics
+from grader.course.autograding.background import BackgroundMarker
+from grader.course.practice.scheduler import TRIES, SectionProgress, next_problem, progress
+from grader.course.practice.store import Learner
+from grader.course.practice.topics import SEEDS, Exercise, topics
 from grader.marking.marks import credit
 from grader.sandbox.limits import Limits
 from grader.sandbox.runner import why_no_sandbox
@@ -71,7 +71,7 @@ def command(
 
 def _serve(learner: Learner, library: Library, lang: Language, kind: str | None, port: int) -> None:
     from grader.web.app import practice_app  # Flask is slow to import.
-    from grader.web.server import listen, serve, site_markers
+    from grader.web.server import listen, serve, site_runner
     from grader.web.study import invitation
 
     def announce(address: str) -> None:
@@ -83,8 +83,8 @@ def _serve(learner: Learner, library: Library, lang: Language, kind: str | None,
     # As in `check`, one's own code may run unconfined where there is no sandbox.
     with (
         listen("127.0.0.1", port) as listener,
-        site_markers(1, confined=not why_no_sandbox()) as markers,
-        MarkingPool(markers, Limits()) as pool,
+        site_runner(1, confined=not why_no_sandbox()) as runner,
+        BackgroundMarker(runner, Limits()) as pool,
     ):
         serve(practice_app(learner, pool, library, lang), listener, announce)
 

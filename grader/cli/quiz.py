@@ -8,8 +8,8 @@ import click
 from grader.cli.dialogue import Dialogue, GaveUp, Skipped, personal_learner, until_leaving
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.library import library_at_hand
-from grader.course.practice_log import Learner
-from grader.course.practice_topics import SEEDS, Exercise, pose, quiz_topics, topics
+from grader.course.practice.store import Learner
+from grader.course.practice.topics import SEEDS, Exercise, pose, quiz_topics, topics
 from grader.marking.marks import credit
 from grader.translation import translator
 

@@ -14,9 +14,9 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.markers import jobs_option, scheduler_option, start_markers
 from grader.cli.terminal import print_json, printable
-from grader.course.regrade import Regraded, paper_keys, regrade
+from grader.cli.workers import jobs_option, scheduler_option, start_runner
+from grader.course.adjustments.regrade import Regraded, paper_keys, regrade
 
 
 @click.command("regrade")
@@ -47,11 +47,11 @@ def command(
     """
     with open_set(invocation, set_name) as (course, problem_set):
         count = len(paper_keys(course, problem_set))
-        with start_markers(problem_set, count, jobs, scheduler, confined=not no_sandbox) as markers:
+        with start_runner(problem_set, count, jobs, scheduler, confined=not no_sandbox) as runner:
             done = regrade(
                 course,
                 problem_set,
-                markers,
+                runner,
                 apply=apply,
                 progress=lambda papers: with_progress(papers, count, "Marking"),
             )

@@ -5,7 +5,7 @@ import click
 from grader.cli.courses import open_set, set_argument
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.deadlines import release, still_open
+from grader.course.adjustments.deadlines import release, still_open
 
 
 @click.command("release")

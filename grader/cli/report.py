@@ -7,7 +7,7 @@ import click
 from grader.cli.courses import FILE, counted, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, printable
-from grader.course.report import class_report
+from grader.course.reports.class_report import class_report
 from grader.lms.tables import replacing
 from grader.render.report import report_json, report_page
 

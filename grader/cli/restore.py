@@ -9,7 +9,7 @@ from grader.cli.backup import summary
 from grader.cli.courses import FILE
 from grader.cli.invocation import shared_options
 from grader.cli.terminal import notice, printable
-from grader.course.restore import restore
+from grader.course.maintenance.restore import restore
 
 
 @click.command("restore")

@@ -12,12 +12,17 @@ from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import console, print_json, styled
+from grader.course.adjustments.manual_grading import (
+    AnswerGroup,
+    GradingQueue,
+    grading_queues,
+    mark_written,
+)
+from grader.course.adjustments.overrides import remark
 from grader.course.course import Course
-from grader.course.overrides import remark
-from grader.course.review import Group, Pile, mark_written, review_queue
-from grader.course.sets import ProblemSet
+from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
-from grader.render.plain import problem_text
+from grader.render.terminal import problem_text
 
 CREDITS = {"0": 0.0, "1": 0.25, "2": 0.5, "3": 0.75, "4": 1.0}
 OTHER_KEYS = "c comment · s skip · b back · r rubric · q quit"
@@ -45,10 +50,10 @@ def command(
     """
     with open_set(invocation, set_name) as (course, problem_set):
         only = problem_set.item(item_id).id if item_id else None
-        piles = review_queue(course, problem_set, again=again)
-        queue = [(p, group) for p in piles if only in (None, p.item.id) for group in p.groups]
+        queues = grading_queues(course, problem_set, again=again)
+        queue = [(p, group) for p in queues if only in (None, p.item.id) for group in p.groups]
         if as_json:
-            print_json([_entry_json(pile, group) for pile, group in queue])
+            print_json([_entry_json(queue, group) for queue, group in queue])
             return
         if not queue:
             click.echo("No written answer awaits a mark.")
@@ -61,8 +66,8 @@ def command(
     click.echo(f"\nMarked {counted(len(session.marked), 'answer')}; {rest}.")
 
 
-def _entry_json(pile: Pile, group: Group) -> dict[str, object]:
-    return {"item": pile.item.id, **vars(group), "answers": len(group.answers)}
+def _entry_json(queue: GradingQueue, group: AnswerGroup) -> dict[str, object]:
+    return {"item": queue.item.id, **vars(group), "answers": len(group.answers)}
 
 
 class _Session:
@@ -73,7 +78,7 @@ class _Session:
         course: Course,
         problem_set: ProblemSet,
         lang: Language,
-        queue: list[tuple[Pile, Group]],
+        queue: list[tuple[GradingQueue, AnswerGroup]],
     ) -> None:
         self.course, self.problem_set, self.lang, self.queue = course, problem_set, lang, queue
         self.marked: set[int] = set()
@@ -84,20 +89,20 @@ class _Session:
         place, current = 0, None
         while place < len(self.queue) or self.go_back_from_the_end():
             place = min(place, len(self.queue) - 1)
-            pile, group = self.queue[place]
+            queue, group = self.queue[place]
             # At a terminal the rubric stays in sight, above each answer.
-            if pile is not current or sys.stdin.isatty():
+            if queue is not current or sys.stdin.isatty():
                 self.out.clear()
-                self.show_question(pile)
+                self.show_question(queue)
             self.show_answer(place, group)
-            place, current = max(0, place + self.decide(pile, group)), pile
+            place, current = max(0, place + self.decide(queue, group)), queue
 
     def go_back_from_the_end(self) -> bool:
         return _key("That was the last. b back · any other key ends > ") == "b"
 
-    def decide(self, pile: Pile, group: Group) -> int:
+    def decide(self, queue: GradingQueue, group: AnswerGroup) -> int:
         """Take keys until one moves on, and give the step."""
-        comment, worth = group.comment, pile.item.points / len(pile.problem.parts)
+        comment, worth = group.comment, queue.item.points / len(queue.problem.parts)
         scale = " · ".join(f"{key} → {shown(worth * share)}" for key, share in CREDITS.items())
         self.say(f"Points: {scale}\n{OTHER_KEYS}", "dim")
         while (key := _key("> ")) not in CREDITS:
@@ -107,40 +112,40 @@ class _Session:
                 case "q":
                     raise EOFError
                 case "c":
-                    comment = self.pick_comment(pile)
+                    comment = self.pick_comment(queue)
                 case "r":
-                    self.show_question(pile)
+                    self.show_question(queue)
                 case _ if key and not sys.stdin.isatty():
                     # Going on would give every later line to the wrong answer.
                     raise Refusal(f"“{key[:40]}” is not one of: 0 to 4 · {OTHER_KEYS}.")
         credit = CREDITS[key]
         mark_written(
-            self.course, self.problem_set, pile.part.id, group.answers, credit, comment=comment
+            self.course, self.problem_set, queue.part.id, group.answers, credit, comment=comment
         )
         group.credit, group.comment = credit, comment
         self.marked.update(group.answers)
         return 1
 
-    def pick_comment(self, pile: Pile) -> str | None:
-        earlier = {str(number): text for number, text in enumerate(pile.comments, start=1)}
+    def pick_comment(self, queue: GradingQueue) -> str | None:
+        earlier = {str(number): text for number, text in enumerate(queue.comments, start=1)}
         for number, text in earlier.items():
             self.say(f"  {number}. {text}")
         line = _line(f"Comment{', or the number of one above' * bool(earlier)} (empty for none): ")
         comment = earlier.get(line) or remark(line)
-        if comment and comment not in pile.comments:
-            pile.comments.append(comment)
+        if comment and comment not in queue.comments:
+            queue.comments.append(comment)
         self.say(f"Now mark it, with {f'“{comment}”' if comment else 'no comment'}.", "cyan")
         return comment
 
-    def show_question(self, pile: Pile) -> None:
-        self.out.print(Rule(styled(f"{self.problem_set.id} · {pile.item.id}"), align="left"))
-        self.say(problem_text(pile.problem, self.course.library, self.lang, width=self.out.width))
-        self.say(f"\nModel answer: {pile.part.answer.to(self.lang)}", "green")
-        for point in pile.part.rubric:
+    def show_question(self, queue: GradingQueue) -> None:
+        self.out.print(Rule(styled(f"{self.problem_set.id} · {queue.item.id}"), align="left"))
+        self.say(problem_text(queue.problem, self.course.library, self.lang, width=self.out.width))
+        self.say(f"\nModel answer: {queue.part.answer.to(self.lang)}", "green")
+        for point in queue.part.rubric:
             line = textwrap.fill(point.to(self.lang), self.out.width - 4).replace("\n", "\n    ")
             self.say(f"  • {line}", "green")
 
-    def show_answer(self, place: int, group: Group) -> None:
+    def show_answer(self, place: int, group: AnswerGroup) -> None:
         title = f"{place + 1:,} of {len(self.queue):,} · {counted(len(group.answers), 'answer')}"
         self.out.print()
         self.out.print(Rule(styled(title), align="left"))

@@ -9,7 +9,7 @@ from grader.cli.invocation import Invocation, json_option, shared_options, with_
 from grader.cli.roster_links import links, revoke
 from grader.cli.roster_remove import remove
 from grader.cli.terminal import notice, print_json, print_table
-from grader.course.roster import enrol, enrolled
+from grader.course.people.roster import enrol, enrolled
 from grader.lms.roster import read_roster
 
 

@@ -8,10 +8,10 @@ import click
 from grader.cli.courses import FILE, counted, open_course
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
-from grader.course.links import instructor_token, student_tokens, withdraw_links
-from grader.course.roster import find_student, whole_class
+from grader.course.people.login_links import instructor_token, student_tokens, withdraw_links
+from grader.course.people.roster import find_student, whole_class
+from grader.lms.models import ExportTable
 from grader.lms.tables import csv_text, write_table
-from grader.lms.values import Export
 from grader.web.addresses import link, site_address
 
 
@@ -73,10 +73,10 @@ def links(
     if as_json:
         print_json([{"student": student.id, "url": url} for student, url in urls.items()])
     elif out:
-        write_table(out, Export([header, *rows]))
+        write_table(out, ExportTable([header, *rows]))
         notice(f"Wrote {counted(len(rows), 'link')} to {out}. Keep it private.")
     elif form:
-        click.echo(csv_text(Export([header, *rows])), nl=False)
+        click.echo(csv_text(ExportTable([header, *rows])), nl=False)
     else:
         print_table(header, rows)
 

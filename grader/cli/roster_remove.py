@@ -5,7 +5,7 @@ import click
 from grader.cli.courses import open_course
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.removal import remove_student
+from grader.course.people.removal import remove_student
 
 
 @click.command("remove")

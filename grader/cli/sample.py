@@ -13,7 +13,7 @@ from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.library import library_at_hand
 from grader.cli.terminal import print_json, printable
 from grader.datasets import read_dataset
-from grader.render.plain import keyed_text
+from grader.render.terminal import keyed_text
 
 
 def _setting(text: str) -> tuple[str, Any]:

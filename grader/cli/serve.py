@@ -4,13 +4,13 @@ import click
 
 from grader.cli.courses import no_sandbox_option, open_course
 from grader.cli.invocation import Invocation, with_invocation
-from grader.cli.markers import asked_cluster, jobs_option, scheduler_option
 from grader.cli.terminal import notice
-from grader.course.links import instructor_token
-from grader.course.pool import MarkingPool
+from grader.cli.workers import asked_cluster, jobs_option, scheduler_option
+from grader.course.autograding.background import BackgroundMarker
+from grader.course.people.login_links import instructor_token
 from grader.web.addresses import link, site_address
 from grader.web.app import course_app
-from grader.web.server import listen, serve, site_markers
+from grader.web.server import listen, serve, site_runner
 
 
 @click.command("serve")
@@ -56,8 +56,8 @@ def command(
         open_course(invocation) as course,
         listen(host, port) as listener,
         asked_cluster(jobs, scheduler, confined=confined)
-        or site_markers(jobs, confined=confined) as markers,
-        MarkingPool(markers, course.limits) as pool,
+        or site_runner(jobs, confined=confined) as runner,
+        BackgroundMarker(runner, course.limits) as pool,
     ):
 
         def announce(address: str) -> None:

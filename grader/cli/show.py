@@ -6,8 +6,8 @@ from exercises.text import plain
 from grader.cli.courses import open_set, set_argument, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import print_json, printable
-from grader.course.papers import named_papers
-from grader.course.roster import find_student
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.variants import named_papers
 
 
 @click.command("show")
@@ -31,7 +31,7 @@ def command(
     if as_json:
         print_json([q.problem.describe(q.id, lang, key=key) for q in paper.questions])
         return
-    from grader.render.plain import keyed_text  # templates are slow to import
+    from grader.render.terminal import keyed_text  # templates are slow to import
 
     click.secho(printable(f"{paper.title} · {paper.student} {paper.name}"), bold=True)
     for question in paper.questions:

@@ -11,8 +11,8 @@ from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table, printable
 from grader.datasets import read_dataset
 from grader.lms.tables import replacing
-from grader.render.growth import Telling, Visit
 from grader.render.solutions import Solution, solution_json, solution_page
+from grader.render.tree_steps import Telling, Visit
 from grader.render.trees import listing
 from grader.translation import translator
 from reference.builder import grow

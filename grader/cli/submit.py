@@ -10,11 +10,11 @@ from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.results import print_result, print_told
 from grader.cli.terminal import notice
-from grader.course.deliveries import Delivery
-from grader.course.roster import find_student
-from grader.course.settings import now, read_time
-from grader.course.submission import open_files, submit
-from grader.course.workers import Markers
+from grader.course.autograding.executors import JobRunner
+from grader.course.config import now, read_time
+from grader.course.people.roster import find_student
+from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.submit import open_files, submit
 from grader.lms.limits import SUBMISSION_BYTES
 from grader.translation import translator
 from grader.web.client import Client, Reply, awaited
@@ -65,7 +65,7 @@ def command(
             open_files(_read(paths)),
             sent_at=read_time(at, course.zone) if at else now(),
         )
-        receipt, result = submit(course, problem_set, delivery, Markers(confined=not no_sandbox))
+        receipt, result = submit(course, problem_set, delivery, JobRunner(confined=not no_sandbox))
     if not receipt.new:
         _say_repeated(invocation)
     print_result(result, course.library.mistakes, invocation.spoken, as_json=as_json)

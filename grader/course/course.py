@@ -22,7 +22,7 @@ from exercises.library import Library, load_library
 from exercises.quiz.bank import load_bank
 from exercises.refusal import Refusal
 from exercises.text import Text
-from grader.course.settings import now, read_settings
+from grader.course.config import now, read_config
 from grader.decoding import decode
 from grader.extras import install_command
 from grader.sandbox.limits import Limits
@@ -38,7 +38,7 @@ class Course:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.settings = read_settings(folder)
+        self.settings = read_config(folder)
         self.zone = ZoneInfo(self.settings.timezone)
         self.limits = Limits(**self.settings.limits.model_dump())
         url = os.environ.get("TREEGRADE_DATABASE") or self.settings.database

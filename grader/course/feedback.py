@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from grader.course.course import Course, chunks
-from grader.course.gradebook import class_grades
-from grader.course.papers import as_paper, issue
-from grader.course.results import standing_result
-from grader.course.roster import Enrolled
-from grader.course.sets import ProblemSet
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.results import standing_result
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variants import as_paper, issue
 from grader.marking.results import Result
 from grader.render.paper import Paper
 
 
 def class_feedback(
-    course: Course, problem_set: ProblemSet, students: Sequence[Enrolled]
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
 ) -> Iterator[tuple[Paper, Result]]:
     """The paper and the standing result of each student who has answered something."""
     for chunk in chunks(class_grades(course, problem_set, students)):

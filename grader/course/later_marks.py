@@ -3,14 +3,14 @@
 from typing import Any
 
 from grader import __version__
-from grader.course.marking import FIRST_MARK
-from grader.course.records import Answer, Mark
-from grader.course.settings import now
-from grader.marking.job import Marked
+from grader.course.autograding.jobs import FIRST_MARK
+from grader.course.config import now
+from grader.course.grades.records import Answer, Mark
+from grader.marking.job import MarkedAnswer
 
 
 def later_mark(
-    answer: Answer, new: Marked, author: str | None = None, comment: str | None = None
+    answer: Answer, new: MarkedAnswer, author: str | None = None, comment: str | None = None
 ) -> Mark:
     """An answer's next mark: a person's if it has an author, or else this grader's."""
     # Never the first number, which a marker who is still at work may yet store.

@@ -11,7 +11,7 @@ from grader.export.responses import MAX_ORDERS, right_orders
 
 
 @dataclass(frozen=True)
-class Group:
+class ItemVariants:
     """An item, with the variants that the LMS draws from."""
 
     id: str
@@ -25,7 +25,7 @@ class Bank:
 
     set: str
     title: str
-    groups: tuple[Group, ...]
+    groups: tuple[ItemVariants, ...]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def askable(problem: Problem) -> list[Part]:
     return [part for part in problem.parts if not _obstacle(part)]
 
 
-def exportable(bank: Bank, target: str) -> tuple[Group, ...]:
+def exportable(bank: Bank, target: str) -> tuple[ItemVariants, ...]:
     """The groups, without the variants that leave nothing to ask."""
     groups = (replace(g, problems=tuple(filter(askable, g.problems))) for g in bank.groups)
     if kept := tuple(group for group in groups if group.problems):

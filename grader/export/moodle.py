@@ -11,7 +11,7 @@ from exercises.parts import Choice, Number, Order, Part, Threshold, Written
 from exercises.problem import Problem
 from exercises.text import Language
 from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
-from grader.export.responses import GRAIN, Marker, Response, numeral, responses
+from grader.export.responses import GRAIN, Response, ResponseBuilder, numeral, responses
 from grader.export.statements import Passage, fill, passage
 
 LIMITS = "Moodle cannot carry an error forward (follow-through), verify a tree or run code."
@@ -29,7 +29,7 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
-class Question:
+class MoodleQuestion:
     """One variant. Its answers' credits are Moodle's fractions, and their texts are plain."""
 
     type: str
@@ -65,8 +65,8 @@ def _is_cloze(parts: list[Part]) -> bool:
     return len(parts) > 1 or many
 
 
-def _question(problem: Problem, library: Library, lang: Language) -> Question:
-    parts, marker = _asked(problem), Marker(problem.parts, library, lang)
+def _question(problem: Problem, library: Library, lang: Language) -> MoodleQuestion:
+    parts, marker = _asked(problem), ResponseBuilder(problem.parts, library, lang)
     text = passage(problem, library, "statement", lang, _FOLDER)
     solution = passage(problem, library, "solution", lang, _FOLDER)
     cloze = _is_cloze(parts)
@@ -74,13 +74,13 @@ def _question(problem: Problem, library: Library, lang: Language) -> Question:
     html = text.html + fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False)
     if not cloze:
         type, answers = _TYPES[parts[0].type], _answers(parts[0], marker)
-        return Question(type, parts[0], replace(text, html=html), solution, answers)
+        return MoodleQuestion(type, parts[0], replace(text, html=html), solution, answers)
     html = re.sub(r"\{(?=\d*:|#)", "&#123;", html)  # or the question's own words would be a gap
     html = re.sub(r"<gap (\d+)>", lambda gap: _gap(parts[int(gap[1])], marker), html)
-    return Question("cloze", parts[0], replace(text, html=html), solution, [])
+    return MoodleQuestion("cloze", parts[0], replace(text, html=html), solution, [])
 
 
-def _answers(part: Part, marker: Marker) -> list[Response]:
+def _answers(part: Part, marker: ResponseBuilder) -> list[Response]:
     if not isinstance(part, Number | Threshold | Choice | Order):
         return []
     answers = responses(part, marker)
@@ -92,7 +92,7 @@ def _answers(part: Part, marker: Marker) -> list[Response]:
     return answers
 
 
-def _gap(part: Part, marker: Marker) -> str:
+def _gap(part: Part, marker: ResponseBuilder) -> str:
     """A cloze gap. Every part weighs the same."""
     several = isinstance(part, Choice) and part.several
     types = {"choice": "MULTIRESPONSE" if several else "MULTICHOICE_V", "order": "SHORTANSWER"}

@@ -11,14 +11,14 @@ import pypdfium2
 
 from exercises.library import Library
 from exercises.text import Language
-from grader.export.press import Forme, print_batch
+from grader.export.pdf_worker import PrintablePage, print_batch
 from grader.export.printed import printed_key, printed_paper
 from grader.lms.tables import replacing
 from grader.render.environment import STYLESHEET
 from grader.render.paper import Paper
 
 BATCH = 4
-PRESSES = 2
+PDF_WORKERS = 2
 """Worker processes. They are few because each holds a WeasyPrint of its own in memory."""
 
 
@@ -27,7 +27,7 @@ def write_pdfs(
 ) -> None:
     """Write both files. In each, every paper has an even number of pages."""
 
-    def batches(rest: Iterator[Paper]) -> Iterator[list[Forme]]:
+    def batches(rest: Iterator[Paper]) -> Iterator[list[PrintablePage]]:
         while batch := list(islice(rest, BATCH)):
             yield [printed_paper(paper, library, lang) for paper in batch]
             yield [printed_key(paper, library, lang) for paper in batch]
@@ -45,7 +45,7 @@ def write_pdfs(
         keys.save(keys_file)
 
 
-def _print(batches: Iterator[list[Forme]]) -> Iterator[bytes]:
+def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[bytes]:
     """Each batch's PDF in order. A few papers are done sooner than workers would start."""
     sheets = STYLESHEET, Path(__file__).with_name("print.css")
     css = "\n".join(path.read_text(encoding="utf-8") for path in sheets)
@@ -54,9 +54,9 @@ def _print(batches: Iterator[list[Forme]]) -> Iterator[bytes]:
         yield from (print_batch(batch, css) for batch in first)
         return
     waiting: deque[Future[bytes]] = deque()
-    with ProcessPoolExecutor(PRESSES, multiprocessing.get_context("spawn")) as presses:
+    with ProcessPoolExecutor(PDF_WORKERS, multiprocessing.get_context("spawn")) as presses:
         for batch in chain(first, batches):
             waiting.append(presses.submit(print_batch, batch, css))
-            if len(waiting) > 2 * PRESSES:
+            if len(waiting) > 2 * PDF_WORKERS:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)

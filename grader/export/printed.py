@@ -7,7 +7,7 @@ from exercises.library import Library
 from exercises.parts import Choice, Code, Part, Threshold, Tree, letters
 from exercises.problem import Problem
 from exercises.text import Language, Text, plain
-from grader.export.press import Forme
+from grader.export.pdf_worker import PrintablePage
 from grader.export.typesetting import make_forme, typeset
 from grader.render.environment import environment
 from grader.render.paper import Paper
@@ -21,17 +21,19 @@ _ROOM_MM = {"number": 9, "threshold": 30, "tree": 20, "choice": 14, "order": 10}
 _MOST_ROOM_MM = 70
 
 
-def printed_paper(paper: Paper, library: Library, lang: Language) -> Forme:
+def printed_paper(paper: Paper, library: Library, lang: Language) -> PrintablePage:
     """What a student writes on. It holds no key."""
     return _forme("paper.html", paper, library, lang, room_for=_working_room, lines_for=_lines)
 
 
-def printed_key(paper: Paper, library: Library, lang: Language) -> Forme:
+def printed_key(paper: Paper, library: Library, lang: Language) -> PrintablePage:
     """A paper's answers at a glance, and then each worked solution."""
     return _forme("key.html", paper, library, lang, accepted=_accepted)
 
 
-def _forme(name: str, paper: Paper, library: Library, lang: Language, **more: object) -> Forme:
+def _forme(
+    name: str, paper: Paper, library: Library, lang: Language, **more: object
+) -> PrintablePage:
     template = environment(lang, typeset, TEMPLATES).get_template(name)
     text_of = partial(block, library=library, lang=lang, typeset=typeset)
     return make_forme(template.render(paper=paper, library=library, text_of=text_of, **more))

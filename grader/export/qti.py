@@ -13,7 +13,7 @@ from exercises.parts import Choice, Number, Order, Part, Threshold
 from exercises.problem import Problem
 from exercises.text import Language
 from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
-from grader.export.responses import GRAIN, Marker, Response, numeral, responses
+from grader.export.responses import GRAIN, Response, ResponseBuilder, numeral, responses
 from grader.export.statements import Passage, fill, passage
 
 LIMITS = (
@@ -31,7 +31,7 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
-class Question:
+class QtiQuestion:
     """One variant. Unless it is a choice, its answers are the right ones alone."""
 
     type: str
@@ -67,20 +67,20 @@ def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
     return Exported(buffer.getvalue(), len(groups), len(questions), notices)
 
 
-def _question(problem: Problem, library: Library, lang: Language) -> Question:
+def _question(problem: Problem, library: Library, lang: Language) -> QtiQuestion:
     part, shortened = askable(problem)[-1], len(problem.parts) > 1
     text = passage(problem, library, "statement", lang, _FOLDER)
     html = text.html + fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened)
     several = isinstance(part, Choice) and part.several
-    return Question(
+    return QtiQuestion(
         "multiple_answers_question" if several else _TYPES[part.type],
         replace(text, html=html),
         passage(problem, library, "solution", lang, _FOLDER),
-        _answers(part, Marker(problem.parts, library, lang)),
+        _answers(part, ResponseBuilder(problem.parts, library, lang)),
     )
 
 
-def _answers(part: Part, marker: Marker) -> list[Response]:
+def _answers(part: Part, marker: ResponseBuilder) -> list[Response]:
     """Canvas takes every typed answer that it is given for a right one, whatever its score."""
     if isinstance(part, Choice):
         return responses(part, marker)

@@ -33,7 +33,7 @@ class Response:
 
 
 @dataclass(frozen=True)
-class Marker:
+class ResponseBuilder:
     """Marks one problem's parts, each on its own, in one language."""
 
     parts: Sequence[Part]
@@ -56,7 +56,7 @@ def numeral(value: float, places: int = 9) -> str:
     return format_float_positional(round(value, places) + 0.0, trim="-")
 
 
-def responses(part: Number | Threshold | Choice | Order, marker: Marker) -> list[Response]:
+def responses(part: Number | Threshold | Choice | Order, marker: ResponseBuilder) -> list[Response]:
     """A choice's options in their order. For any other part, the right answers come first."""
     match part:
         case Number():
@@ -82,7 +82,7 @@ def right_orders(part: Order) -> list[str]:
     return list(islice(orders(ranks), MAX_ORDERS + 1))
 
 
-def _key(part: Number, marker: Marker) -> Iterator[Response]:
+def _key(part: Number, marker: ResponseBuilder) -> Iterator[Response]:
     """The key, and then its roundings to two decimals that earn part of the marks."""
     yield Response(numeral(part.key, 6), 1.0, "", part.tolerance)
     for step in (-0.01, 0, 0.01):
@@ -92,7 +92,7 @@ def _key(part: Number, marker: Marker) -> Iterator[Response]:
             yield Response(rounded, credit, feedback)
 
 
-def _wrong_values(part: Number, marker: Marker) -> Iterator[Response]:
+def _wrong_values(part: Number, marker: ResponseBuilder) -> Iterator[Response]:
     """A range about each wrong value and, before those, one wherever several of them overlap."""
     key, reach = round(part.key, 6), part.tolerance
     values = sorted({round(value, 6) for value in chain(*part.wrong.values())})
@@ -108,7 +108,7 @@ def _wrong_values(part: Number, marker: Marker) -> Iterator[Response]:
         yield Response(numeral(middle), credit, feedback, reach - spread)
 
 
-def _cuts(part: Threshold, marker: Marker) -> Iterator[Response]:
+def _cuts(part: Threshold, marker: ResponseBuilder) -> Iterator[Response]:
     """A cut holds its low end and not its high one, so each precedes the cut below it."""
     for cut in sorted(part.cuts, key=lambda cut: (not cut.right, -cut.low)):
         half = (cut.high - cut.low) / 2
@@ -122,7 +122,7 @@ def _cuts(part: Threshold, marker: Marker) -> Iterator[Response]:
         yield Response(numeral(cut.middle), credit, feedback, half)
 
 
-def _options(part: Choice, marker: Marker) -> Iterator[Response]:
+def _options(part: Choice, marker: ResponseBuilder) -> Iterator[Response]:
     # The letters stay, since worked solutions refer to them.
     for letter, option in zip(letters(part.options), part.options, strict=True):
         mistakes = () if option.right else option.mistakes
@@ -132,7 +132,7 @@ def _options(part: Choice, marker: Marker) -> Iterator[Response]:
         yield Response(text, float(option.right), marker.explain(part, mark))
 
 
-def _orders(part: Order, marker: Marker) -> Iterator[Response]:
+def _orders(part: Order, marker: ResponseBuilder) -> Iterator[Response]:
     """The right orders, the reversed one and each mistake's, as people commonly type them."""
     known, right = letters(part.options), right_orders(part)
     lures = (sorted(zip(ranks, known, strict=True)) for ranks in part.wrong.values())

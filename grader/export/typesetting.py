@@ -14,7 +14,7 @@ from markupsafe import Markup
 from ziamath.tex import tex2mml
 from ziamath.zmath import Math
 
-from grader.export.press import Forme, Stamp
+from grader.export.pdf_worker import FormulaOutline, PrintablePage
 
 _SIZE = 12
 _EM = _SIZE / 1.08
@@ -28,26 +28,26 @@ def typeset(latex: str, display: bool) -> Markup:
     style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
     style += f"vertical-align:{-(top + height) / _EM:.3f}em"
     common = Markup('class="formula{}" style="{}"').format(" display" * display, style)
-    if isinstance(drawing, Stamp):
+    if isinstance(drawing, FormulaOutline):
         return Markup('<span {} data-latex="{}"></span>').format(common, latex)
     return Markup(f'<svg {common} viewBox="{left} {top} {width} {height}">{drawing}</svg>')
 
 
-def make_forme(html: str) -> Forme:
+def make_forme(html: str) -> PrintablePage:
     """Give each formula's box an id, and gather what is to be stamped there."""
-    stamps: dict[str, Stamp] = {}
+    stamps: dict[str, FormulaOutline] = {}
 
     def number(place: re.Match[str]) -> str:
         id, (_box, stamp) = f"formula-{len(stamps)}", _draw(unescape(place[1]))
-        assert isinstance(stamp, Stamp)
+        assert isinstance(stamp, FormulaOutline)
         stamps[id] = stamp
         return f'id="{id}"'
 
-    return Forme(_PLACE.sub(number, html), stamps)
+    return PrintablePage(_PLACE.sub(number, html), stamps)
 
 
 @lru_cache(maxsize=4000)
-def _draw(latex: str) -> tuple[list[float], Stamp | str]:
+def _draw(latex: str) -> tuple[list[float], FormulaOutline | str]:
     """A formula's view box and stamp. One with a frame or a strike stays SVG."""
     svg: Element = Math(_mathml(latex), size=_SIZE, margin=0.5).svgxml()
     left, top, width, _height = box = _numbers(svg.attrib["viewBox"])
@@ -58,7 +58,7 @@ def _draw(latex: str) -> tuple[list[float], Stamp | str]:
         for symbol in svg.iter("symbol")
         for path in symbol
     }
-    return box, Stamp(width, f"1 0 0 1 {-left} {-top} cm {' '.join(_shapes(svg))}", glyphs)
+    return box, FormulaOutline(width, f"1 0 0 1 {-left} {-top} cm {' '.join(_shapes(svg))}", glyphs)
 
 
 def _mathml(latex: str) -> str:

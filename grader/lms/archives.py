@@ -14,7 +14,7 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms import limits
-from grader.lms.values import Attention
+from grader.lms.models import ImportIssue
 
 _JUNK = {
     *("__macosx", ".ds_store", "thumbs.db", "desktop.ini"),
@@ -170,7 +170,7 @@ class _Unpacking:
     """One submission's files as they are read, and what is left of its allowance."""
 
     files: dict[str, bytes] = field(default_factory=dict)
-    attention: list[Attention] = field(default_factory=list)
+    attention: list[ImportIssue] = field(default_factory=list)
     count: int = 0
     size: int = 0
 
@@ -179,7 +179,7 @@ class _Unpacking:
         if self.count > limits.SUBMISSION_FILES:
             raise Refusal(f"holds over {limits.SUBMISSION_FILES} files")
         if fault := member.fault or _limit_fault(name, member, depth):
-            self.attention.append(Attention(shown, fault))
+            self.attention.append(ImportIssue(shown, fault))
             return
         self.size += member.size
         if self.size > limits.SUBMISSION_BYTES:
@@ -192,7 +192,7 @@ class _Unpacking:
                 self._keep(name, data, shown)
         except limits.ZIP_FAULTS as error:
             reason = f"is damaged or unreadable ({error}). Download it, or ask for it, again"
-            self.attention.append(Attention(shown, reason))
+            self.attention.append(ImportIssue(shown, reason))
 
     def _add_zip(self, name: str, data: bytes, shown: str, depth: int) -> None:
         folder = name[: name.rfind("/") + 1]
@@ -205,7 +205,7 @@ class _Unpacking:
 
     def _keep(self, name: str, data: bytes, shown: str) -> None:
         if self.files.setdefault(name, data) != data:
-            self.attention.append(Attention(shown, f"is a second, different {name}. Remove one"))
+            self.attention.append(ImportIssue(shown, f"is a second, different {name}. Remove one"))
 
 
 def _is_zip(name: str) -> bool:
@@ -229,20 +229,20 @@ def common_folder(paths: Iterable[str]) -> str:
 
 def read_members(
     members: Iterable[tuple[str, Member]], path: str
-) -> tuple[dict[str, bytes], list[Attention]]:
+) -> tuple[dict[str, bytes], list[ImportIssue]]:
     """Read the named files of the submission at `path`, opening zips and dropping wrappers."""
     unpacking = _Unpacking()
     try:
         for name, member in members:
             unpacking.add(name, member, member.path, depth=0)
     except Refusal as too_much:
-        return {}, [Attention(path, f"{too_much}, so none of it was read")]
+        return {}, [ImportIssue(path, f"{too_much}, so none of it was read")]
     wrapper = common_folder(unpacking.files)
     files = {name.removeprefix(wrapper): data for name, data in unpacking.files.items()}
     return files, unpacking.attention
 
 
-def unpack(files: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Attention]]:
+def unpack(files: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[ImportIssue]]:
     """The files that one student sent, with each zip opened, and what could not be read."""
     cleaned = [(_clean(name), data) for name, data in files.items()]
     members = [

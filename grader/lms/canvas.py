@@ -7,19 +7,19 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import Columns, Identity, fold
-from grader.lms.directory import Directory, Match
 from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
 from grader.lms.layouts import canvas_label
 from grader.lms.mapping import Assignments, by_lms_number, path_key, read_mapping
-from grader.lms.tables import Row, Table, read_table
-from grader.lms.values import Cell, Export, Grade
+from grader.lms.models import Cell, ExportTable, GradeRow
+from grader.lms.student_matching import Directory, Match
+from grader.lms.tables import Row, Spreadsheet, read_table
 
 _ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
 _RESERVED = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 _NOT_GRADED = ("EX", "N/A")
 
 
-def canvas_gradebook(grades: Sequence[Grade], title: str) -> Export:
+def canvas_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
     """A file for the gradebook's import. A blank would erase a score, so it has none."""
     graded = [grade for grade in grades if grade.points is not None]
     column = _RESERVED.sub(r"\1-\2", title)  # Canvas silently drops a column named like a total
@@ -31,12 +31,16 @@ def canvas_gradebook(grades: Sequence[Grade], title: str) -> Export:
         student = grade.student
         number = None if "@" in student.id or student.id == student.canvas_id else student.id
         rows.append([student.name, student.canvas_id, number, student.email, None, scaled(grade)])
-    return Export(rows, tuple(grade_notices(grades, {g.student.id for g in graded}, "")))
+    return ExportTable(rows, tuple(grade_notices(grades, {g.student.id for g in graded}, "")))
 
 
 def fill_canvas_gradebook(
-    template: Path, grades: Sequence[Grade], titles: Sequence[str], *, mapping: Path | None = None
-) -> Export:
+    template: Path,
+    grades: Sequence[GradeRow],
+    titles: Sequence[str],
+    *,
+    mapping: Path | None = None,
+) -> ExportTable:
     """The instructor's own export with one assignment filled in, on that assignment's scale.
 
     The assignment is the one that bears any of `titles`, or else the only one.
@@ -68,7 +72,7 @@ def fill_canvas_gradebook(
         *grade_notices(grades, written, "being excused, unassigned or not in the gradebook"),
         *notice("In the gradebook, but not matched to one student on the roster", strangers),
     )
-    return Export([table.header, *rows.values()], notices, table.separator)
+    return ExportTable([table.header, *rows.values()], notices, table.separator)
 
 
 def _matches(
@@ -85,7 +89,7 @@ def _matches(
     return matches
 
 
-def _assignment(table: Table, titles: Sequence[str]) -> int:
+def _assignment(table: Spreadsheet, titles: Sequence[str]) -> int:
     names = {
         at: {fold(found[0]), fold(found[1])}
         for at, cell in enumerate(table.header)
@@ -104,7 +108,7 @@ def _assignment(table: Table, titles: Sequence[str]) -> int:
     )
 
 
-def _points_possible(table: Table, at: int) -> float | None:
+def _points_possible(table: Spreadsheet, at: int) -> float | None:
     for row in table.rows:
         if "pointspossible" in map(fold, row.cells):
             return read_maximum(row.cells[at], table.place(row))

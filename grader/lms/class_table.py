@@ -9,12 +9,12 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import IDENTITY, Columns, words
-from grader.lms.directory import Directory, Match
 from grader.lms.mapping import SETTLE, Assignments, path_key, read_mapping
+from grader.lms.models import AnswerRow, Cell, ClassTable, ExportTable, ImportIssue, Student
 from grader.lms.spreadsheets import DateCell
-from grader.lms.tables import OVERFLOW, Row, Table, read_table
+from grader.lms.student_matching import Directory, Match
+from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
 from grader.lms.times import read_times
-from grader.lms.values import AnswerRow, Attention, Cell, ClassTable, Export, Student
 
 Parts = Mapping[str, Sequence[str]]
 """The ids of a set's parts, by item."""
@@ -28,12 +28,12 @@ def boxes(count: int) -> list[str]:
     return [f"box{number}" for number in range(1, count + 1)]
 
 
-def blank_class_table(students: Sequence[Student], parts: Parts) -> Export:
+def blank_class_table(students: Sequence[Student], parts: Parts) -> ExportTable:
     """The table to fill in. As XLSX its cells are text, so a fraction stays a fraction."""
     blanks = ["variant", *(f"{item}.{part}" for item in parts for part in parts[item])]
     rows: list[list[Cell]] = [["id", "name", *blanks]]
     rows += [[student.id, student.name, *[""] * len(blanks)] for student in students]
-    return Export(rows)
+    return ExportTable(rows)
 
 
 def read_class_table(
@@ -64,15 +64,15 @@ def read_class_table(
             who = columns.identity(row)
             named = " ".join(map(repr, filter(None, (who.id, who.email, who.name))))
             attention.append(
-                Attention(place, f"{named or 'A row with no name'} {match.doubt}. {SETTLE}")
+                ImportIssue(place, f"{named or 'A row with no name'} {match.doubt}. {SETTLE}")
             )
             continue
         student = match.student.id
         if table.overflows(row):
-            attention.append(Attention(place, OVERFLOW, student))
+            attention.append(ImportIssue(place, OVERFLOW, student))
             continue
         if match.warning:
-            attention.append(Attention(place, match.warning))
+            attention.append(ImportIssue(place, match.warning))
         attention += _date_cells(row, place, answer_columns, student)
         variant = columns.get(row, "variant") or None
         rows[student].append(AnswerRow(student, place, answers, variant, times.get(row.number)))
@@ -103,7 +103,7 @@ def _target(title: str, targets: Mapping[tuple[str, ...], set[_Target]]) -> _Tar
 
 
 def _answer_columns(
-    table: Table, targets: Mapping[tuple[str, ...], set[_Target]]
+    table: Spreadsheet, targets: Mapping[tuple[str, ...], set[_Target]]
 ) -> dict[int, _Target]:
     columns: dict[_Target, int] = {}
     for at, title in enumerate(table.header):
@@ -118,14 +118,14 @@ def _answer_columns(
     return {at: target for target, at in columns.items()}
 
 
-def _unknown_columns(table: Table, known: set[int]) -> Iterator[Attention]:
+def _unknown_columns(table: Spreadsheet, known: set[int]) -> Iterator[ImportIssue]:
     for at, title in enumerate(table.header):
         if title and at not in known and any(row.cells[at] for row in table.rows):
             reason = "is no part of this set, and was not read. Head an answer column ITEM.PART"
-            yield Attention(f"{table.name}, column {title[:60]!r}", reason)
+            yield ImportIssue(f"{table.name}, column {title[:60]!r}", reason)
 
 
-def _times(table: Table, columns: Columns) -> dict[int, datetime]:
+def _times(table: Spreadsheet, columns: Columns) -> dict[int, datetime]:
     """The times by row, passing over a row of totals, which names nobody."""
     at = columns.at.get("time_pt", columns.at.get("time"))
     if at is None:
@@ -158,17 +158,17 @@ def _owner(
 
 def _date_cells(
     row: Row, place: str, columns: Mapping[int, _Target], student: str
-) -> Iterator[Attention]:
+) -> Iterator[ImportIssue]:
     for at, (item, part) in columns.items():
         if isinstance(row.cells[at], DateCell):
             reason = (
                 f"{item}.{part} holds the date {row.cells[at]}, which a spreadsheet makes of a "
                 "fraction. Format the column as text and retype the answer"
             )
-            yield Attention(place, reason, student)
+            yield ImportIssue(place, reason, student)
 
 
-def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[Attention]) -> ClassTable:
+def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[ImportIssue]) -> ClassTable:
     """A student's several rows are attempts if they have times; otherwise an id was mistyped."""
     kept = []
     for student, own in rows.items():
@@ -178,5 +178,5 @@ def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[Attention]) -
             kept.append(own[0])
         else:
             reason = f"is one of {len(own)} different rows for {student}. Correct or delete one"
-            attention += [Attention(row.path, reason, student) for row in own]
+            attention += [ImportIssue(row.path, reason, student) for row in own]
     return ClassTable(tuple(kept), tuple(attention))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from exercises.refusal import Refusal
-from grader.lms.directory import Directory, id_key, name_key
-from grader.lms.values import RosterChanges, Student
+from grader.lms.models import RosterChanges, Student
+from grader.lms.student_matching import Directory, id_key, name_key
 
 
 def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> RosterChanges:

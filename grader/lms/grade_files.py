@@ -6,18 +6,18 @@ from pathlib import Path
 from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
 from grader.lms.columns import Columns
 from grader.lms.gradebooks import gradebook
+from grader.lms.models import ExportTable, GradeRow
 from grader.lms.moodle import fill_worksheet, moodle_gradebook
 from grader.lms.tables import read_table
-from grader.lms.values import Export, Grade
 
 
 def grade_file(
-    grades: Sequence[Grade],
+    grades: Sequence[GradeRow],
     titles: Sequence[str],
     form: str | None = None,
     template: Path | None = None,
     mapping: Path | None = None,
-) -> Export:
+) -> ExportTable:
     """The gradebook for `moodle` or `canvas`, or else our own. A template can tell its own form.
 
     The first of `titles` heads a new column, and any of them finds one in a Canvas template.

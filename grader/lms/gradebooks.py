@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from exercises.refusal import Refusal
-from grader.lms.values import Cell, Export, Grade
+from grader.lms.models import Cell, ExportTable, GradeRow
 
 UNSCALED = "The file gives no maximum grade, so the points were not scaled to one."
 _LISTED = 20
 
 
-def gradebook(grades: Sequence[Grade]) -> Export:
+def gradebook(grades: Sequence[GradeRow]) -> ExportTable:
     """A row a student, with a column for each item or set. Missing work is an empty cell."""
     columns = list(dict.fromkeys(column for grade in grades for column in grade.breakdown))
     rows: list[list[Cell]] = [["id", "name", "email", *columns, "points", "max_points", "status"]]
@@ -19,10 +19,10 @@ def gradebook(grades: Sequence[Grade]) -> Export:
         numbers = [*map(grade.breakdown.get, columns), grade.points, grade.max_points]
         rounded = [None if number is None else round(number, 4) for number in numbers]
         rows.append([student.id, student.name, student.email, *rounded, _status(grade)])
-    return Export(rows)
+    return ExportTable(rows)
 
 
-def _status(grade: Grade) -> str:
+def _status(grade: GradeRow) -> str:
     if grade.pending:
         return "pending"
     if grade.provisional:
@@ -30,7 +30,7 @@ def _status(grade: Grade) -> str:
     return "missing" if grade.points is None else "graded"
 
 
-def scaled(grade: Grade, maximum: float | None = None) -> float | None:
+def scaled(grade: GradeRow, maximum: float | None = None) -> float | None:
     """A grade out of `maximum`, to the two decimals that an LMS shows."""
     if grade.points is None:
         return None
@@ -60,7 +60,7 @@ def notice(what: str, who: Iterable[str]) -> list[str]:
     return [f"{what}: {', '.join(names[:_LISTED])}{more}."] if names else []
 
 
-def grade_notices(grades: Sequence[Grade], written: set[str], why_not: str) -> list[str]:
+def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -> list[str]:
     """Who is not among the ids `written` to an LMS's file, and whose grade there may change."""
     sent = [grade for grade in grades if grade.points is not None]
     filled = [grade for grade in sent if grade.student.id in written]

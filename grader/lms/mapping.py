@@ -6,10 +6,10 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import Columns, Identity, fold
-from grader.lms.directory import Directory, id_key
 from grader.lms.layouts import Label
+from grader.lms.models import Student
+from grader.lms.student_matching import Directory, id_key
 from grader.lms.tables import read_table
-from grader.lms.values import Student
 
 LEAVE_OUT = "-"
 SETTLE = "Say whose it is in a mapping file (--map)."

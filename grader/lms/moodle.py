@@ -6,15 +6,15 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import fold, words
-from grader.lms.directory import Directory
 from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
 from grader.lms.mapping import read_mapping
+from grader.lms.models import Cell, ExportTable, GradeRow, Student
+from grader.lms.student_matching import Directory
 from grader.lms.tables import Row, replacing
-from grader.lms.values import Cell, Export, Grade, Student
 from grader.lms.worksheet import Worksheet, read_worksheet
 
 
-def moodle_gradebook(grades: Sequence[Grade], title: str) -> Export:
+def moodle_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
     """A file for the gradebook's CSV import.
 
     One unknown user aborts that import, so the first column is a key that everyone has, if any is.
@@ -27,12 +27,12 @@ def moodle_gradebook(grades: Sequence[Grade], title: str) -> Export:
     key, keys = ("email", emails) if len(emails) >= len(numbers) else ("idnumber", numbers)
     rows: list[list[Cell]] = [[key, title]]
     rows += [[keys[g.student.id], scaled(g)] for g in graded if g.student.id in keys]
-    return Export(rows, tuple(grade_notices(grades, set(keys), f"for want of an {key}")))
+    return ExportTable(rows, tuple(grade_notices(grades, set(keys), f"for want of an {key}")))
 
 
 def fill_worksheet(
-    template: Path, grades: Sequence[Grade], *, mapping: Path | None = None
-) -> Export:
+    template: Path, grades: Sequence[GradeRow], *, mapping: Path | None = None
+) -> ExportTable:
     """The instructor's own worksheet with grades on its scale. Every other cell is kept."""
     worksheet = _read(template, [grade.student for grade in grades], mapping)
     table, columns = worksheet.table, worksheet.columns
@@ -57,10 +57,10 @@ def fill_worksheet(
         notices.append(UNSCALED)
     if regraded and worksheet.portuguese:
         notices.append("To replace grades, tick 'Permitir a atualização dos registros' on upload.")
-    return Export([table.header, *rows.values()], tuple(notices), table.separator)
+    return ExportTable([table.header, *rows.values()], tuple(notices), table.separator)
 
 
-def _filled(row: Row, grade: Grade, worksheet: Worksheet) -> list[Cell]:
+def _filled(row: Row, grade: GradeRow, worksheet: Worksheet) -> list[Cell]:
     columns, maximum = worksheet.columns, None
     if columns.has("maximum"):
         maximum = read_maximum(columns.get(row, "maximum"), worksheet.table.place(row))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import IDENTITY, Columns, Identity, fold, words
-from grader.lms.directory import id_key, name_key
+from grader.lms.models import Roster, Student
 from grader.lms.spreadsheets import DateCell
-from grader.lms.tables import OVERFLOW, Row, Table, read_table
-from grader.lms.values import Roster, Student
+from grader.lms.student_matching import id_key, name_key
+from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
 
 _ID_BYTES = 200
 _EXPONENT = re.compile(r"\d+[.,]\d+e[+-]?\d+|\de[+-]\d+", re.IGNORECASE)
@@ -78,7 +78,7 @@ def _no_student(who: Identity, row: Row, columns: Columns) -> str:
     return ""
 
 
-def _student(who: Identity, row: Row, table: Table, columns: Columns) -> Student:
+def _student(who: Identity, row: Row, table: Spreadsheet, columns: Columns) -> Student:
     place = table.place(row)
     student_id = unicodedata.normalize("NFC", who.id or who.email or who.login or who.canvas_id)
     if not student_id:

@@ -8,7 +8,7 @@ from datetime import date, time, timedelta
 
 from exercises.refusal import Refusal
 from grader.lms import limits
-from grader.lms.values import Cell
+from grader.lms.models import Cell
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

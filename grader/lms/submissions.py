@@ -10,11 +10,11 @@ from enum import IntEnum
 from pathlib import Path, PurePosixPath
 
 from grader.lms.archives import is_junk, open_members, path_fault, read_members
-from grader.lms.bundles import Bundle, Sent, bundle
-from grader.lms.directory import Directory, Match, name_key
+from grader.lms.file_groups import FileGroup, SentFile, bundle
 from grader.lms.layouts import plain_text
 from grader.lms.mapping import SETTLE, Assignments, leaves_out, path_key, read_mapping
-from grader.lms.values import Attention, Download, Student, Submission
+from grader.lms.models import Download, ImportIssue, Student, StudentFiles
+from grader.lms.student_matching import Directory, Match, name_key
 from grader.lms.worksheet import read_worksheet
 
 Identify = Callable[[str, bytes], str | None]
@@ -32,7 +32,7 @@ class _Evidence(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class _Claim:
-    bundle: Bundle
+    bundle: FileGroup
     evidence: _Evidence
     time: datetime | None
 
@@ -51,7 +51,7 @@ def open_download(
     mapped = read_mapping(mapping, directory)
     owners = _Owners(directory, mapped, worksheet, identify)
     with open_members(path) as members:
-        attention = [Attention(m.path, m.fault) for m in members if path_fault(m.path)]
+        attention = [ImportIssue(m.path, m.fault) for m in members if path_fault(m.path)]
         bundles = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
         attention += owners.settle(bundles)
         kept = {}
@@ -80,7 +80,7 @@ class _Owners:
         self._participants = {each.match.student for each in participants}
         self._groups = self._worksheet.groups() if self._worksheet else set()
 
-    def settle(self, bundles: Sequence[Bundle]) -> Iterator[Attention]:
+    def settle(self, bundles: Sequence[FileGroup]) -> Iterator[ImportIssue]:
         """Give each bundle to its student, and list the others."""
         uses = Counter(key for each in bundles for key in self._mapping_keys(each))
         for each in bundles:
@@ -91,33 +91,33 @@ class _Owners:
                 yield from self._recognise(each)
         if not self._worksheet:  # with one, a row may name a participant who sent nothing
             for key in sorted(self._mapped.keys() - uses.keys() - set(self.unwanted)):
-                yield Attention(key, "is in the mapping file, but not among these submissions")
+                yield ImportIssue(key, "is in the mapping file, but not among these submissions")
 
-    def _mapping_keys(self, each: Bundle) -> list[str]:
+    def _mapping_keys(self, each: FileGroup) -> list[str]:
         """How the mapping file refers to a bundle, if it does, most exact first."""
         if not self._mapped:
             return []
         names = [each.path, each.path.rpartition("/")[2], each.label.name if each.label else ""]
         return [key for key in dict.fromkeys(map(path_key, names)) if key and key in self._mapped]
 
-    def _claim(self, student: Student, each: Bundle, evidence: _Evidence) -> None:
+    def _claim(self, student: Student, each: FileGroup, evidence: _Evidence) -> None:
         time = self._times.get(each.label.number) if each.label else None
         self.claims[student.id].append(_Claim(each, evidence, time))
 
-    def _recognise(self, each: Bundle) -> Iterator[Attention]:
+    def _recognise(self, each: FileGroup) -> Iterator[ImportIssue]:
         match = each.match
         from_moodle = each.label is not None and each.label.lms == "moodle"
         if each.label and from_moodle and self._worksheet:
             if name_key(each.label.name) in self._groups:
                 # A group's number is no participant's, even where the two are equal.
-                yield Attention(each.path, f"was sent by a group. {SETTLE}")
+                yield ImportIssue(each.path, f"was sent by a group. {SETTLE}")
                 return
             if participant := self._worksheet.participants.get(each.label.number):
                 match = participant.match
             elif match.student:
-                yield Attention(each.path, "is not in the worksheet, so its time is unknown")
+                yield ImportIssue(each.path, "is not in the worksheet, so its time is unknown")
         if match.warning:
-            yield Attention(each.path, match.warning)
+            yield ImportIssue(each.path, match.warning)
         if match.student:
             self._claim(match.student, each, _Evidence.ID if match.certain else _Evidence.NAME)
             return
@@ -127,11 +127,11 @@ class _Owners:
             return
         hint = " Moodle's worksheet (--worksheet) may also settle it."
         doubt = (match if match.candidates or stated.student else stated).doubt
-        yield Attention(
+        yield ImportIssue(
             each.path, f"{doubt}. {SETTLE}{hint * (from_moodle and not self._worksheet)}"
         )
 
-    def _may_be(self, student: Student, each: Bundle, match: Match) -> bool:
+    def _may_be(self, student: Student, each: FileGroup, match: Match) -> bool:
         """A copied sheet bears its author's id, so it never outweighs what the LMS knows."""
         if match.candidates:
             return student in match.candidates
@@ -141,7 +141,7 @@ class _Owners:
             return not (student.canvas_id and each.label.number.isdecimal())
         return student not in self._participants
 
-    def _stated(self, each: Bundle) -> Match:
+    def _stated(self, each: FileGroup) -> Match:
         """Whom the files themselves name. One name that is not on the roster spoils the rest."""
         if self._identify is None:
             return Match()
@@ -173,18 +173,20 @@ def _compatible(claims: list[_Claim]) -> list[_Claim]:
     return claims
 
 
-def _rivals(student: str, claims: Sequence[_Claim], kept: Sequence[_Claim]) -> Iterator[Attention]:
+def _rivals(
+    student: str, claims: Sequence[_Claim], kept: Sequence[_Claim]
+) -> Iterator[ImportIssue]:
     paths = {claim.bundle.path for claim in kept}
     for claim in claims:
         if (path := claim.bundle.path) not in paths:
             other = next(c.bundle.path for c in (*kept, *claims[:2]) if c is not claim)
             reason = f"seems to be from {student}, but so does {other}. {SETTLE}"
-            yield Attention(path, reason, student)
+            yield ImportIssue(path, reason, student)
 
 
 def _entries(
-    attention: Sequence[Attention], claims: dict[str, list[_Claim]], unwanted: Sequence[str]
-) -> Iterator[Submission | Attention]:
+    attention: Sequence[ImportIssue], claims: dict[str, list[_Claim]], unwanted: Sequence[str]
+) -> Iterator[StudentFiles | ImportIssue]:
     yield from attention
     for student, own in claims.items():
         if not own:
@@ -192,7 +194,9 @@ def _entries(
         path = own[0].bundle.path
         sent = [file for claim in own for file in claim.bundle.files]
         if any(file.label and file.label.late for file in sent):
-            yield Attention(path, "is LATE according to Canvas, which gives no time; it was marked")
+            yield ImportIssue(
+                path, "is LATE according to Canvas, which gives no time; it was marked"
+            )
         wanted = [file for file in sent if not _is_unwanted(file.member.path, unwanted)]
         files, unread = _read(wanted, path)
         # Again, for what was inside a zip or behind an LMS's prefix.
@@ -201,16 +205,16 @@ def _entries(
         yield from (replace(entry, student=student) for entry in unread)
         if files:
             time = next((claim.time for claim in own if claim.time), None)
-            yield Submission(student, path, files, time)
+            yield StudentFiles(student, path, files, time)
         elif not unread:
-            yield Attention(path, "holds no files to mark", student)
+            yield ImportIssue(path, "holds no files to mark", student)
 
 
 def _is_unwanted(path: str, unwanted: Sequence[str]) -> bool:
     return any(leaves_out(listed, path) for listed in unwanted)
 
 
-def _read(sent: Sequence[Sent], path: str) -> tuple[dict[str, bytes], list[Attention]]:
+def _read(sent: Sequence[SentFile], path: str) -> tuple[dict[str, bytes], list[ImportIssue]]:
     """The contents of some files, with text typed into the LMS as a plain text file."""
     members, pages = [], set()
     for file in sent:

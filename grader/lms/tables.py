@@ -15,7 +15,7 @@ from typing import BinaryIO
 from exercises.refusal import Refusal
 from grader.decoding import decode
 from grader.lms import limits, spreadsheets
-from grader.lms.values import Cell, Export
+from grader.lms.models import Cell, ExportTable
 
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # The order breaks ties: a comma is also a decimal mark, and the others are nothing else.
@@ -41,7 +41,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class Spreadsheet:
     """A header and the rows under it, without the empty rows and columns."""
 
     name: str
@@ -69,7 +69,7 @@ def read_table(
     wanted: str = "the names of its columns",
     *,
     verbatim: bool = False,
-) -> Table:
+) -> Spreadsheet:
     """Read the first table in a file, below any title.
 
     The header is the first row that `is_header` accepts, or else the first of full width; `wanted`
@@ -82,7 +82,7 @@ def read_table(
         start = next((at for at, row in enumerate(top) if accepts(row.cells)), None)
         if start is not None:
             header, *body = _rectangle([*top[start:], *rows], path.name)
-            table = Table(path.name, header.cells, tuple(body), separator)
+            table = Spreadsheet(path.name, header.cells, tuple(body), separator)
             if not is_header and (long := next(filter(table.overflows, body), None)):
                 raise Refusal(f"{table.place(long)} {OVERFLOW}.")
             return table
@@ -182,7 +182,7 @@ def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
     ]
 
 
-def csv_text(export: Export) -> str:
+def csv_text(export: ExportTable) -> str:
     """A table as CSV, with decimal points, in which no cell is a formula."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=export.separator)
@@ -199,7 +199,7 @@ def _csv_cell(cell: Cell) -> str:
     return f"'{cell}" if risky else cell
 
 
-def table_bytes(name: str, export: Export) -> bytes:
+def table_bytes(name: str, export: ExportTable) -> bytes:
     """XLSX or TSV if the name ends so, or else CSV. Text has the BOM that Excel needs."""
     match Path(name).suffix.lower():
         case ".xlsx":
@@ -211,7 +211,7 @@ def table_bytes(name: str, export: Export) -> bytes:
     return csv_text(export).encode("utf-8-sig")
 
 
-def write_table(path: Path, export: Export) -> None:
+def write_table(path: Path, export: ExportTable) -> None:
     """Write a table in the form that its name asks for."""
     data = table_bytes(path.name, export)
     with replacing(path) as file:

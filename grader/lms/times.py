@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from exercises.refusal import Refusal
 from grader.lms.columns import words
-from grader.lms.tables import Table
+from grader.lms.tables import Spreadsheet
 
 _MONTHS = {
     name: number
@@ -26,7 +26,7 @@ _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?!\d)
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?!\d)")
 
 
-def read_times(table: Table, column: int, *, portuguese: bool) -> dict[int, datetime]:
+def read_times(table: Spreadsheet, column: int, *, portuguese: bool) -> dict[int, datetime]:
     """A column's times by row number; naive unless a cell gives its offset.
 
     Whether the day comes first is settled by any date in the column that can only be read one

@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.lms.columns import Columns, fold
-from grader.lms.directory import Directory, Match, name_key
 from grader.lms.layouts import moodle_label
 from grader.lms.mapping import Assignments, by_lms_number, path_key
-from grader.lms.tables import Row, Table, read_table
+from grader.lms.student_matching import Directory, Match, name_key
+from grader.lms.tables import Row, Spreadsheet, read_table
 from grader.lms.times import read_times
 
 
@@ -29,7 +29,7 @@ class Participant:
 class Worksheet:
     """A worksheet as it was downloaded, and its participants by number."""
 
-    table: Table
+    table: Spreadsheet
     columns: Columns
     participants: dict[str, Participant]
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from exercises.parts import Choice, Option, Order, letters
 from exercises.text import Text, fold, joined
 from grader.marking.marks import PartMark, Unreadable
-from grader.marking.numbers import Step, Trail, followed_through
+from grader.marking.numbers import EarlierSteps, Step, followed_through
 from grader.translation import translator
 
 _ = translator("marking")
@@ -52,7 +52,7 @@ def read_picks(part: Choice | Order, text: str) -> Picks:
     return Picks(tuple(places), Text.same("; ".join(known[place] for place in places)))
 
 
-def mark_choice(part: Choice, picks: Picks, trail: Trail) -> PartMark:
+def mark_choice(part: Choice, picks: Picks, trail: EarlierSteps) -> PartMark:
     """Judge a choice. Several choices earn their marks only when all of them are right."""
     chosen = [part.options[place] for place in picks.places]
     wrong = [option for option in chosen if not option.right]
@@ -108,7 +108,7 @@ def _places(options: tuple[Option, ...], text: str, *, conjunction: bool) -> lis
     return None
 
 
-def _is_own_best(chosen: Option, options: tuple[Option, ...], trail: Trail) -> bool:
+def _is_own_best(chosen: Option, options: tuple[Option, ...], trail: EarlierSteps) -> bool:
     scores = [option.score for option in options]
     typed = {part.id for part, _value in trail.typed}
     if not typed.issuperset(scores) or not trail.carries(scores):
@@ -116,7 +116,7 @@ def _is_own_best(chosen: Option, options: tuple[Option, ...], trail: Trail) -> b
     return trail.steps[chosen.score].value == max(trail.steps[id].value for id in scores)
 
 
-def _narrow(mistakes: list[str], trail: Trail) -> tuple[str, ...]:
+def _narrow(mistakes: list[str], trail: EarlierSteps) -> tuple[str, ...]:
     """Someone whose own gains are right did not choose by a wrong way of working them out."""
     ruled_out = {
         mistake

@@ -16,7 +16,7 @@ from exercises.parts import Code
 from exercises.stored_parts import load_parts
 from exercises.text import Text
 from grader import __version__
-from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.marker import CodeItem, mark_code
 from grader.marking.marks import PartMark, credit
 from grader.marking.typed import mark_typed
 from grader.sandbox.libraries import installed_libraries
@@ -34,7 +34,7 @@ stored_parts = lru_cache(maxsize=256)(load_parts)
 
 
 @dataclass(frozen=True)
-class Task:
+class AnswerToMark:
     """One answer with its problem's parts, and either the text typed or the cases, all as JSON."""
 
     answer: int
@@ -47,13 +47,13 @@ class Task:
 class Job:
     """The answers of one attempt, and its code."""
 
-    tasks: tuple[Task, ...]
+    tasks: tuple[AnswerToMark, ...]
     files: Mapping[str, bytes]
     limits: Limits
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedAnswer:
     """An answer's marks, ready to store."""
 
     answer: int
@@ -64,7 +64,7 @@ class Marked:
     """For the instructor: what went wrong on our side."""
 
 
-def run_jobs(jobs: Sequence[Job], confined: bool) -> list[Marked]:
+def run_jobs(jobs: Sequence[Job], confined: bool) -> list[MarkedAnswer]:
     """Mark every answer. A fault of ours spoils only its own job, and is never a wrong answer."""
     done = []
     for job in jobs:
@@ -75,13 +75,13 @@ def run_jobs(jobs: Sequence[Job], confined: bool) -> list[Marked]:
     return done
 
 
-def _run(job: Job, confined: bool) -> list[Marked]:
+def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
     done, coded, asked = [], [], []
     for task in job.tasks:
         parts = stored_parts(task.parts)
         if isinstance(parts[0], Code) and task.cases:
             coded.append(task)
-            asked.append(Asked(parts[0], task.cases))
+            asked.append(CodeItem(parts[0], task.cases))
         else:
             done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
     marks = (
@@ -92,14 +92,14 @@ def _run(job: Job, confined: bool) -> list[Marked]:
     return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
 
 
-def marked(answer: int, marks: Sequence[PartMark], reason: str | None = None) -> Marked:
+def marked(answer: int, marks: Sequence[PartMark], reason: str | None = None) -> MarkedAnswer:
     """Sum up the marks of an answer's parts."""
     verdicts = {mark.verdict for mark in marks}
     state: State = next((state for state in _WORST_FIRST if state in verdicts), "settled")
-    return Marked(answer, state, credit(marks), dump_marks(marks), reason)
+    return MarkedAnswer(answer, state, credit(marks), dump_marks(marks), reason)
 
 
-def failed(job: Job, error: BaseException) -> list[Marked]:
+def failed(job: Job, error: BaseException) -> list[MarkedAnswer]:
     """Marks which say that we could not mark a job."""
     note = _("We could not mark this answer. It is stored, and will be marked again.")
     return [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from exercises.parts import Formula, Number, Threshold
 from exercises.text import Text, plain
 from grader.marking.marks import PartMark
-from grader.marking.numerals import Numeral
+from grader.marking.parse_number import TypedNumber
 from grader.translation import translator
 
 _ = translator("marking")
@@ -30,7 +30,7 @@ class Step:
 
 
 @dataclass
-class Trail:
+class EarlierSteps:
     """A student's working so far on one problem."""
 
     steps: dict[str, Step] = field(default_factory=dict)
@@ -63,7 +63,7 @@ def followed_through(id: str, read: Text) -> PartMark:
     return PartMark(id, "follow-through", 1.0, read=read, note=note)
 
 
-def mark_number(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
+def mark_number(part: Number, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
     """Judge a number, and add it to the trail."""
     mark = _judge(part, numeral, trail)
     in_range = 0 < numeral.value <= (part.ceiling or float("inf")) + part.tolerance
@@ -74,7 +74,7 @@ def mark_number(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
     return mark
 
 
-def mark_threshold(part: Threshold, numeral: Numeral, trail: Trail) -> PartMark:
+def mark_threshold(part: Threshold, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
     """Any value that makes a best partition is right. The cut's own gain is carried forward."""
     cut = next((cut for cut in part.cuts if cut.low <= numeral.value < cut.high), None)
     if cut is None:
@@ -86,7 +86,7 @@ def mark_threshold(part: Threshold, numeral: Numeral, trail: Trail) -> PartMark:
     return PartMark(part.id, "wrong", mistakes=cut.mistakes, read=numeral.echo)
 
 
-def _judge(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
+def _judge(part: Number, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
     value, read = numeral.value, numeral.echo
     if _within(value, part.key, part.tolerance):
         return PartMark(part.id, "correct", 1.0, read=read)
@@ -102,7 +102,7 @@ def _judge(part: Number, numeral: Numeral, trail: Trail) -> PartMark:
     return PartMark(part.id, "wrong", read=read, note=_unexplained(part))
 
 
-def _diagnose(part: Number, value: float, trail: Trail) -> tuple[str, ...]:
+def _diagnose(part: Number, value: float, trail: EarlierSteps) -> tuple[str, ...]:
     """Every mistake that gives this value, narrowed to those that fit the earlier steps too."""
 
     def gives(mistake: str, step: Number, typed: float) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from exercises.parts import Tree
 from exercises.rules import Names, outline, spell, spell_path, tally, write_rules
 from exercises.text import LANGUAGES, Text, decimal, joined
-from grader.marking.branches import read_tree
 from grader.marking.marks import PartMark
+from grader.marking.parse_tree import read_tree
 from grader.translation import translator
 from reference.settings import Settings
 from reference.splitter import Split, tolerance

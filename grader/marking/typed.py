@@ -6,8 +6,8 @@ from exercises.parts import Choice, Number, Order, Part, Threshold, Tree, Writte
 from exercises.text import Text
 from grader.marking.choices import mark_choice, mark_order, read_picks
 from grader.marking.marks import PartMark, Unreadable
-from grader.marking.numbers import Trail, mark_number, mark_threshold
-from grader.marking.numerals import read_cut, read_result
+from grader.marking.numbers import EarlierSteps, mark_number, mark_threshold
+from grader.marking.parse_number import read_cut, read_result
 from grader.translation import translator
 
 _ = translator("marking")
@@ -22,7 +22,7 @@ def mark_typed(parts: Sequence[Part], typed: Mapping[str, str]) -> tuple[PartMar
     Each mark echoes what was `read`, so two answers with equal echoes are the same answer, and one
     that is `unreadable` says in its `note` how to put it right.
     """
-    trail = Trail()
+    trail = EarlierSteps()
     marks = []
     for part in parts:
         text = typed.get(part.id, "").strip()
@@ -35,7 +35,7 @@ def mark_typed(parts: Sequence[Part], typed: Mapping[str, str]) -> tuple[PartMar
     return tuple(marks)
 
 
-def _mark(part: Part, text: str, trail: Trail) -> PartMark:
+def _mark(part: Part, text: str, trail: EarlierSteps) -> PartMark:
     if len(text) > MAX_ANSWER:
         raise Unreadable(_("An answer may have at most {limit} characters.", limit=MAX_ANSWER))
     match part:

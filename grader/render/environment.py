@@ -17,11 +17,11 @@ from exercises.rules import outline, spell, spell_branch, tally
 from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
 from grader.marking.results import SIGNS, remarks, verdict_name
-from grader.render.dots import dots, swatch
+from grader.render.answer_sheet import how_to_answer
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
-from grader.render.growth import Telling, class_list, visits
+from grader.render.node_diagram import dots, swatch
 from grader.render.plots import Axes
-from grader.render.starters import how_to_answer
+from grader.render.tree_steps import Telling, class_list, visits
 from grader.render.trees import lay_out, listing
 from grader.translation import translator
 from reference.tree import leaves

@@ -14,8 +14,8 @@ from exercises.tasks.catalogue import call_of
 from exercises.tasks.starter import imports, stubs
 from exercises.text import Language, plain
 from grader.decoding import decode
-from grader.marking.code.marker import Asked
-from grader.render.paper import Paper, Question, Starter
+from grader.marking.code.marker import CodeItem
+from grader.render.paper import Paper, PaperItem, Starter
 from grader.render.problems import block
 from grader.render.self_check import self_check_source
 from grader.translation import translator
@@ -31,7 +31,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 def notebook(
     paper: Paper,
-    items: Mapping[str, Asked],
+    items: Mapping[str, CodeItem],
     starter: Starter | None,
     library: Library,
     lang: Language,
@@ -59,7 +59,7 @@ def notebook(
 
 def _cells(
     paper: Paper,
-    items: Mapping[str, Asked],
+    items: Mapping[str, CodeItem],
     starter: Starter | None,
     library: Library,
     lang: Language,
@@ -85,7 +85,7 @@ def _cells(
         yield _v4.new_code_cell(decode(starter.content).replace("\r\n", "\n").strip())
 
 
-def _statement(question: Question, library: Library, lang: Language) -> str:
+def _statement(question: PaperItem, library: Library, lang: Language) -> str:
     points = _("Points: {points}", points=plain(question.points)).to(lang)
     page = BeautifulSoup(
         block(question.problem, library, "statement", lang, _dollars), "html.parser"

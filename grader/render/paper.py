@@ -7,7 +7,7 @@ from exercises.problem import Problem
 
 
 @dataclass(frozen=True)
-class Question:
+class PaperItem:
     """An item of the set, with this student's variant."""
 
     id: str
@@ -21,7 +21,7 @@ class Paper:
 
     set: str
     title: str
-    questions: tuple[Question, ...]
+    questions: tuple[PaperItem, ...]
     student: str | None = None
     name: str = ""
     variant: str = ""

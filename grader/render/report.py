@@ -14,15 +14,15 @@ from exercises.tasks.display import with_values
 from exercises.text import Language
 from grader.marking.marks import Verdict
 from grader.render.environment import FOLDER, environment
-from grader.render.findings import CommonMistake, Example, Report
 from grader.render.problems import block
+from grader.render.report_data import CommonMistake, Example, Report
 
 REPORT_STYLESHEET = FOLDER / "report.css"
 MOST_LISTED = 30
 MOST_MISTAKES = 12
 
 
-class Line(NamedTuple):
+class ExampleRow(NamedTuple):
     """One part of an example. For code, it is the call that shows the mistake."""
 
     part: str
@@ -102,16 +102,18 @@ def _by_section(mistakes: Sequence[CommonMistake]) -> list[tuple[str, list[Commo
     return [(name, list(own)) for name, own in groupby(ordered, lambda c: c.mistake.section)]
 
 
-def _lines(example: Example, lang: Language) -> Iterator[Line]:
+def _lines(example: Example, lang: Language) -> Iterator[ExampleRow]:
     """Only what marking read is shown, since a comment or a source file could name its author."""
     for part, mark in zip(example.problem.parts, example.marks, strict=False):
         if not isinstance(part, Code):
             typed = mark.read.to(lang) if mark.read else None
-            yield Line(part.id, part.label.to(lang), typed, part.answer.to(lang), mark.verdict)
+            yield ExampleRow(
+                part.id, part.label.to(lang), typed, part.answer.to(lang), mark.verdict
+            )
         elif case := mark.counterexample:
             call = with_values(part.spec, list(map(repr, case["args"])))
             got, expected = (_returned(case[side]) for side in ("got", "expected"))
-            yield Line(part.id, call, got, expected, mark.verdict)
+            yield ExampleRow(part.id, call, got, expected, mark.verdict)
 
 
 def _returned(value: object) -> str:

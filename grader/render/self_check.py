@@ -12,14 +12,14 @@ from exercises.tasks.calls import LIBRARY_NAMES
 from exercises.tasks.catalogue import call_of
 from exercises.tasks.display import literal
 from exercises.text import Language
-from grader.marking.code.marker import Asked
+from grader.marking.code.marker import CodeItem
 from grader.sandbox.notebooks import SELF_CHECK_END, SELF_CHECK_START
 from grader.translation import translator
 
 _ = translator("code")
 
 
-def self_check_source(items: Mapping[str, Asked], lang: Language) -> str:
+def self_check_source(items: Mapping[str, CodeItem], lang: Language) -> str:
     """Python that checks these items when it runs in a notebook, or as a script."""
     words = {
         "missing": _("{name} is not defined. Run the cell that defines it.", name="{name}"),
@@ -48,7 +48,7 @@ def self_check_source(items: Mapping[str, Asked], lang: Language) -> str:
     )
 
 
-def _item(id: str, asked: Asked) -> dict[str, Any]:
+def _item(id: str, asked: CodeItem) -> dict[str, Any]:
     task, call = asked.part.spec, call_of(asked.part.spec)
     cases = [
         {

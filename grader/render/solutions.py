@@ -7,12 +7,12 @@ from typing import Any
 from exercises.rules import MOST_RULES, Outlined, outline, spell, spell_path, write_rules
 from exercises.text import Language, Text, joined, plain
 from grader.render.environment import environment
-from grader.render.growth import Offer, Telling, Visit, class_list, shallowest, visits
+from grader.render.tree_steps import CandidateSplit, Telling, Visit, class_list, shallowest, visits
 from grader.translation import translator
 from reference.criterion import CRITERIA
 from reference.settings import Settings
 from reference.table import Table
-from reference.tree import Leaf, Node, Sample, branches, depth, errors, leaves, walk
+from reference.tree import Leaf, Node, NodeSummary, branches, depth, errors, leaves, walk
 
 _ = translator("trees")
 
@@ -116,10 +116,10 @@ def solution_page(solution: Solution, lang: Language) -> str:
 def solution_json(solution: Solution, lang: Language) -> dict[str, Any]:
     """What `solve --json` prints. Figures are not rounded."""
 
-    def sample_json(sample: Sample) -> dict[str, Any]:
+    def sample_json(sample: NodeSummary) -> dict[str, Any]:
         return {"size": len(sample.rows), "counts": sample.counts, "impurity": sample.impurity}
 
-    def offer_json(offer: Offer) -> dict[str, Any]:
+    def offer_json(offer: CandidateSplit) -> dict[str, Any]:
         return {
             "attribute": offer.split.attribute,
             "threshold": offer.split.threshold,

@@ -66,7 +66,7 @@ Outcome = Returned | Unsupported | Raised | Forbidden
 
 
 @dataclass(frozen=True)
-class Call:
+class CallResult:
     """One function's run over some cases, with one outcome a case unless there is a `failure`.
 
     After a failure, `outcomes` holds the first cases, those known to have finished. If `place`

@@ -11,9 +11,9 @@ from grader.sandbox.forked import ForkServer
 from grader.sandbox.libraries import NUMPY, is_installed
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
-from grader.sandbox.plain import PlainChild
 from grader.sandbox.process import Child
 from grader.sandbox.session import Session
+from grader.sandbox.unconfined import UnconfinedChild
 
 if TYPE_CHECKING:  # reading files needs slow imports, which should overlap the server's start
     from grader.sandbox.program import Program
@@ -71,7 +71,7 @@ class Sandbox:
     def _start_child(self, libraries: tuple[str, ...], memory_mb: int) -> Child:
         try:
             if not self.confined:
-                return PlainChild(libraries)
+                return UnconfinedChild(libraries)
             if reason := _ruled_out():
                 raise SandboxFault(reason)
             try:

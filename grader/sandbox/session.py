@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from grader.sandbox.libraries import libraries_for
 from grader.sandbox.limits import Limits
-from grader.sandbox.outcomes import Call, Loaded, SandboxFault
+from grader.sandbox.outcomes import CallResult, Loaded, SandboxFault
 from grader.sandbox.process import Child, ServerDied, Stopped
-from grader.sandbox.replies import Replies
+from grader.sandbox.protocol import Replies
 from grader.sandbox.startup import Startup
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Session:
         packed: bool = False,
         arrays: bool = False,
         forbid: Iterable[str] = (),
-    ) -> Call:
+    ) -> CallResult:
         """Call one of the defined functions once for each case, a list of plain values.
 
         An `adapter` is Python that defines `_call`, which is then called in the function's place.
@@ -104,11 +104,11 @@ class Session:
         self._child, loaded = self._startup.load(self._start_child)
         return loaded
 
-    def _call(self, request: object, cases: int, forbid: tuple[str, ...]) -> Call:
+    def _call(self, request: object, cases: int, forbid: tuple[str, ...]) -> CallResult:
         if self._child is None:
             self._load()
         if (child := self._child) is None:
-            return Call((), "crash")
+            return CallResult((), "crash")
         deadline = child.deadline(self._limits.cpu_seconds, self._limits.wall_seconds)
         child.send(request, self._limits.wall_seconds)
         try:
@@ -116,10 +116,10 @@ class Session:
             return self._replies.call(message, cases, forbid)
         except Stopped as stop:
             if stop.failure != "timeout":
-                return Call((), stop.failure)
+                return CallResult((), stop.failure)
         child.interrupt()
         try:
             message = child.receive(child.deadline(*LAST_WORDS_SECONDS), self._startup.max_bytes)
             return replace(self._replies.call(message, cases, forbid), failure="timeout")
         except Stopped:
-            return Call((), "timeout")
+            return CallResult((), "timeout")

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from grader.sandbox.inside.ranks import Rank
+from grader.sandbox.inside.statement_kinds import Rank
 from grader.sandbox.limits import MAX_REPLY_MB
 from grader.sandbox.outcomes import Loaded, LoadProblem
 from grader.sandbox.process import Child, Deadline, Stopped
-from grader.sandbox.replies import Replies, Statement
+from grader.sandbox.protocol import Replies, RunningStatement
 
 # Time is given in multiples of one function's limits. When a round has spent its share, the next
 # runs fewer kinds of statement, so that no number of loops can hold a worker for long.
@@ -40,7 +40,7 @@ class Startup:
         self._rounds = list(ROUNDS)
         self._left_out: dict[tuple[int, ...], LoadProblem] = {}
         self._finished: set[tuple[int, ...]] = set()
-        self._running: Statement | None = None
+        self._running: RunningStatement | None = None
         self.max_bytes = MAX_REPLY_MB * 2**20 + 6 * 1024 * self._limits.output_kb  # as \u0000
 
     def load(self, start_child: Callable[[], Child]) -> tuple[Child | None, Loaded]:
@@ -64,7 +64,7 @@ class Startup:
                 loaded = self._follow(child, rank, end)
             except Stopped as stop:
                 budget.cpu, budget.wall = end.cpu - child.cpu_used(), end.wall - time.monotonic()
-                last = self._running or Statement((), None, (), is_import=False)
+                last = self._running or RunningStatement((), None, (), is_import=False)
                 # A statement that merely came when the round's time was up gets another chance.
                 if (budget.cpu > 0 and budget.wall > 0) or len(self._rounds) == 1:
                     problem = LoadProblem(stop.failure, last.place, functions=last.functions)
@@ -97,7 +97,7 @@ class Startup:
             cpu, wall = self._limits.cpu_seconds * share, self._limits.wall_seconds * share
             deadline = child.deadline(cpu, wall).capped(end)
 
-    def _share(self, statement: Statement) -> float:
+    def _share(self, statement: RunningStatement) -> float:
         trusted = statement.is_import or statement.key in self._finished
         hurried = any(problem.kind == "timeout" for problem in self._left_out.values())
         return SHARE_AFTER_A_TIMEOUT if hurried and not trusted else STATEMENT_SHARE

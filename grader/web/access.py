@@ -3,8 +3,8 @@
 from flask import Blueprint, g, redirect, request, session, url_for
 from werkzeug import Response
 
-from grader.course.links import Holder, admit, find_holder
-from grader.course.roster import Enrolled
+from grader.course.people.login_links import User, admit, find_user
+from grader.course.people.roster import EnrolledStudent
 from grader.translation import translator
 from grader.web.addresses import ENTRANCE, trimmed
 from grader.web.errors import Denied
@@ -38,26 +38,26 @@ def guard() -> None:
         raise Denied(403, _("This page is for students. Open a student's link to see it."))
 
 
-def student() -> Enrolled:
+def student() -> EnrolledStudent:
     """The student whom `guard` let into a student's view."""
-    found: Enrolled = g.holder.student
+    found: EnrolledStudent = g.holder.student
     return found
 
 
-def _bearer() -> Holder | None:
+def _bearer() -> User | None:
     offered = request.authorization
     return admit(course_site().course, offered.token or "") if offered else None
 
 
-def _signed_in() -> Holder | None:
+def _signed_in() -> User | None:
     if "holder" not in session:
         return None
     key, counter = session["holder"]
-    holder = find_holder(course_site().course, key)
+    holder = find_user(course_site().course, key)
     return holder if holder and holder.counter == counter else None
 
 
-def _pace(who: Enrolled) -> None:
+def _pace(who: EnrolledStudent) -> None:
     rate = course_site().sending if request.method == "POST" else course_site().reading
     if seconds := rate.delay(who.pk):
         text = _(

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 
 from flask import Blueprint, abort, request, url_for
 
-from grader.course.deliveries import Delivery
-from grader.course.desk import Numbers, Work, hand_in, open_work
-from grader.course.gradebook import class_grades
-from grader.course.papers import issue
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.student_progress import Numbers, StudentProgress, hand_in, load_progress
+from grader.course.problem_sets.variants import issue
+from grader.course.submissions.sent_files import Delivery
 from grader.marking.results import Result, part_labels, result_json
 from grader.translation import translator
 from grader.web.access import student
 from grader.web.errors import Denied
 from grader.web.forms import uploads
-from grader.web.lanes import arrival
 from grader.web.pages import language
+from grader.web.request_queues import arrival
 from grader.web.sets import open_set, own_work
 from grader.web.site import course_site
 
@@ -29,7 +29,7 @@ Json = dict[str, object]
 @views.before_request
 def _require_open_set() -> None:
     """In a terminal a set's name is typed, so a wrong one is told the right ones."""
-    names, asked = course_site().shelf.sets().open, (request.view_args or {}).get("name")
+    names, asked = course_site().set_cache.sets().open, (request.view_args or {}).get("name")
     if asked is not None and asked not in names:
         text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
         raise Denied(404, text)
@@ -48,7 +48,7 @@ def index() -> list[Json]:
             "max_points": grade.max_points,
             "attempts_left": {own.item.id: own.left for own in grade.items},
         }
-        for each in here.shelf.sets().open.values()
+        for each in here.set_cache.sets().open.values()
         for grade in class_grades(here.course, each, [student()])
     ]
 
@@ -68,7 +68,7 @@ def submit(name: str) -> tuple[Json, int]:
     issue(here.course, problem_set, [student()], problem_set.items)
     delivery = Delivery(student(), "api", uploads(), sent_at=arrival())
     receipt = hand_in(here.course, problem_set, delivery, here.pool)
-    work = open_work(here.course, problem_set, student())
+    work = load_progress(here.course, problem_set, student())
     reply = _progress(work, receipt.answers, receipt.absent) | {"new": bool(receipt.new)}
     return reply, 202 if reply["waiting"] else 200
 
@@ -87,7 +87,7 @@ def result(name: str) -> Json:
     return _progress(work, numbers, {item: similar[:60] for item, similar in pairs})
 
 
-def _progress(work: Work, numbers: Numbers, absent: Mapping[str, str]) -> Json:
+def _progress(work: StudentProgress, numbers: Numbers, absent: Mapping[str, str]) -> Json:
     missing = [f"{item}:{similar}".rstrip(":") for item, similar in absent.items()]
     answers = [f"{item}:{number}" for item, number in numbers.items()]
     poll = url_for("api.result", name=work.problem_set.id, answer=answers, absent=missing)

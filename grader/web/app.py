@@ -10,17 +10,18 @@ from werkzeug.routing import IntegerConverter
 
 from exercises.library import Library, load_library
 from exercises.text import Language
+from grader.course.autograding.background import BackgroundMarker
 from grader.course.course import Course
-from grader.course.pool import MarkingPool
-from grader.course.practice_log import Learner
-from grader.course.shelf import Shelf
+from grader.course.practice.store import Learner
+from grader.course.problem_sets.cache import ProblemSetCache
 from grader.render.environment import STYLESHEET
-from grader.web import access, api, decisions, forms, instructor, sets, study
+from grader.web import access, api, forms, instructor, sets, study
+from grader.web import instructor_actions as decisions
 from grader.web.errors import explain_errors
-from grader.web.lanes import Lanes
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import language
-from grader.web.site import CourseSite, LoneSite, Site
+from grader.web.request_queues import RequestQueues
+from grader.web.site import CourseSite, PracticeSite, Site
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -39,11 +40,13 @@ class Serial(IntegerConverter):
     regex = "[0-9]{1,10}"
 
 
-def course_app(course: Course, pool: MarkingPool, lang: Language, public_url: str = "") -> Flask:
+def course_app(
+    course: Course, pool: BackgroundMarker, lang: Language, public_url: str = ""
+) -> Flask:
     """A course's site. `public_url` is its address as students see it, if a proxy is in front."""
     rates = Rate(SENDS_A_MINUTE), Rate(READS_A_MINUTE)
     # Practice has the built-in library alone: a course's own questions are its secret.
-    app = _app(CourseSite(lang, pool, load_library(), course, Shelf(course), *rates))
+    app = _app(CourseSite(lang, pool, load_library(), course, ProblemSetCache(course), *rates))
     public = urlsplit(public_url)
     app.config.update(
         SECRET_KEY=f"{course.seed('sessions'):032x}",
@@ -59,9 +62,11 @@ def course_app(course: Course, pool: MarkingPool, lang: Language, public_url: st
     return app
 
 
-def practice_app(learner: Learner, pool: MarkingPool, library: Library, lang: Language) -> Flask:
+def practice_app(
+    learner: Learner, pool: BackgroundMarker, library: Library, lang: Language
+) -> Flask:
     """The quiz and practice alone, for whoever is at this machine."""
-    app = _app(LoneSite(lang, pool, library, learner))
+    app = _app(PracticeSite(lang, pool, library, learner))
     app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_NAME="treegrade-practice")
     app.before_request(_require_loopback)
     CSRFProtect(app)
@@ -71,7 +76,7 @@ def practice_app(learner: Learner, pool: MarkingPool, library: Library, lang: La
 
 def _app(site: Site) -> Flask:
     app = Flask(__name__)
-    app.wsgi_app = Lanes(app.wsgi_app)  # type: ignore[method-assign]
+    app.wsgi_app = RequestQueues(app.wsgi_app)  # type: ignore[method-assign]
     app.extensions["treegrade"] = site
     app.config.update(
         MAX_CONTENT_LENGTH=UPLOAD_BYTES,

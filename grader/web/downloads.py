@@ -11,13 +11,13 @@ from werkzeug import Response
 from werkzeug.utils import secure_filename
 
 from exercises.refusal import Refusal
-from grader.course.gradebook import gradebook_rows
-from grader.course.roster import enrolled
-from grader.course.sets import ProblemSet
+from grader.course.grades.gradebook import gradebook_rows
+from grader.course.people.roster import enrolled
+from grader.course.problem_sets.loading import ProblemSet
 from grader.lms.grade_files import grade_file
+from grader.lms.models import ExportTable
 from grader.lms.tables import table_bytes
-from grader.lms.values import Export
-from grader.marking.numerals import read_numeral
+from grader.marking.parse_number import read_numeral
 from grader.web.site import course_site
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
@@ -35,13 +35,13 @@ def attachment(content: bytes, name: str) -> Response:
     return response
 
 
-def gradebook_file(export: Export, title: str, form: str) -> Response:
+def gradebook_file(export: ExportTable, title: str, form: str) -> Response:
     """An export, under a name that says what it holds."""
     name = f"{title}.{form}" if form in ("csv", "xlsx") else f"{title}-{form}.csv"
     return attachment(table_bytes(name, export), name)
 
 
-def posted_export(sets: Sequence[ProblemSet], form: str) -> Export:
+def posted_export(sets: Sequence[ProblemSet], form: str) -> ExportTable:
     """The gradebook that the request's form asks for."""
     if form not in FORMATS:
         abort(400)

@@ -9,12 +9,12 @@ from flask import Blueprint, g, request
 from exercises.parts import Choice, Order, Part
 from exercises.refusal import Refusal
 from exercises.text import Text
-from grader.course.desk import awaits_marks
-from grader.course.submission import open_files
+from grader.course.grades.student_progress import awaits_marks
+from grader.course.submissions.submit import open_files
 from grader.marking.choices import read_picks
 from grader.marking.code.presence import is_code
 from grader.marking.marks import Unreadable
-from grader.marking.numerals import read_numeral
+from grader.marking.parse_number import read_numeral
 from grader.marking.typed import mark_typed
 from grader.translation import translator
 from grader.web.pages import language

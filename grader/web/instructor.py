@@ -12,16 +12,16 @@ from werkzeug import Response
 
 from exercises.refusal import Refusal
 from exercises.text import fold
-from grader.course.appeal import appeal_record, standing
-from grader.course.deadlines import still_open
-from grader.course.grade import late_credit
-from grader.course.gradebook import class_grades
-from grader.course.overrides import MAX_REMARK
-from grader.course.records import Answer
-from grader.course.report import class_report
-from grader.course.review import review_queue
-from grader.course.roster import Enrolled, enrolled, student_by_key
-from grader.course.sets import ProblemSet
+from grader.course.adjustments.deadlines import still_open
+from grader.course.adjustments.history import load_history, standing
+from grader.course.adjustments.manual_grading import grading_queues
+from grader.course.adjustments.overrides import MAX_REMARK
+from grader.course.grades.grade import late_credit
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.records import Answer
+from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.reports.class_report import class_report
 from grader.decoding import decode
 from grader.render.environment import environment
 from grader.render.report import report_body
@@ -61,10 +61,10 @@ class Refused:
 
 def any_set(name: str) -> ProblemSet:
     """A set, open or not."""
-    return course_site().shelf.sets().loaded.get(name) or abort(404)
+    return course_site().set_cache.sets().loaded.get(name) or abort(404)
 
 
-def any_student(key: int) -> Enrolled:
+def any_student(key: int) -> EnrolledStudent:
     """A student by their key, which unlike an id is fit for a proxy's log."""
     return student_by_key(course_site().course, key) or abort(404)
 
@@ -73,7 +73,7 @@ def any_student(key: int) -> Enrolled:
 def index() -> str:
     """Every set, and whatever is wrong with its file."""
     here = course_site()
-    return _render("index", sets=here.shelf.sets(), enrolled=len(enrolled(here.course)))
+    return _render("index", sets=here.set_cache.sets(), enrolled=len(enrolled(here.course)))
 
 
 @views.get("/sets/<name>")
@@ -105,12 +105,12 @@ def report(name: str) -> str:
 def review(name: str) -> str:
     """The written answers that await a mark."""
     problem_set, again = any_set(name), "again" in request.args
-    piles = review_queue(course_site().course, problem_set, again=again)
+    queues = grading_queues(course_site().course, problem_set, again=again)
     return _render(
         "review",
         problem_set=problem_set,
-        page=_page([(pile, group) for pile in piles for group in pile.groups], ANSWERS_A_PAGE),
-        comments=dict.fromkeys(comment for pile in piles for comment in pile.comments),
+        page=_page([(queue, group) for queue in queues for group in queue.groups], ANSWERS_A_PAGE),
+        comments=dict.fromkeys(comment for queue in queues for comment in queue.comments),
         again=again,
         shares=SHARES,
     )
@@ -133,7 +133,7 @@ def exports(name: str) -> Response | tuple[str, int]:
     page = _render(
         "exports",
         problem_set=problem_set,
-        sets=course_site().shelf.sets().loaded.values(),
+        sets=course_site().set_cache.sets().loaded.values(),
         chosen=chosen,
         formats=FORMATS,
         form=form,
@@ -148,7 +148,7 @@ def exports(name: str) -> Response | tuple[str, int]:
 def appeal(name: str, key: int, refused: Refused | None = None) -> str:
     """All that bears on one student's grade."""
     here, problem_set = course_site(), any_set(name)
-    record = appeal_record(here.course, problem_set, any_student(key))
+    record = load_history(here.course, problem_set, any_student(key))
     return _render(
         "appeal",
         problem_set=problem_set,
@@ -165,7 +165,7 @@ def appeal(name: str, key: int, refused: Refused | None = None) -> str:
 @views.get("/sets/<name>/students/<serial:key>/attempts/<serial:number>/files/<serial:place>")
 def sent_file(name: str, key: int, number: int, place: int) -> Response:
     """A file as it was sent. A student wrote it, so no browser may take it for a page."""
-    record = appeal_record(course_site().course, any_set(name), any_student(key))
+    record = load_history(course_site().course, any_set(name), any_student(key))
     files = list(record.files.get(number, {}).items())
     label, content = files[place] if place < len(files) else abort(404)
     return attachment(content, label)

@@ -14,7 +14,7 @@ from flask import Flask
 from waitress.server import create_server
 
 from exercises.refusal import Refusal
-from grader.course.workers import LocalWorkers, Markers
+from grader.course.autograding.executors import JobRunner, LocalWorkers
 from grader.web.addresses import without_tokens
 from grader.web.limits import UPLOAD_BYTES
 
@@ -49,10 +49,12 @@ class _SiteWorkers(LocalWorkers):
         super().shutdown(wait, cancel_futures=cancel_futures)
 
 
-def site_markers(jobs: int | None, *, confined: bool) -> Markers:
+def site_runner(jobs: int | None, *, confined: bool) -> JobRunner:
     """Workers for a site. By default there are at least two, so no student can hold them all."""
     count = jobs or max(2, min(os.cpu_count() or 1, 8))
-    return Markers(_SiteWorkers(count, warm=confined, niceness=NICENESS), count, confined=confined)
+    return JobRunner(
+        _SiteWorkers(count, warm=confined, niceness=NICENESS), count, confined=confined
+    )
 
 
 def listen(host: str, port: int) -> socket.socket:

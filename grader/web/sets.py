@@ -9,15 +9,15 @@ from werkzeug import Response
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
-from grader.course.code_items import code_items
-from grader.course.deliveries import Delivery
-from grader.course.desk import Work, code_of, hand_in, open_work
-from grader.course.grade import SetGrade, late_credit
-from grader.course.gradebook import class_grades
-from grader.course.pool import Trial, editable
-from grader.course.records import Answer
-from grader.course.sets import ProblemSet
-from grader.course.settings import now
+from grader.course.autograding.background import TestRun, editable
+from grader.course.config import now
+from grader.course.grades.grade import SetGrade, late_credit
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.records import Answer
+from grader.course.grades.student_progress import StudentProgress, code_of, hand_in, load_progress
+from grader.course.problem_sets.code_items import code_items
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.submissions.sent_files import Delivery
 from grader.marking.code.presence import is_code
 from grader.render.notebook import notebook
 from grader.sandbox.program import read_program
@@ -25,8 +25,8 @@ from grader.web.access import student
 from grader.web.downloads import attachment
 from grader.web.errors import for_student
 from grader.web.forms import Form, filled_form, posted_code, posted_form
-from grader.web.lanes import arrival
 from grader.web.pages import language, render
+from grader.web.request_queues import arrival
 from grader.web.site import course_site
 
 views = Blueprint("sets", __name__, url_prefix="/sets")
@@ -34,12 +34,12 @@ views = Blueprint("sets", __name__, url_prefix="/sets")
 
 def open_set(name: str) -> ProblemSet:
     """A set that students may see. One that has not opened is as good as missing."""
-    return course_site().shelf.sets().open.get(name) or abort(404)
+    return course_site().set_cache.sets().open.get(name) or abort(404)
 
 
-def own_work(name: str) -> Work:
+def own_work(name: str) -> StudentProgress:
     """The signed-in student's work on a set."""
-    return open_work(course_site().course, open_set(name), student())
+    return load_progress(course_site().course, open_set(name), student())
 
 
 @views.get("")
@@ -48,7 +48,7 @@ def index() -> str:
     here = course_site()
     rows = [
         (each, grade, _credit(each, grade))
-        for each in here.shelf.sets().open.values()
+        for each in here.set_cache.sets().open.values()
         for grade in class_grades(here.course, each, [student()])
     ]
     return render("sets.html", rows=rows)
@@ -127,7 +127,7 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
     return redirect(url_for("sets.problem", name=name, item=item, _anchor=f"marks-{first}"), 303)
 
 
-def _show(work: Work, page: list[str], form: Form) -> str:
+def _show(work: StudentProgress, page: list[str], form: Form) -> str:
     pages, trial = _pages(work), _check(work, page)
     place = pages.index(page)
     answered = {id: number for id, number in work.latest.items() if id in page}
@@ -146,7 +146,7 @@ def _show(work: Work, page: list[str], form: Form) -> str:
     )
 
 
-def _pages(work: Work) -> list[list[str]]:
+def _pages(work: StudentProgress) -> list[list[str]]:
     """The items of each page, in order."""
     pages: dict[str | None, list[str]] = {}
     for item in work.problem_set.items:
@@ -154,20 +154,20 @@ def _pages(work: Work) -> list[list[str]]:
     return list(pages.values())
 
 
-def _code_parts(work: Work, page: list[str]) -> list[Code]:
+def _code_parts(work: StudentProgress, page: list[str]) -> list[Code]:
     return [p for id in page for p in work.issued.problems[id].parts if isinstance(p, Code)]
 
 
-def _answers(work: Work, page: list[str]) -> list[Answer]:
+def _answers(work: StudentProgress, page: list[str]) -> list[Answer]:
     return [answer for id in page for answer in work.grade.record.answers.get(id, ())]
 
 
-def _check(work: Work, page: list[str]) -> Trial | None:
+def _check(work: StudentProgress, page: list[str]) -> TestRun | None:
     trial = course_site().pool.trial(student().pk, work.problem_set.id)
     return trial if _code_parts(work, page) else None
 
 
-def _last_form(work: Work, page: list[str]) -> Form:
+def _last_form(work: StudentProgress, page: list[str]) -> Form:
     """The form as the student last left it with us."""
     last = max(_answers(work, page), key=lambda answer: answer.pk, default=None)
     if not (parts := _code_parts(work, page)):

@@ -6,10 +6,10 @@ from flask import current_app
 
 from exercises.library import Library
 from exercises.text import Language
+from grader.course.autograding.background import BackgroundMarker
 from grader.course.course import Course
-from grader.course.pool import MarkingPool
-from grader.course.practice_log import Learner
-from grader.course.shelf import Shelf
+from grader.course.practice.store import Learner
+from grader.course.problem_sets.cache import ProblemSetCache
 from grader.web.limits import Rate
 
 
@@ -18,13 +18,13 @@ class Site:
     """All that practice needs."""
 
     language: Language
-    pool: MarkingPool
+    pool: BackgroundMarker
     practice: Library
     """The kinds and questions that may be practised."""
 
 
 @dataclass(frozen=True)
-class LoneSite(Site):
+class PracticeSite(Site):
     """One learner's own practice, with no course."""
 
     learner: Learner
@@ -35,7 +35,7 @@ class CourseSite(Site):
     """A course's site."""
 
     course: Course
-    shelf: Shelf
+    set_cache: ProblemSetCache
     sending: Rate
     reading: Rate
 

@@ -10,16 +10,16 @@ from exercises.quiz.bank import REVIEW
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
 from exercises.text import Text
-from grader.course.practice import STREAK, TRIES, next_problem, progress
-from grader.course.practice_log import Learner, record, tries
-from grader.course.practice_topics import SEEDS, Exercise, pose, quiz_topics, topics
+from grader.course.practice.scheduler import STREAK, TRIES, next_problem, progress
+from grader.course.practice.store import Learner, record, tries
+from grader.course.practice.topics import SEEDS, Exercise, pose, quiz_topics, topics
 from grader.marking.typed import mark_typed
 from grader.translation import translator
 from grader.web.access import student
 from grader.web.errors import Denied, for_student
 from grader.web.forms import Form, filled_form, posted_code, posted_form
 from grader.web.pages import language, render
-from grader.web.site import CourseSite, LoneSite, course_site, site
+from grader.web.site import CourseSite, PracticeSite, course_site, site
 
 _ = translator("web")
 
@@ -164,14 +164,14 @@ def _quiz(seed: int) -> list[Exercise]:
 
 def _learner() -> Learner:
     here = site()
-    if isinstance(here, LoneSite):
+    if isinstance(here, PracticeSite):
         return here.learner
     return Learner(course_site().course, student().pk)
 
 
 def _held_back() -> set[str]:
     here = site()
-    return here.shelf.sets().unreleased_topics if isinstance(here, CourseSite) else set()
+    return here.set_cache.sets().unreleased_topics if isinstance(here, CourseSite) else set()
 
 
 def _in_a_set() -> Denied:

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from sqlalchemy import MetaData
 
 from grader.course.course import Course
-from grader.course.practice_log import Learner, record
-from grader.course.roster import find_student
+from grader.course.people.roster import find_student
+from grader.course.practice.store import Learner, record
 from grader.marking.marks import PartMark
 from tests.courses import make_course, write
 

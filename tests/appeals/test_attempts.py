@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 from grader import __version__
-from grader.course.appeal import appeal_record, write_files
+from grader.course.adjustments.history import load_history, write_files
 from grader.course.course import Course, user_name
-from grader.course.roster import find_student
-from grader.course.sets import load_set
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.loading import load_set
 from tests.appeals.courses import TRUE_SHARE, WRITTEN, course_with_a_wrong_key, mend_kind, written
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course
 
@@ -77,7 +77,7 @@ def test_the_files_come_back_byte_for_byte(tmp_path):
 
 def test_no_file_name_escapes_its_folder_or_hides_another(tmp_path):
     with Course(make_course(tmp_path).folder) as course:
-        appeal = appeal_record(course, load_set(course, "hw1"), find_student(course, "001"))
+        appeal = load_history(course, load_set(course, "hw1"), find_student(course, "001"))
     names = ["../../x.py", "/x.py", "a/x.py", "a_x.py", "A_X.py", "..", "", "x" * 500]
     paths = write_files(
         replace(appeal, files={1: {n: n.encode() for n in names}}), tmp_path / "out"

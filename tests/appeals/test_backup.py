@@ -11,7 +11,7 @@ from sqlalchemy import text
 
 from db import database
 from grader.cli.main import treegrade
-from grader.course import backup as backing_up
+from grader.course.maintenance import backup as backing_up
 from tests.appeals.courses import (
     WRITTEN,
     course_with_a_wrong_key,

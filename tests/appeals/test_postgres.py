@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import create_engine, inspect, make_url, text
 
-from grader.course.settings import read_settings
+from grader.course.config import read_config
 from tests.appeals.courses import (
     TRUE_SHARE,
     WRITTEN,
@@ -52,7 +52,7 @@ def test_a_course_moves_to_postgresql_is_put_right_there_and_moves_back(course, 
     assert len(there.json("attempts", "hw1", "--student", "001")["decisions"]) == 1
 
     back = moved(there, "back")
-    assert read_settings(back.folder).database is None
+    assert read_config(back.folder).database is None
     assert (back.folder / "course.db").exists()
     assert every_row(back) == every_row(there)
     assert [row[0] for row in every_row(back)["students"]] == [1, 4]

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.course import regrade as regrading
+from grader.course.adjustments import regrade as regrading
 from grader.marking import job
 from grader.marking.marks import PartMark
 from tests.appeals.courses import (

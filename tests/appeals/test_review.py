@@ -6,9 +6,9 @@ import time
 import pytest
 
 from exercises.refusal import Refusal
+from grader.course.adjustments.manual_grading import grading_queues, mark_written
 from grader.course.course import Course
-from grader.course.review import mark_written, review_queue
-from grader.course.sets import load_set
+from grader.course.problem_sets.loading import load_set
 from tests.appeals.courses import WRITTEN, written
 from tests.courses import GAIN, RIGHT, make_course
 
@@ -101,7 +101,7 @@ def test_a_caller_names_the_author_and_cannot_mark_what_is_not_written(course):
         hw1 = load_set(opened, "hw1")
         assert mark_written(opened, hw1, "gain", range(100), 0) == 0
         assert mark_written(opened, hw1, "answer", range(100), 1, author="Assistant") == 5
-        assert review_queue(opened, hw1) == []
+        assert grading_queues(opened, hw1) == []
         with pytest.raises(Refusal):
             mark_written(opened, hw1, "answer", [1], float("nan"))
     assert "Assistant: 100%" in course.run("attempts", "hw1", "--student", "001").stdout

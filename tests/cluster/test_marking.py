@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 
 from exercises.refusal import Refusal
-from grader.course import cluster
-from grader.course.cluster import cluster_markers
+from grader.course.autograding import dask_executor as cluster
+from grader.course.autograding.dask_executor import cluster_runner
+from grader.course.autograding.jobs import load_jobs
 from grader.course.course import Course
-from grader.course.marking import load_jobs
 from tests.cluster.clusters import NO_SANDBOX, OLD_VERSION
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for
 from tests.web.sites import serving
@@ -68,11 +68,11 @@ def test_a_worker_killed_in_a_batch_changes_no_mark(dask, tmp_path):
 
 def test_unfit_workers_that_join_later_are_named_and_get_no_work(dask, tmp_path, caplog):
     dask.start_workers("first")
-    with cluster_markers(dask.address, confined=True) as markers:
+    with cluster_runner(dask.address, confined=True) as runner:
         dask.start_workers("stale", setup=OLD_VERSION)
         dask.start_workers("open", setup=NO_SANDBOX)
         wait_for(lambda: "Worker stale" in caplog.text and "Worker open" in caplog.text)
-        futures = [markers.executor.submit(os.getpid) for _ in range(30)]
+        futures = [runner.executor.submit(os.getpid) for _ in range(30)]
         assert {future.result(60) for future in futures} == {dask.pid("first")}
 
 
@@ -109,16 +109,16 @@ def test_marking_resumes_when_the_scheduler_is_started_again(dask, tmp_path, mon
     small = make_course(tmp_path, CODE)
     small.submit(ENTROPY, name="solution.py")
     dask.start_workers("before")
-    with Course(small.folder) as course, cluster_markers(dask.address, confined=True) as markers:
+    with Course(small.folder) as course, cluster_runner(dask.address, confined=True) as runner:
         dask.kill("scheduler", "before")
         with monkeypatch.context() as briefly:
             briefly.setattr(cluster, "PATIENCE_SECONDS", 4)  # Dask's client gives up sooner
             with pytest.raises(Refusal, match="has lost its scheduler"):
-                markers.collect(markers.start(load_jobs(course)))
+                runner.collect(runner.start(load_jobs(course)))
         monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 120)
         dask.start_scheduler()
         dask.start_workers("after")
-        (marked,) = markers.collect(markers.start(load_jobs(course)))
+        (marked,) = runner.collect(runner.start(load_jobs(course)))
     assert (marked.state, marked.credit) == ("settled", 1)
 
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from grader import __version__
-from grader.course import cluster
+from grader.course.autograding import dask_executor as cluster
 from tests.cluster.clusters import NO_PANDAS, NO_SANDBOX, NOT_INSTALLED, OLD_VERSION, Dask
 from tests.courses import CODE, ENTROPY, make_course
 

@@ -6,7 +6,7 @@ from exercises.kinds.code import KIND
 from exercises.problem import recipe
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.pools import draw_pools
-from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.marker import CodeItem, mark_code
 from grader.sandbox.limits import Limits
 from grader.sandbox.runner import why_no_sandbox
 
@@ -33,7 +33,7 @@ def part_of(task, **options):
 def asked(task, **options):
     part = part_of(task, **options)
     is_default = options.keys() <= {"function", "forbid"} and task in TASKS
-    return Asked(part, frozen(task) if is_default else _frozen(part.spec, repr(part.spec)))
+    return CodeItem(part, frozen(task) if is_default else _frozen(part.spec, repr(part.spec)))
 
 
 def mark(files, items, limits=LIMITS):

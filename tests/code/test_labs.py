@@ -13,9 +13,9 @@ import pytest
 from nbclient import NotebookClient
 
 from exercises.kinds import code as code_kind
-from grader.course.code_items import code_items
 from grader.course.course import Course
-from grader.course.sets import load_set
+from grader.course.problem_sets.code_items import code_items
+from grader.course.problem_sets.loading import load_set
 from grader.sandbox import runner
 from tests.code.labs import ON_FRAMES, SOLUTIONS
 from tests.courses import ENTROPY, make_course, write

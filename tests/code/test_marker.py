@@ -6,7 +6,7 @@ import pytest
 
 from exercises.tasks.catalogue import TASKS
 from exercises.tasks.starter import starter
-from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.marker import CodeItem, mark_code
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.runner import Sandbox
@@ -14,7 +14,7 @@ from tests.code.marking import LIMITS, confined, frozen, mark, mark_one
 from tests.commands import need
 
 GINI = TASKS["gini"].part()
-POOLS = Asked(GINI, frozen("gini")).pools
+POOLS = CodeItem(GINI, frozen("gini")).pools
 EVERY_TASK = {name: name for name in TASKS}
 
 
@@ -97,7 +97,7 @@ def test_feedback_shows_only_the_start_of_much_printing():
 def test_the_free_check_uses_public_cases_alone():
     code = GINI.answer.en.replace("    return", "    assert total < 10\n    return")
     files = {"a.py": f"{code}\ndef entropy(counts): return gini(counts)".encode()}
-    asked = [Asked(GINI), Asked(TASKS["entropy"].part())]
+    asked = [CodeItem(GINI), CodeItem(TASKS["entropy"].part())]
     gini, entropy = mark_code(asked, files, LIMITS, confined=confined(), public_only=True)
     assert gini.verdict == "correct"
     assert entropy.mistakes == ("gini-for-entropy",)
@@ -127,7 +127,7 @@ def test_an_odd_return_is_wrong_and_can_be_stored(task, value):
 def test_an_item_may_forbid_more_or_less():
     code = b"import numpy as np\ndef gini(c): return 1 - np.sum(np.square(c)) / sum(c) ** 2"
     parts = [TASKS["gini"].part(forbid=names) for names in (("numpy",), ())]
-    asked = [Asked(part, frozen("gini")) for part in parts]
+    asked = [CodeItem(part, frozen("gini")) for part in parts]
     strict, free = mark_code(asked, {"a.py": code}, LIMITS, confined=confined())
     assert (strict.verdict, free.verdict) == ("wrong", "correct")
     assert "forbids numpy" in strict.note.en

@@ -1,13 +1,13 @@
 import pytest
 
 from exercises.refusal import Refusal
+from grader.course.autograding.executors import JobRunner
+from grader.course.autograding.jobs import load_jobs, mark_jobs, mark_pending, pending_attempts
 from grader.course.course import Course
-from grader.course.deliveries import Delivery
-from grader.course.intake import accept_one
-from grader.course.marking import load_jobs, mark_jobs, mark_pending, pending_attempts
-from grader.course.roster import find_student
-from grader.course.sets import load_set
-from grader.course.workers import Markers
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.loading import load_set
+from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.storing import accept_one
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
 from tests.courses import CODE, ENTROPY, GAIN, PARENT_ONLY, RIGHT, UNWEIGHTED, make_course, write
 from tests.lms.files import zipped
@@ -136,14 +136,14 @@ def test_a_class_tables_rows_are_attempts_that_earn_what_a_sheet_would(tmp_path)
 def test_an_accepted_attempt_is_pending_work_and_is_marked_once(tmp_path):
     small = make_course(tmp_path)
     with Course(small.folder) as course:
-        hw1, student, markers = load_set(course, "hw1"), find_student(course, "001"), Markers()
+        hw1, student, runner = load_set(course, "hw1"), find_student(course, "001"), JobRunner()
         with pytest.raises(Refusal, match="no part nope"):
-            accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"nope": "1"}}), markers)
-        accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"child2": "1"}}), markers)
+            accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"nope": "1"}}), runner)
+        accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"child2": "1"}}), runner)
         assert small.standing() == (None, 1, True)
         rivals = load_jobs(course)
-        assert len(list(mark_pending(course, pending_attempts(course), markers))) == 1
-        mark_jobs(course, rivals, markers)
+        assert len(list(mark_pending(course, pending_attempts(course), runner))) == 1
+        mark_jobs(course, rivals, runner)
         assert pending_attempts(course) == []
     assert (small.standing(), small.count("marks")) == ((1, 1, False), 1)
 

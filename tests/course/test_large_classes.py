@@ -1,7 +1,7 @@
 import os
 import shutil
 
-from grader.course import handouts
+from grader.course.handouts import folders as handouts
 from tests.courses import CODE, GAIN, make_course
 
 

@@ -12,13 +12,13 @@ import pytest
 from sqlalchemy import Engine, event
 
 from exercises.refusal import Refusal
+from grader.course.autograding.executors import JobRunner, local_runner
+from grader.course.autograding.jobs import load_jobs
 from grader.course.course import Course
-from grader.course.deliveries import Delivery
-from grader.course.marking import load_jobs
-from grader.course.roster import find_student
-from grader.course.sets import load_set
-from grader.course.submission import submit
-from grader.course.workers import Markers, local_markers
+from grader.course.people.roster import find_student
+from grader.course.problem_sets.loading import load_set
+from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.submit import submit
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course, wait_for
 
 MIXED = GAIN + CODE + '[[item]]\nid = "q2"\nkind = "gini"\n'
@@ -85,9 +85,9 @@ def test_workers_die_with_their_batch_and_the_next_run_marks_its_code(tmp_path):
 def test_a_dead_worker_blames_nobody(tmp_path):
     small = make_course(tmp_path)
     small.submit(RIGHT)
-    with Course(small.folder) as course, local_markers(1, code=False, confined=True) as markers:
-        markers.executor.submit(os._exit, 1)
-        (marked,) = markers.collect(markers.start(load_jobs(course)))
+    with Course(small.folder) as course, local_runner(1, code=False, confined=True) as runner:
+        runner.executor.submit(os._exit, 1)
+        (marked,) = runner.collect(runner.start(load_jobs(course)))
     assert (marked.state, marked.credit) == ("settled", 1)
 
 
@@ -100,7 +100,7 @@ def test_parallel_submissions_cannot_pass_the_limit(tmp_path):
             hw1, student = load_set(course, "hw1"), find_student(course, "001")
             start.wait()
             try:
-                submit(course, hw1, Delivery(student, "submit", sheet), Markers())
+                submit(course, hw1, Delivery(student, "submit", sheet), JobRunner())
             except Refusal as refusal:
                 return "limit is reached" in str(refusal)
             return None

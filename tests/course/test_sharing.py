@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import text
 
+from grader.course.autograding.jobs import pending_attempts
 from grader.course.course import Course
-from grader.course.marking import pending_attempts
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for
 from tests.web.sites import Visitor, serving
 

@@ -1,7 +1,7 @@
 import pytest
 
 from exercises.refusal import Refusal
-from grader.course.set_files import Spec, read_set_file, read_spec
+from grader.course.problem_sets.set_files import ItemSpec, read_set_file, read_spec
 from tests.problems import LIBRARY
 
 
@@ -27,4 +27,4 @@ def test_letter_case_in_a_fixed_word_makes_no_difference(tmp_path):
     path.write_text('keep = "Last"\n[[item]]\nid = "q1"\nkind = "GAIN"\ncriterion = "Gini"')
     top, (item,) = read_set_file(path)
     assert top.keep == "last"
-    assert read_spec(item, path, LIBRARY) == Spec("gain", {"criterion": "gini"}, None)
+    assert read_spec(item, path, LIBRARY) == ItemSpec("gain", {"criterion": "gini"}, None)

@@ -5,7 +5,7 @@ from functools import cache
 from exercises.parts import Choice, Option, Threshold
 from exercises.problem import Problem
 from exercises.text import Text
-from grader.export.bank import Bank, Group
+from grader.export.bank import Bank, ItemVariants
 from grader.marking.results import remarks
 from grader.marking.typed import mark_typed
 from tests.problems import LIBRARY, drawn, pinned
@@ -16,7 +16,9 @@ EVERY_KIND += '[[item]]\nid = "written"\nkind = "review"\nform = "written"\n'
 
 
 def bank_of(title="Quiz", **problems):
-    return Bank("hw1", title, tuple(Group(id, 2, tuple(own)) for id, own in problems.items()))
+    return Bank(
+        "hw1", title, tuple(ItemVariants(id, 2, tuple(own)) for id, own in problems.items())
+    )
 
 
 def with_parts(*parts):

@@ -15,8 +15,8 @@ from openpyxl import load_workbook
 
 from exercises.text import LANGUAGES
 from grader.course.course import Course
-from grader.course.papers import unnamed_papers
-from grader.course.sets import load_set
+from grader.course.problem_sets.loading import load_set
+from grader.course.problem_sets.variants import unnamed_papers
 from tests.commands import need_pdf
 from tests.courses import SmallCourse, make_course, write
 from tests.export.sets import EVERY_KIND
@@ -191,7 +191,7 @@ def test_without_the_extra_it_names_the_install_command_and_issues_nothing(tmp_p
 
 def printed(body):
     """One page of HTML through the press."""
-    from grader.export.press import print_batch
+    from grader.export.pdf_worker import print_batch
     from grader.export.typesetting import make_forme
 
     css = "@page { size: 500px 200px; margin: 20px } body { font: 40px sans-serif }"

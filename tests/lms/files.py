@@ -5,7 +5,7 @@ import zipfile
 
 from openpyxl import Workbook
 
-from grader.lms.values import Student
+from grader.lms.models import Student
 
 ONE = Student("00123", "Student One", "one@example.edu", "101")
 TWO = Student("00124", "Estudante Três Ações", "two@example.edu")

@@ -4,7 +4,7 @@ import pytest
 
 from exercises.refusal import Refusal
 from grader.lms.enrolment import merge_roster
-from grader.lms.values import RosterChanges, Student
+from grader.lms.models import RosterChanges, Student
 from tests.lms.files import CLASS, ONE, TWIN_A, TWIN_B
 
 BY_EMAIL = Student("one@example.edu", "Student One", "one@example.edu")

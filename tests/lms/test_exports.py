@@ -8,16 +8,16 @@ import pytest
 from exercises.refusal import Refusal
 from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
 from grader.lms.gradebooks import UNSCALED, gradebook, read_maximum
+from grader.lms.models import GradeRow, Student
 from grader.lms.moodle import fill_worksheet, moodle_gradebook, write_feedback_zip
 from grader.lms.tables import csv_text
-from grader.lms.values import Grade, Student
 from tests.lms.files import CANVAS, CLASS, ONE, TWIN_A, TWIN_B, TWO, WORKSHEETS, save
 
 GRADES = [
-    Grade(ONE, 2, 3, breakdown={"q1": 2, "q2": None}),
-    Grade(TWO, 1, 3, provisional=True, breakdown={"q1": 1, "q2": 0}),
-    Grade(TWIN_A, 0, 3, pending=True),
-    Grade(TWIN_B, None, 3),
+    GradeRow(ONE, 2, 3, breakdown={"q1": 2, "q2": None}),
+    GradeRow(TWO, 1, 3, provisional=True, breakdown={"q1": 1, "q2": 0}),
+    GradeRow(TWIN_A, 0, 3, pending=True),
+    GradeRow(TWIN_B, None, 3),
 ]
 
 
@@ -82,7 +82,7 @@ def test_moodles_import_uses_a_key_that_everyone_has():
     rows = parse(csv_text(moodle_gradebook(GRADES, "Lista 1")))
     assert rows[:2] == [["email", "Lista 1"], ["one@example.edu", "2"]]
     assert len(rows) == 4
-    no_email = Grade(Student("7", "Student 07"), 1.5, 3)
+    no_email = GradeRow(Student("7", "Student 07"), 1.5, 3)
     assert moodle_gradebook([GRADES[0], no_email], "L").rows == [
         ["idnumber", "L"],
         ["00123", 2],

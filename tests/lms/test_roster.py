@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exercises.refusal import Refusal
+from grader.lms.models import Student
 from grader.lms.roster import read_roster
-from grader.lms.values import Student
 from tests.lms.files import CANVAS, ONE, WORKSHEETS, save, workbook
 
 NUMBERED = Student("00123", "Student One", "one@example.edu")

@@ -9,8 +9,8 @@ from exercises.refusal import Refusal
 from grader.lms import limits
 from grader.lms.archives import unpack
 from grader.lms.layouts import plain_text
+from grader.lms.models import ImportIssue, Student, StudentFiles
 from grader.lms.submissions import open_download
-from grader.lms.values import Attention, Student, Submission
 from tests.lms.files import CLASS, WORKSHEETS, save, zipped
 
 
@@ -22,8 +22,8 @@ def stated_student(name, data):
 def read_path(path, students=CLASS, **options):
     with open_download(path, students, identify=stated_student, **options) as download:
         entries = list(download.entries)
-    submissions = {each.student: each for each in entries if isinstance(each, Submission)}
-    return submissions, {each.path: each for each in entries if isinstance(each, Attention)}
+    submissions = {each.student: each for each in entries if isinstance(each, StudentFiles)}
+    return submissions, {each.path: each for each in entries if isinstance(each, ImportIssue)}
 
 
 @pytest.fixture(params=["zip", "folder"])

@@ -9,8 +9,8 @@ from openpyxl import Workbook, load_workbook
 
 from exercises.refusal import Refusal
 from grader.lms import limits
+from grader.lms.models import ExportTable
 from grader.lms.tables import csv_text, read_table, write_table
-from grader.lms.values import Export
 from tests.lms.files import save, workbook, zipped
 
 
@@ -80,7 +80,7 @@ def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
         read_table(save(tmp_path, workbook([["a", "b"], [1, 2]])))
 
 
-AWKWARD = Export([["id", "a", "b"], ["00123", 0.0, None], ["=1+1", "@x", "-2+3"]])
+AWKWARD = ExportTable([["id", "a", "b"], ["00123", 0.0, None], ["=1+1", "@x", "-2+3"]])
 
 
 def test_csv_keeps_missing_apart_from_zero_and_holds_no_formula():

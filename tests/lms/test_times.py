@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exercises.refusal import Refusal
-from grader.lms.tables import Row, Table
+from grader.lms.tables import Row, Spreadsheet
 from grader.lms.times import read_times
 
 
 def read(*texts, portuguese=False):
-    table = Table("t.csv", ("time",), tuple(Row(n, (t,)) for n, t in enumerate(texts, start=2)))
+    table = Spreadsheet(
+        "t.csv", ("time",), tuple(Row(n, (t,)) for n, t in enumerate(texts, start=2))
+    )
     return [time.isoformat() for time in read_times(table, 0, portuguese=portuguese).values()]
 
 

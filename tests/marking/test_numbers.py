@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from exercises.mistakes import MISTAKES
 from exercises.stored_parts import dump_parts, load_parts
 from grader.marking.marks import Unreadable, credit
-from grader.marking.numerals import read_numeral, read_result
+from grader.marking.parse_number import read_numeral, read_result
 from grader.marking.results import message
 from grader.marking.typed import mark_typed
 from tests.problems import drawn, marks, pinned, verdicts

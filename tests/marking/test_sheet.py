@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.decoding import decode
-from grader.marking.sheet import MAX_SHEET, Header, read_header, read_sheet
-from grader.render.paper import Paper, Question
-from grader.render.starters import answer_sheet
+from grader.marking.parse_sheet import MAX_SHEET, Header, read_header, read_sheet
+from grader.render.answer_sheet import answer_sheet
+from grader.render.paper import Paper, PaperItem
 from tests.problems import LIBRARY, drawn, pinned
 
 ITEMS = {
@@ -89,7 +89,7 @@ def test_an_untouched_starter_holds_no_answer(lang):
     problems = {kind: drawn(kind) for kind in LIBRARY.kinds} | {
         "w": drawn("review", form="written")
     }
-    questions = tuple(Question(id, 1, problem) for id, problem in problems.items())
+    questions = tuple(PaperItem(id, 1, problem) for id, problem in problems.items())
     text = answer_sheet(Paper("hw1", "Lista 1", questions[::-1], "00123"), lang)
     sheet = read_sheet(text, {id: problem.parts for id, problem in problems.items()})
     assert (sheet.typed, sheet.faults) == ({}, [])

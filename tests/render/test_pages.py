@@ -7,14 +7,14 @@ from grader.marking.marks import credit
 from grader.marking.results import ItemResult, Result
 from grader.marking.typed import mark_typed
 from grader.render.pages import feedback_page, problem_page
-from grader.render.paper import Paper, Question
+from grader.render.paper import Paper, PaperItem
 from tests.problems import LIBRARY, drawn, pinned
 
 CHAPTER = pinned("gain", children=[[6, 2], [3, 3]])
 
 
 def paper(*problems, name="Student 01"):
-    questions = tuple(Question(f"q{k}", 2, problem) for k, problem in enumerate(problems, 1))
+    questions = tuple(PaperItem(f"q{k}", 2, problem) for k, problem in enumerate(problems, 1))
     return Paper("hw1", "Lista 1", questions, "00123", name)
 
 

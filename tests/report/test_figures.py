@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from grader.course.figures import spread
+from grader.course.reports.item_statistics import spread
 from tests.courses import GAIN, PARENT_ONLY, RIGHT, UNWEIGHTED, make_course
 
 THREE_ITEMS = GAIN + "".join(

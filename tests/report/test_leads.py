@@ -4,10 +4,10 @@ import pytest
 
 from exercises.parts import Number
 from exercises.text import Text
-from grader.course import leads
-from grader.course.leads import LeadFinder, numbers_needed
+from grader.course.reports import similarity as leads
+from grader.course.reports.similarity import CopyFinder, numbers_needed
 from grader.marking.typed import mark_typed
-from grader.render.findings import Person
+from grader.render.report_data import Person
 from tests.courses import GAIN, make_course, write
 
 DRAWN = "".join(f'[[item]]\nid = "q{n}"\nkind = "gain"\n' for n in (1, 2, 3))
@@ -62,28 +62,28 @@ def test_pinned_items_never_count(tmp_path):
     ],
 )
 def test_every_typed_number_must_fit_and_there_must_be_enough(typed, found):
-    finder = LeadFinder()
+    finder = CopyFinder()
     add(finder, "source", KEYS)
     add(finder, "sheet", OTHER, typed)
     assert pairs(finder) == [("sheet", "source")] * found
 
 
 def test_a_classmates_mistaken_sheet_can_be_copied_too():
-    finder, mistaken = LeadFinder(), [key * 0.301 for key in KEYS]
+    finder, mistaken = CopyFinder(), [key * 0.301 for key in KEYS]
     add(finder, "source", KEYS, mistaken, wrong=mistaken)
     add(finder, "sheet", OTHER, mistaken)
     assert pairs(finder) == [("sheet", "source")]
 
 
 def test_numbers_that_a_students_own_mistake_explains_are_no_lead():
-    finder = LeadFinder()
+    finder = CopyFinder()
     add(finder, "source", KEYS)
     add(finder, "sheet", OTHER, KEYS, wrong=KEYS)
     assert pairs(finder) == []
 
 
 def test_one_value_typed_everywhere_is_no_lead():
-    finder = LeadFinder()
+    finder = CopyFinder()
     add(finder, "source", [1.0] * 5)
     add(finder, "sheet", OTHER, [1.0] * 5)
     assert pairs(finder) == []
@@ -91,7 +91,7 @@ def test_one_value_typed_everywhere_is_no_lead():
 
 @pytest.mark.parametrize(("holders", "expected"), [(2, [("sheet", "0", "1")]), (4, [])])
 def test_a_variant_that_many_hold_points_at_nobody(holders, expected):
-    finder = LeadFinder()
+    finder = CopyFinder()
     for number in range(holders):
         add(finder, str(number), KEYS)
     add(finder, "sheet", OTHER, KEYS)
@@ -104,7 +104,7 @@ def test_a_larger_class_needs_more_numbers():
 
 
 def test_among_many_wrong_sheets_only_the_copy_is_found_and_few_are_compared(monkeypatch):
-    dice, finder, compared = Random(1), LeadFinder(), []
+    dice, finder, compared = Random(1), CopyFinder(), []
     for number in range(1_500):
         keys, typed = ([dice.uniform(0.5, 1) for _ in range(5)] for _ in range(2))
         add(finder, str(number), keys, typed)

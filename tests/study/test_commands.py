@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 from exercises.library import load_library
-from grader.course.practice import next_problem
-from grader.course.practice_log import lone_learner, tries
-from grader.course.practice_topics import SEEDS, pose, quiz_topics
+from grader.course.practice.scheduler import next_problem
+from grader.course.practice.store import lone_learner, tries
+from grader.course.practice.topics import SEEDS, pose, quiz_topics
 from tests.commands import COMMAND, run
 
 LIBRARY = load_library()

@@ -11,8 +11,8 @@ from exercises.parts import Written
 from exercises.problem import recipe, solve
 from exercises.quiz.bank import load_bank
 from exercises.refusal import Refusal
-from grader.render.plain import problem_text
 from grader.render.problems import block
+from grader.render.terminal import problem_text
 from tests.commands import run
 
 DOC = (Path(__file__).parents[2] / "docs" / "quiz.md").read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from exercises.library import load_library
 from exercises.problem import recipe, solve
 from exercises.text import LANGUAGES
 from grader.render.formulas import mathml
-from grader.render.plain import html_text, keyed_text, problem_text
+from grader.render.terminal import html_text, keyed_text, problem_text
 from tests.trees.problems import TENNIS, TENNIS_RULES
 
 LIBRARY = load_library()

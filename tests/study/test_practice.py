@@ -6,10 +6,10 @@ import pytest
 
 from exercises.library import load_library
 from grader.course.course import Course
-from grader.course.practice import next_problem, progress
-from grader.course.practice_log import Learner, lone_learner, record, tries
-from grader.course.practice_topics import pose, topics
-from grader.course.roster import load_students
+from grader.course.people.roster import load_students
+from grader.course.practice.scheduler import next_problem, progress
+from grader.course.practice.store import Learner, lone_learner, record, tries
+from grader.course.practice.topics import pose, topics
 from grader.marking.typed import mark_typed
 from tests.commands import run, run_json
 

@@ -6,7 +6,7 @@ import pytest
 
 from exercises.refusal import Refusal
 from exercises.text import LANGUAGES
-from grader.marking.sheet import read_sheet
+from grader.marking.parse_sheet import read_sheet
 from grader.render.problems import block
 from reference import information_gain
 from tests.trees.problems import AGES, LIBRARY, TENNIS, TENNIS_RULES, drawn, marks, pinned

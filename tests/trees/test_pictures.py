@@ -7,7 +7,7 @@ from exercises.text import LANGUAGES
 from grader.marking.results import ItemResult, Result
 from grader.render.environment import environment
 from grader.render.pages import feedback_page
-from grader.render.paper import Paper, Question
+from grader.render.paper import Paper, PaperItem
 from grader.render.trees import lay_out
 from tests.trees.problems import LIBRARY, TENNIS, mark, marks, pinned
 
@@ -56,7 +56,7 @@ def test_long_names_neither_overlap_nor_leave_the_picture():
 def test_feedback_shows_the_gains_only_once_released(released):
     problem = pinned("tree", TENNIS)
     item = ItemResult("q1", 0.6, 1, problem.parts, tuple(marks(problem, tree=STUMP).values()))
-    paper = Paper("hw1", "Set 1", (Question("q1", 1, problem),), "00123", "Student 01")
+    paper = Paper("hw1", "Set 1", (PaperItem("q1", 1, problem),), "00123", "Student 01")
     page = feedback_page(paper, Result("00123", "hw1", (item,), released), LIBRARY, "en")
     assert "with a cross on the first node" in page
     assert ("0.971" in page) == released

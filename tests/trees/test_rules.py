@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exercises.text import LANGUAGES, fold
-from grader.marking.sheet import read_sheet
+from grader.marking.parse_sheet import read_sheet
 from tests.trees.problems import AGES, TENNIS, TENNIS_RULES, drawn, mark, marks, pinned
 
 TENNIS_TREE = pinned("tree", TENNIS)

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from grader.course.autograding.background import BackgroundMarker
+from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
-from grader.course.pool import MarkingPool
-from grader.course.workers import Markers
 from grader.web.app import course_app
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES
 from tests.courses import CODE, GAIN, RIGHT, make_course
@@ -73,7 +73,7 @@ def ask(visitor, route):
 def test_the_table_of_routes_leaves_none_out(tmp_path):
     with (
         Course(make_course(tmp_path).folder) as course,
-        MarkingPool(Markers(confined=False), course.limits) as pool,
+        BackgroundMarker(JobRunner(confined=False), course.limits) as pool,
     ):
         rules = course_app(course, pool, "en").url_map
     asked = [(method, urlsplit(path).path) for method, path in map(str.split, ROUTES)]

@@ -10,8 +10,8 @@ from http.client import HTTPConnection
 import pytest
 
 from db import models as db
-from grader.course.settings import now
-from grader.course.turns import Turns
+from grader.course.autograding.fair_queue import FairQueue
+from grader.course.config import now
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
 from grader.web.client import multipart
 from tests.code.labs import ON_FRAMES
@@ -185,7 +185,7 @@ def test_submissions_that_wait_their_turn_hold_up_no_page_and_count_from_their_a
 
 
 def test_owners_take_turns():
-    turns, gate, done = Turns(1), threading.Event(), []
+    turns, gate, done = FairQueue(1), threading.Event(), []
     turns.add("a", 0, gate.wait)
     for chore in ("a1", "a2", "b1", "b2", "c1"):
         turns.add(chore[0], chore, lambda chore=chore: done.append(chore))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.course.practice_topics import pose, quiz_topics
+from grader.course.practice.topics import pose, quiz_topics
 from tests.commands import COMMAND, run
 from tests.courses import ENTROPY
 from tests.problems import LIBRARY

@@ -20,7 +20,7 @@ from exercises.tasks.wrong_methods import (
     zero_is_pure,
 )
 from grader.marking.code.exceptions import is_bad_logarithm
-from grader.marking.code.runs import Run, Trial
+from grader.marking.code.runs import CaseResult, Run
 
 
 def diagnose(run: Run) -> tuple[str, ...]:
@@ -57,8 +57,8 @@ def is_rounded(run: Run) -> bool:
     )
 
 
-def _of_own_task(trials: Sequence[Trial]) -> tuple[str, ...]:
-    def follows(trial: Trial, mistake: str) -> bool:
+def _of_own_task(trials: Sequence[CaseResult]) -> tuple[str, ...]:
+    def follows(trial: CaseResult, mistake: str) -> bool:
         results = trial.case.own.wrong if trial.case.own else {}
         if mistake not in results:
             return trial.failed
@@ -96,14 +96,14 @@ def _without_a_method(task: Task, run: Run) -> tuple[str, ...]:
     return ()
 
 
-def _tree_faults(misses: Sequence[Trial]) -> tuple[str, ...]:
+def _tree_faults(misses: Sequence[CaseResult]) -> tuple[str, ...]:
     grown = (miss for miss in misses if miss.answer is not None)
     return tuple(
         dict.fromkeys(f for m in grown for f in judge.tree_faults(m.case.key.right, m.answer))
     )
 
 
-def _best_explanations(ways: Iterable[Way], trials: Sequence[Trial]) -> tuple[str, ...]:
+def _best_explanations(ways: Iterable[Way], trials: Sequence[CaseResult]) -> tuple[str, ...]:
     found = [
         (*way.mistakes, *edges)
         for way in ways
@@ -113,14 +113,14 @@ def _best_explanations(ways: Iterable[Way], trials: Sequence[Trial]) -> tuple[st
     return tuple(dict.fromkeys(name for names in found if len(names) == fewest for name in names))
 
 
-def _defined(way: Way, trials: Sequence[Trial]) -> Sequence[Trial]:
+def _defined(way: Way, trials: Sequence[CaseResult]) -> Sequence[CaseResult]:
     """The trials on which this way gives a value: n − 1 is 0 for a child of one example."""
     if "sample-variance" not in way.mistakes:
         return trials
     return [trial for trial in trials if 1 not in map(len, trial.case.splits[0].children)]
 
 
-def _edge_mistakes(way: Way, trials: Sequence[Trial]) -> list[str] | None:
+def _edge_mistakes(way: Way, trials: Sequence[CaseResult]) -> list[str] | None:
     """What else it takes to explain the trials by this way, or None if nothing would."""
     strays = []
     for trial in trials:
@@ -142,13 +142,13 @@ def _edge_mistakes(way: Way, trials: Sequence[Trial]) -> list[str] | None:
     return list(needed)
 
 
-def _follows(trial: Trial, way: Way) -> bool:
+def _follows(trial: CaseResult, way: Way) -> bool:
     if trial.answer is None and not trial.failed:
         return False
     return trial.case.follows(way, trial.answer)
 
 
-def _excuses(trial: Trial, way: Way) -> Iterator[str]:
+def _excuses(trial: CaseResult, way: Way) -> Iterator[str]:
     """The edge-case mistakes that could account for this one trial."""
     case, task = trial.case, trial.case.task
     # Every search meets a zero count somewhere, so there the exception must speak for itself.
@@ -188,7 +188,7 @@ def _has_more_children(case: Case) -> bool:
 _ONLY_TWO = {"two-classes-only": _has_more_classes, "two-children-only": _has_more_children}
 
 
-def _fails_on(way: Way, some: Sequence[Trial], trials: Sequence[Trial]) -> bool:
+def _fails_on(way: Way, some: Sequence[CaseResult], trials: Sequence[CaseResult]) -> bool:
     """Whether these trials alone stray. A score must do so on most; a choice is often lucky."""
     follows = [_follows(trial, way) for trial in some if trial.case.edge in (None, "classes")]
     lucky = len(follows) / 2 if trials[0].case.task.is_score else len(follows) - 1

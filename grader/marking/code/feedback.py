@@ -23,7 +23,7 @@ from grader.marking.code.exceptions import (
     show_place,
 )
 from grader.marking.code.presence import renaming_advice, similar_name
-from grader.marking.code.runs import Run, Trial
+from grader.marking.code.runs import CaseResult, Run
 from grader.marking.marks import Failure, PartMark
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import (
@@ -112,7 +112,7 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
     )
 
 
-def _smallest_miss(public: Run) -> Trial | None:
+def _smallest_miss(public: Run) -> CaseResult | None:
     """The first miss, of the cases that the function is known to have reached."""
     reached = [trial for trial in public.trials if trial.outcome is not None]
     if public.place and len(reached) < len(public.trials):
@@ -120,7 +120,7 @@ def _smallest_miss(public: Run) -> Trial | None:
     return next((trial for trial in reached if not trial.right), None)
 
 
-def _show(part: Code, miss: Trial, public: Run) -> Iterator[Text]:
+def _show(part: Code, miss: CaseResult, public: Run) -> Iterator[Text]:
     case, outcome = miss.case, miss.outcome
     if isinstance(outcome, Forbidden):
         yield from show_place(outcome.place)
@@ -179,7 +179,7 @@ def _wanted(part: Code) -> Text:
     return _("The function must return one finite number, and nothing else.")
 
 
-def _left_out(part: Code, shown: Trial | None, loaded: Loaded) -> list[Text]:
+def _left_out(part: Code, shown: CaseResult | None, loaded: Loaded) -> list[Text]:
     """The skipped statements that matter: a later definition, or one of a name that is missed."""
     relevant = [problem for problem in loaded.problems if part.id in problem.functions]
     causes: Sequence[Outcome | LoadProblem | None] = [shown and shown.outcome]
@@ -236,7 +236,7 @@ def _failure(run: Run) -> Failure | None:
     return "bad-return" if miss.answer is None else None
 
 
-def _counterexample(miss: Trial) -> dict[str, Any]:
+def _counterexample(miss: CaseResult) -> dict[str, Any]:
     got = None
     if isinstance(miss.outcome, Returned):
         value = miss.outcome.value

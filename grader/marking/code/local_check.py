@@ -11,7 +11,7 @@ from exercises.refusal import Refusal
 from exercises.tasks.catalogue import TASKS, Entry
 from exercises.text import joined
 from grader.marking.code.feedback import mark_blank
-from grader.marking.code.marker import Asked, mark_code
+from grader.marking.code.marker import CodeItem, mark_code
 from grader.marking.code.presence import (
     absent_mark,
     code_text,
@@ -51,7 +51,7 @@ def read_files(paths: Sequence[Path]) -> LocalFiles:
 
 
 def mark_locally(
-    asked: Sequence[Asked], files: Mapping[str, bytes], limits: Limits, starter: str = ""
+    asked: Sequence[CodeItem], files: Mapping[str, bytes], limits: Limits, starter: str = ""
 ) -> list[PartMark]:
     """A mark for each part, as `submit` gives it. Code is confined where this machine can."""
     parts, code = [one.part for one in asked], code_text(files)
@@ -85,7 +85,7 @@ def check_tasks(entries: Iterable[Entry], files: LocalFiles) -> list[ItemResult]
     if set(states) == {"absent"}:  # as after `from mine import *`
         states = presence(parts, files.all)
     parts = [part for part, state in zip(parts, states, strict=True) if state != "absent"]
-    marks = mark_locally(list(map(Asked, parts)), files.all, Limits())
+    marks = mark_locally(list(map(CodeItem, parts)), files.all, Limits())
     return [
         _result(*_on_labels(part, mark, files.all))
         for part, mark in zip(parts, marks, strict=True)
@@ -117,7 +117,7 @@ def _on_labels(part: Code, mark: PartMark, files: Mapping[str, bytes]) -> tuple[
         return part, mark
     entry = TASKS[part.task]
     other = entry.part(task=entry.task(call=f"{part.id}({arguments})"))
-    [again] = mark_locally([Asked(other)], files, Limits())
+    [again] = mark_locally([CodeItem(other)], files, Limits())
     is_named = again.mistakes and "labels-as-counts" not in again.mistakes
     if not (
         again.credit or "counts-as-labels" in mark.mistakes or (is_named and not mark.mistakes)

@@ -26,7 +26,7 @@ FIRST_LOOK = 6
 
 
 @dataclass(frozen=True)
-class Asked:
+class CodeItem:
     """A part to mark, and its item's frozen cases. With none, it gets those of practice."""
 
     part: Code
@@ -48,7 +48,7 @@ class _Marking:
 
 
 def mark_code(
-    asked: Sequence[Asked],
+    asked: Sequence[CodeItem],
     files: Mapping[str, bytes],
     limits: Limits,
     *,

@@ -13,7 +13,7 @@ from exercises.tasks.cases import Case
 from exercises.tasks.catalogue import call_of
 from exercises.tasks.judge import Answer
 from exercises.tasks.pools import Pools
-from grader.sandbox.outcomes import Call, Failure, Forbidden, Outcome, Place, Raised, Returned
+from grader.sandbox.outcomes import CallResult, Failure, Forbidden, Outcome, Place, Raised, Returned
 from grader.sandbox.session import Session
 
 ORDINARY_CREDIT = 0.7
@@ -22,7 +22,7 @@ SEARCH_ALLOWANCES = 4
 searches goes on where it was stopped, as long as it keeps the pace to finish within this many."""
 
 
-class Trial(NamedTuple):
+class CaseResult(NamedTuple):
     """One case's call. It has no outcome if the function was stopped in it, or before it."""
 
     case: Case
@@ -58,7 +58,7 @@ class OwnImpurity:
 class Run:
     """The trials of a pool, the ordinary ones first."""
 
-    trials: tuple[Trial, ...]
+    trials: tuple[CaseResult, ...]
     arrays: bool
     failure: Failure | None = None
     place: Place | None = None
@@ -68,7 +68,7 @@ class Run:
     """The student's own impurity, if the run is judged on its values."""
 
     @cached_property
-    def misses(self) -> list[Trial]:
+    def misses(self) -> list[CaseResult]:
         """The trials that went wrong."""
         return [trial for trial in self.trials if not trial.right]
 
@@ -128,7 +128,7 @@ def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
     return bool(again.answer != miss.answer)
 
 
-def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> Call:
+def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> CallResult:
     """Make a part's call on some cases."""
     return session.call(
         part.id,
@@ -140,6 +140,6 @@ def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool
     )
 
 
-def _judge(case: Case, outcome: Outcome | None) -> Trial:
+def _judge(case: Case, outcome: Outcome | None) -> CaseResult:
     answer = judge.read(case.key, outcome.value) if isinstance(outcome, Returned) else None
-    return Trial(case, outcome, answer, judge.is_right(case.key, answer))
+    return CaseResult(case, outcome, answer, judge.is_right(case.key, answer))

@@ -9,9 +9,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.sandbox.inside import packages
-from grader.sandbox.inside.blocks import blocks
 from grader.sandbox.inside.errors import InputRequested, Where, describe, where_raised
-from grader.sandbox.inside.ranks import (
+from grader.sandbox.inside.statement_kinds import (
     is_called,
     is_harmless,
     is_import,
@@ -19,6 +18,7 @@ from grader.sandbox.inside.ranks import (
     names_of,
     rank_of,
 )
+from grader.sandbox.inside.statements import blocks
 
 
 class Loader:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from exercises.tasks import values
 from grader.sandbox.inside import packages, stand_ins
+from grader.sandbox.inside.banned_calls import Watch
 from grader.sandbox.inside.errors import (
     InputRequested,
     Where,
@@ -23,7 +24,6 @@ from grader.sandbox.inside.errors import (
     where_raised,
     where_running,
 )
-from grader.sandbox.inside.forbidding import Watch
 from grader.sandbox.inside.loading import Loader
 
 if TYPE_CHECKING:

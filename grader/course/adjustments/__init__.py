@@ -1,0 +1,1 @@
+"""What an instructor decides: overrides, extensions, marks for prose, and regrades."""

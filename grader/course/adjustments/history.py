@@ -1,0 +1,140 @@
+"""All that bears on one student's grade for a set, keys and private reasons included."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, select
+
+from db import models as db
+from exercises.parts import Part
+from grader.course.course import Course
+from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.queries import load_records
+from grader.course.grades.records import Answer
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variants import Variant, load_papers
+from grader.lms.tables import replacing
+from grader.marking.job import stored_parts
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something that a person decided, whether or not it still stands."""
+
+    type: str
+    """extension, override, annulment or correction"""
+    item: str | None
+    what: str
+    """In words, such as “points set to 2”."""
+    author: str
+    reason: str | None
+    made_at: datetime
+
+
+@dataclass(frozen=True)
+class StudentHistory:
+    """The record of an appeal. It is for the instructor alone."""
+
+    grade: SetGrade
+    """Its `record` holds each attempt, each answer and every mark."""
+    paper: Variant | None
+    files: Mapping[int, Mapping[str, bytes]]
+    """By the number of the attempt, what was sent."""
+    decisions: tuple[Decision, ...]
+
+
+def load_history(
+    course: Course, problem_set: ProblemSet, student: EnrolledStudent
+) -> StudentHistory:
+    """Load a student's record. Nothing is issued or marked."""
+    a, f = db.attempts.c, db.files.c
+    sent = select(a.number, f.name, f.content).select_from(db.attempts.join(db.files))
+    sent = sent.where(a.student_pk == student.pk, a.set_id == problem_set.id).order_by(f.pk)
+    files = defaultdict[int, dict[str, bytes]](dict)
+    with course.reading() as connection:
+        record = load_records(connection, problem_set.id, [student])[student.pk]
+        held = load_papers(connection, problem_set.id, db.papers.c.holder == student.pk)
+        for number, name, content in connection.execute(sent):
+            files[number][name] = content
+        decisions = [
+            *_decisions(course, connection, problem_set.id, student),
+            *(each for paper in held for each in _corrections(connection, paper)),
+        ]
+    decisions.sort(key=lambda each: each.made_at)
+    paper = held[0] if held else None
+    return StudentHistory(derive_grade(problem_set, record), paper, files, tuple(decisions))
+
+
+def standing(appeal: StudentHistory, item: str, answer: Answer) -> str:
+    """In a few words, what one answer does for the grade."""
+    own = next((own for own in appeal.grade.items if own.item.id == item), None)
+    if own is None:
+        return "item removed"
+    if answer not in own.eligible:
+        return "past the limit"
+    if own.item.annulled or own.override:
+        return "annulled" if own.item.annulled else "overridden"
+    return "counts" if answer is own.counting else "another counts"
+
+
+def write_files(appeal: StudentHistory, folder: Path) -> list[Path]:
+    """Write what was sent as `attempt-N/NAME`, byte for byte. Students chose these names."""
+    written: list[Path] = []
+    for number, files in appeal.files.items():
+        taken = set()
+        for name, content in files.items():
+            safe = re.sub(r"^\.|[^\w ().-]", "_", name)[-60:].lstrip(".") or "_"
+            while safe.casefold() in taken:
+                safe = f"_{safe}"
+            taken.add(safe.casefold())
+            written.append(folder / f"attempt-{number}" / safe)
+            with replacing(written[-1]) as file:
+                file.write(content)
+    return written
+
+
+def _decisions(
+    course: Course, connection: Connection, set_id: str, student: EnrolledStudent
+) -> Iterator[Decision]:
+    def rows(table: Table, **whose: int) -> Iterator[Any]:
+        query = table.select().filter_by(set_id=set_id, **whose).order_by(table.c.pk)
+        return iter(connection.execute(query))
+
+    for row in rows(db.extensions, student_pk=student.pk):
+        yield _decision("extension", None, f"due time moved to {course.clock(row.until).en}", row)
+    for row in rows(db.overrides, student_pk=student.pk):
+        what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
+        what += f", with the comment “{row.comment}”" * bool(row.comment)
+        yield _decision("override", row.item_id, what, row)
+    for row in rows(db.annulments):
+        what = "annulled for everyone" if row.annulled else "annulment undone"
+        yield _decision("annulment", row.item_id, what, row)
+
+
+def _corrections(connection: Connection, paper: Variant) -> Iterator[Decision]:
+    keys: dict[str, str] = {}
+    for row in connection.execute(
+        select(db.corrections, db.items.c.id, db.problems.c.parts.label("issued"))
+        .select_from(db.corrections.join(db.problems).join(db.items))
+        .where(db.problems.c.paper_pk == paper.pk)
+        .order_by(db.corrections.c.pk)
+    ):
+        pairs = zip(*map(stored_parts, (keys.get(row.id, row.issued), row.parts)), strict=True)
+        moves = [_move(old, new) for old, new in pairs if old != new]
+        keys[row.id] = row.parts
+        yield _decision("correction", row.id, f"key corrected: {', '.join(moves)}", row)
+
+
+def _move(old: Part, new: Part) -> str:
+    brief = old.answer != new.answer and old.type not in ("code", "text", "tree")
+    return f"{new.id} {old.answer.en} → {new.answer.en}" if brief else new.id
+
+
+def _decision(type: str, item: str | None, what: str, row: Any) -> Decision:
+    return Decision(type, item, what, row.author, row.reason, row.made_at)

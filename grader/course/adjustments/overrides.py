@@ -1,0 +1,74 @@
+"""Points that a person decides: for one student's item, or for an item of the whole class."""
+
+from sqlalchemy import Connection
+
+from db import models as db
+from exercises.refusal import Refusal
+from grader.course.course import Course, decision
+from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.queries import load_records
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import Item, ProblemSet
+
+MAX_REMARK = 5_000
+"""Characters in a reason or a comment."""
+
+
+def override(
+    course: Course,
+    problem_set: ProblemSet,
+    item: Item,
+    student: EnrolledStudent,
+    points: float | None,
+    *,
+    reason: str,
+    comment: str | None = None,
+    author: str | None = None,
+) -> tuple[SetGrade, SetGrade]:
+    """Set an item's points, or with `None` withdraw that. Gives the grade before and after.
+
+    The points are final: no late penalty, later attempt or regrade changes them.
+    """
+    if not remark(reason):
+        raise Refusal("An override needs a reason. It is for your records, and stays private.")
+    if points is not None and not 0 <= points <= item.points:
+        raise Refusal(f"{item.id} is worth {item.points:g}. Give from 0 to {item.points:g} points.")
+    row = {"student_pk": student.pk, "set_id": problem_set.id, "item_id": item.id}
+    given = {"points": points, "comment": remark(comment), **decision(remark(reason), author)}
+    with course.writing() as connection:
+        before = _grade(connection, problem_set, student)
+        if points is None and item.id not in before.record.overrides:
+            raise Refusal(f"{student.id} has no override of {item.id} to withdraw.")
+        connection.execute(db.overrides.insert(), row | given)
+        return before, _grade(connection, problem_set, student)
+
+
+def annul(
+    course: Course,
+    problem_set: ProblemSet,
+    item: Item,
+    *,
+    undo: bool = False,
+    reason: str | None = None,
+    author: str | None = None,
+) -> bool:
+    """Give everyone an item's points, or undo that. False if it was so already."""
+    if item.annulled != undo:
+        return False
+    row = {"set_id": problem_set.id, "item_id": item.id, "annulled": not undo}
+    with course.writing() as connection:
+        connection.execute(db.annulments.insert(), row | decision(remark(reason), author))
+    return True
+
+
+def remark(text: str | None) -> str | None:
+    """A reason or a comment as it is stored: none if it is blank."""
+    if text and len(text) > MAX_REMARK:
+        raise Refusal(f"A reason or a comment may have at most {MAX_REMARK:,} characters.")
+    return (text or "").strip() or None
+
+
+def _grade(connection: Connection, problem_set: ProblemSet, student: EnrolledStudent) -> SetGrade:
+    return derive_grade(
+        problem_set, load_records(connection, problem_set.id, [student])[student.pk]
+    )

@@ -1,0 +1,1 @@
+"""Gets stored answers marked, in this process, on workers or in the site's background."""

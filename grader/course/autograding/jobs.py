@@ -1,0 +1,102 @@
+"""Turns stored answers into jobs, and stores their marks. No transaction is open in between."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import ColumnElement, select
+
+from db import models as db
+from db.database import insert_new
+from grader import __version__
+from grader.course.autograding.executors import JobRunner
+from grader.course.config import now
+from grader.course.course import Course, chunks
+from grader.course.problem_sets.variants import CURRENT_PARTS
+from grader.marking.job import AnswerToMark, Job, MarkedAnswer
+
+FAILURE, FIRST_MARK = 0, 1
+ATTEMPTS_AT_A_TIME = 100
+
+UNMARKED = ~(
+    select(db.marks.c.pk)
+    .where(db.marks.c.answer_pk == db.answers.c.pk, db.marks.c.number >= FIRST_MARK)
+    .exists()
+)
+"""An answer that has no mark, or only our failure to give one."""
+
+
+def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
+    """A job for each attempt that has answers which meet conditions on `attempts` and `answers`."""
+    a, f = db.answers.c, db.files.c
+    tasks, files = defaultdict(list), defaultdict[int, dict[str, bytes]](dict)
+    with course.reading() as connection:
+        rows = connection.execute(
+            select(a.attempt_pk, db.problems.c.item_pk, a.pk, CURRENT_PARTS, a.typed)
+            .select_from(db.attempts.join(db.answers).join(db.problems))
+            .where(*conditions)
+            .order_by(a.pk)
+        ).all()
+        items = db.items.c.pk.in_({row.item_pk for row in rows})
+        cases = {row.pk: row.cases for row in connection.execute(db.items.select().where(items))}
+        coded = f.attempt_pk.in_({row.attempt_pk for row in rows if row.typed is None})
+        scripts = select(f.attempt_pk, f.script, f.content).where(coded, f.script.is_not(None))
+        for attempt, script, content in connection.execute(scripts):
+            files[attempt][script] = content
+    for attempt, item, answer, parts, typed in rows:
+        tasks[attempt].append(AnswerToMark(answer, parts, typed, cases[item]))
+    return [Job(tuple(own), files[attempt], course.limits) for attempt, own in tasks.items()]
+
+
+def pending_jobs(course: Course, set_id: str, students: Sequence[int]) -> list[Job]:
+    """The jobs that some students' unmarked answers make."""
+    theirs = db.attempts.c.student_pk.in_(students), db.attempts.c.set_id == set_id
+    return load_jobs(course, *theirs, UNMARKED)
+
+
+def pending_attempts(course: Course, set_id: str | None = None) -> list[int]:
+    """The keys of attempts with unmarked answers, oldest first, in one set or in all."""
+    query = select(db.attempts.c.pk).join(db.answers).where(UNMARKED).distinct()
+    if set_id is not None:
+        query = query.where(db.attempts.c.set_id == set_id)
+    with course.reading() as connection:
+        return sorted(connection.scalars(query))
+
+
+def store_marks(course: Course, marks: Sequence[MarkedAnswer]) -> None:
+    """Store first marks. An answer that another marker has marked meanwhile keeps that mark."""
+    if not marks:
+        return
+    stamp = {"version": __version__, "made_at": now()}
+    with course.writing() as connection:
+        keys = db.answers.c.pk.in_([mark.answer for mark in marks])
+        present = set(connection.scalars(select(db.answers.c.pk).where(keys)))  # none was erased
+        rows = [
+            {
+                "answer_pk": mark.answer,
+                "number": FAILURE if mark.state == "error" else FIRST_MARK,
+                "state": mark.state,
+                "credit": mark.credit,
+                "reason": mark.reason,
+                "parts": mark.parts,
+                **stamp,
+            }
+            for mark in marks
+            if mark.answer in present
+        ]
+        insert_new(connection, db.marks, rows)
+
+
+def mark_jobs(course: Course, jobs: Sequence[Job], runner: JobRunner) -> list[MarkedAnswer]:
+    """Mark some jobs and store the marks."""
+    marks = runner.collect(runner.start(jobs))
+    store_marks(course, marks)
+    return marks
+
+
+def mark_pending(
+    course: Course, attempts: Sequence[int], runner: JobRunner
+) -> Iterator[MarkedAnswer]:
+    """Mark whatever is still unmarked in these attempts, as the marks are asked for."""
+    for chunk in chunks(attempts, ATTEMPTS_AT_A_TIME):
+        jobs = load_jobs(course, db.attempts.c.pk.in_(chunk), UNMARKED)
+        yield from mark_jobs(course, jobs, runner)

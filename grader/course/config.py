@@ -1,0 +1,84 @@
+"""`course.toml`, and times as an instructor writes them."""
+
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import Field, field_validator
+
+from exercises.kind import Model
+from exercises.refusal import Refusal
+from exercises.text import Language
+from exercises.validation import parse_toml, validate
+from grader.decoding import decode
+from grader.sandbox.limits import Limits
+
+END_OF_DAY = time(23, 59, 59)
+
+
+class LimitSettings(Model):
+    """The `[limits]` table: what one function of a student's may spend."""
+
+    cpu_seconds: float = Field(Limits.cpu_seconds, gt=0, le=600)
+    wall_seconds: float = Field(Limits.wall_seconds, gt=0, le=3600)
+    memory_mb: int = Field(Limits.memory_mb, ge=64, le=65_536)
+    output_kb: int = Field(Limits.output_kb, ge=1, le=10_000)
+
+
+class CourseConfig(Model):
+    """What `course.toml` may say."""
+
+    title: str = ""
+    language: Language = "en"
+    timezone: str = "UTC"
+    database: str | None = None
+    lock_seconds: float = Field(15, gt=0, le=3600)
+    limits: LimitSettings = Field(default_factory=LimitSettings)
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            wanted = name.strip().lower().replace(" ", "_")
+            for known in available_timezones():
+                if known.lower() == wanted:
+                    return known
+            raise ValueError("use a time zone such as America/Sao_Paulo or UTC") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file as any editor saved it."""
+    return parse_toml(decode(path.read_bytes()), str(path))
+
+
+def read_config(folder: Path) -> CourseConfig:
+    """The settings of the course in a folder."""
+    path = folder / "course.toml"
+    if not path.is_file():
+        raise Refusal(
+            f"{folder.resolve()} is not a course: it has no course.toml. "
+            "Name the course with --course DIR, or make one with `treegrade init DIR`."
+        )
+    return validate(CourseConfig, read_toml(path), str(path))
+
+
+def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> datetime:
+    """An ISO 8601 time in UTC. It is in `zone` unless it says, and a date alone is at `clock`."""
+    try:
+        if isinstance(value, str):
+            text = value.strip().upper()
+            value = (datetime if len(text) > 10 else date).fromisoformat(text)
+        if not isinstance(value, date) or not 1970 < value.year < 9000:
+            raise ValueError(value)
+    except ValueError:
+        raise Refusal(f"“{value}” is not a time. Write it as 2027-03-10T23:59:00.") from None
+    moment = value if isinstance(value, datetime) else datetime.combine(value, clock)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def now() -> datetime:
+    """The present, in UTC."""
+    return datetime.now(UTC)

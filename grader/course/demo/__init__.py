@@ -1,0 +1,1 @@
+"""The synthetic class of `treegrade demo`."""

@@ -1,0 +1,53 @@
+"""The grades of a class, for one set or for several together."""
+
+from collections.abc import Iterator, Sequence
+
+from grader.course.course import Course
+from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.queries import stream_records
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import ProblemSet
+from grader.lms.models import GradeRow
+
+
+def class_grades(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> Iterator[SetGrade]:
+    """Each student's grade in turn."""
+    for record in stream_records(course, problem_set.id, students):
+        yield derive_grade(problem_set, record)
+
+
+def gradebook_rows(
+    course: Course,
+    sets: Sequence[ProblemSet],
+    students: Sequence[EnrolledStudent],
+    scale: float | None = None,
+) -> Iterator[tuple[GradeRow, int]]:
+    """Each student's total, out of `scale` if one is given, and their number of attempts.
+
+    Sets weigh what their points add up to.
+    """
+    total = round(sum(each.max_points for each in sets), 6)
+
+    def scaled(points: float | None) -> float | None:
+        if points is None:
+            return None
+        return round(points * scale / total if scale and total else points, 6)
+
+    for grades in zip(*(class_grades(course, each, students) for each in sets), strict=True):
+        if len(sets) > 1:
+            columns = {each.id: grade.points for each, grade in zip(sets, grades, strict=True)}
+        else:
+            sat = grades[0].points is not None
+            columns = {own.item.id: own.points if sat else None for own in grades[0].items}
+        sent = [grade.points for grade in grades if grade.points is not None]
+        row = GradeRow(
+            student=grades[0].record.student,
+            points=scaled(sum(sent) if sent else None),
+            max_points=scale or total,
+            provisional=any(grade.provisional for grade in grades),
+            pending=any(grade.pending for grade in grades),
+            breakdown={name: scaled(points) for name, points in columns.items()},
+        )
+        yield row, sum(grade.attempts for grade in grades)

@@ -1,0 +1,90 @@
+"""Loads students' records, with the same few queries for one student or for a chunk of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, Executable, Table, select
+
+from db import models as db
+from exercises.text import Text
+from grader.course.course import Course, chunks
+from grader.course.grades.records import Answer, Attempt, Mark, Override, Record
+from grader.course.people.roster import EnrolledStudent
+
+
+def stream_records(
+    course: Course, set_id: str, students: Iterable[EnrolledStudent]
+) -> Iterator[Record]:
+    """Each student's record in turn, holding only a chunk of them at a time."""
+    for chunk in chunks(students):
+        with course.reading() as connection:
+            records = load_records(connection, set_id, chunk)
+        yield from records.values()
+
+
+def load_records(
+    connection: Connection, set_id: str, students: Sequence[EnrolledStudent]
+) -> dict[int, Record]:
+    """The records of a chunk of students, by their keys."""
+    keys = [student.pk for student in students]
+    extensions = load_extensions(connection, set_id, keys)
+    records = {s.pk: Record(s, extension=extensions.get(s.pk)) for s in students}
+    for row in connection.execute(_own(db.overrides, set_id, keys)):
+        overrides = records[row.student_pk].overrides
+        if row.points is None:
+            overrides.pop(row.item_id, None)
+        else:
+            overrides[row.item_id] = Override(row.points, row.comment)
+    attempts = {}
+    for row in connection.execute(_own(db.attempts, set_id, keys)):
+        pk, student, _, number, source, sent_at, received_at, digests, faults = row
+        texts = tuple(Text(**fault) for fault in json.loads(faults)) if faults else ()
+        attempt = Attempt(
+            pk, number, source, sent_at, received_at, frozenset(digests.split()), texts
+        )
+        records[student].attempts.append(attempt)
+        attempts[pk] = records[student], attempt
+    if attempts:
+        _add_answers(connection, set_id, keys, attempts)
+    return records
+
+
+def load_extensions(connection: Connection, set_id: str, keys: list[int]) -> dict[int, datetime]:
+    """The latest extension of each of these students who has one."""
+    rows = connection.execute(_own(db.extensions, set_id, keys))
+    return {row.student_pk: row.until for row in rows}
+
+
+def _own(table: Table, set_id: str, keys: list[int]) -> Executable:
+    own = table.c.student_pk.in_(keys)
+    return table.select().where(own, table.c.set_id == set_id).order_by(table.c.pk)
+
+
+def _add_answers(
+    connection: Connection,
+    set_id: str,
+    keys: list[int],
+    attempts: dict[int, tuple[Record, Attempt]],
+) -> None:
+    theirs = db.attempts.c.student_pk.in_(keys), db.attempts.c.set_id == set_id
+    m, a = db.marks.c, db.answers.c
+    marks = defaultdict(list)
+    for answer, *details in connection.execute(
+        select(m.answer_pk, m.number, m.state, m.credit, m.version, m.author)
+        .add_columns(m.reason, m.comment, m.made_at, m.parts)
+        .select_from(db.attempts.join(db.answers).join(db.marks))
+        .where(*theirs)
+        .order_by(m.number)
+    ):
+        marks[answer].append(Mark(*details))
+    for item, attempt_pk, pk, number, fingerprint, readable, typed in connection.execute(
+        select(db.items.c.id, a.attempt_pk, a.pk, a.number, a.fingerprint, a.readable, a.typed)
+        .select_from(db.attempts.join(db.answers).join(db.problems).join(db.items))
+        .where(*theirs)
+        .order_by(a.number)
+    ):
+        record, attempt = attempts[attempt_pk]
+        answer = Answer(pk, number, attempt, fingerprint, readable, typed, tuple(marks[pk]))
+        record.answers.setdefault(item, []).append(answer)

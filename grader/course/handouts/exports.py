@@ -1,0 +1,144 @@
+"""Takes a set out of treegrade: to the print shop, or into Moodle or Canvas."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from exercises.problem import Problem
+from exercises.refusal import Refusal
+from exercises.text import Language
+from grader.course.course import Course
+from grader.course.people.roster import enrolled
+from grader.course.problem_sets.loading import Item, ProblemSet
+from grader.export.bank import Bank, Exported, ItemVariants
+from grader.export.moodle import moodle_xml
+from grader.export.qti import qti_zip
+from grader.extras import install_command
+from grader.lms.class_table import blank_class_table, boxes
+from grader.lms.tables import read_table, replacing, write_table
+from grader.render.paper import Paper
+
+VARIANTS = 20
+MAX_VARIANTS = 500
+_REPEATS = 30
+"""Draws in a row that bring nothing new before an item is taken to have no more variants."""
+
+_Asked = dict[str, set[tuple[str, ...]]]
+"""By item, the ids of the parts of each of its variants."""
+
+
+@dataclass(frozen=True)
+class Printed:
+    """Where the files of a printed set are, and what the instructor must hear about them."""
+
+    papers: Path
+    keys: Path
+    table: Path
+    notices: tuple[str, ...]
+
+
+def print_papers(
+    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+) -> Printed:
+    """Write the papers, their keys and a blank class table, in the folder `out` or beside it."""
+    try:
+        from grader.export.pdf import write_pdfs
+    except (ImportError, OSError) as error:  # WeasyPrint raises OSError for a missing library
+        raise Refusal(
+            f"PDF papers need the `pdf` extra and the Pango library ({str(error)[:120]}).\n"
+            f"The extra: {install_command('pdf')}\n"
+            "Pango: apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+        ) from error
+    if out.suffix.lower() == ".pdf":
+        printed, keys = out, out.with_name(f"{out.stem}-keys.pdf")
+        table = out.with_name(f"{out.stem}-answers.xlsx")
+    else:
+        printed, keys, table = out / "papers.pdf", out / "keys.pdf", out / "answers.xlsx"
+    asked: _Asked = defaultdict(set)
+    write_pdfs(_noting(papers, asked), course.library, lang, printed, keys)
+    parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
+    notices = [*_write_class_table(course, parts, table)]
+    if code := ", ".join(item.id for item in problem_set.items if item.is_code):
+        notices.append(
+            f"{code}: handwritten code cannot be run, and has no column in the class table. "
+            "Give its points with `treegrade override`, or collect it as files."
+        )
+    return Printed(printed, keys, table, tuple(notices))
+
+
+def export_questions(
+    course: Course,
+    problem_set: ProblemSet,
+    target: Literal["moodle", "qti"],
+    variants: int,
+    out: Path,
+    lang: Language,
+) -> Exported:
+    """Write a set for an LMS. This issues nothing: the LMS draws, marks and keeps the grades."""
+    if not 1 <= variants <= MAX_VARIANTS:
+        raise Refusal(f"An export holds 1 to {MAX_VARIANTS} variants an item. Change --variants.")
+    if out.is_dir():
+        name = problem_set.id + (".xml" if target == "moodle" else ".zip")
+        raise Refusal(f"{out} is a folder. Name the file to write, such as --out {out / name}.")
+    groups, notices = [], []
+    for item in problem_set.items:
+        if item.annulled:
+            notices.append(f"Left out {item.id}: it is annulled.")
+            continue
+        problems = _distinct(course, problem_set.id, item, variants)
+        groups.append(ItemVariants(item.id, item.points, problems))
+        if len(problems) < variants and not item.shared:
+            notices.append(f"{item.id} has only {len(problems)} of {variants} different variants.")
+    bank = Bank(problem_set.id, problem_set.title, tuple(groups))
+    exported = (moodle_xml if target == "moodle" else qti_zip)(bank, course.library, lang)
+    with replacing(out) as file:
+        file.write(exported.data)
+    return replace(exported, notices=(*exported.notices, *notices))
+
+
+def _distinct(course: Course, set_id: str, item: Item, count: int) -> tuple[Problem, ...]:
+    """Different screened variants, the same each time, from seeds that no student has."""
+    if item.shared:
+        return (item.shared,)
+    found: list[Problem] = []
+    draws = last_new = 0
+    while len(found) < count and draws - last_new < _REPEATS:
+        draws += 1
+        problem = item.recipe.draw(course.seed("export", set_id, item.id, draws))
+        if all(problem.data != earlier.data for earlier in found):
+            found.append(problem)
+            last_new = draws
+    return tuple(found)
+
+
+def _noting(papers: Iterable[Paper], asked: _Asked) -> Iterator[Paper]:
+    for paper in papers:
+        for question in paper.questions:
+            asked[question.id].add(tuple(part.id for part in question.problem.parts))
+        yield paper
+
+
+def _columns(variants: set[tuple[str, ...]]) -> list[str]:
+    """An item's parts by id or, if variants name them after different attributes, by place."""
+    longest = max(sorted(variants), key=len)
+    alike = all(set(ids) <= set(longest) for ids in variants)
+    return list(longest) if alike else boxes(len(longest))
+
+
+def _write_class_table(course: Course, parts: Mapping[str, list[str]], path: Path) -> Iterator[str]:
+    """Write the blank table, unless that would lose something typed in the one that is there."""
+    if path.exists() and _is_in_use(path):
+        yield f"Kept {path}, which has been typed in. Move it away to get a blank one."
+    else:
+        write_table(path, blank_class_table(enrolled(course), parts))
+
+
+def _is_in_use(path: Path) -> bool:
+    """Whether a table holds anything beyond its header, ids and names."""
+    try:
+        table = read_table(path, lambda cells: "variant" in cells, "a variant column")
+    except Refusal:
+        return True
+    return any(any(row.cells[2:]) for row in table.rows)

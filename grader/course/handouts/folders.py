@@ -1,0 +1,140 @@
+"""Makes and writes each paper's folder, never over a file that somebody has edited."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from exercises.tasks.starter import starter
+from exercises.text import Language
+from grader.course.autograding.executors import LocalWorkers, outcome
+from grader.course.course import Course, chunks
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.code_items import code_items
+from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.variants import issue, named_papers
+from grader.course.submissions.sent_files import digest
+from grader.lms.tables import replacing
+from grader.marking.code.marker import CodeItem
+from grader.render.answer_sheet import answer_sheet
+from grader.render.pages import problem_page
+from grader.render.paper import Paper
+from grader.render.self_check import self_check_source
+
+WORTH_WORKERS = 1_000
+"""Below this many students, starting workers costs more than it saves."""
+MAX_WORKERS = 3
+"""Each holds a whole copy of the program, so more would pass our bound on memory."""
+SHARE = 100
+"""Students that a worker takes at a time."""
+
+
+@dataclass(frozen=True)
+class Handout:
+    """The name of a paper's folder, and its files."""
+
+    folder: str
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class HandoutMaker:
+    """Makes the folder of any paper of one set."""
+
+    course: Course
+    problem_set: ProblemSet
+    lang: Language
+    as_notebook: bool = False
+
+    def handout(self, paper: Paper) -> Handout:
+        """What a student is given of a paper."""
+        files = {name: text.encode() for name, text in self._files(paper)}
+        return Handout(paper.student or f"variant-{paper.variant}", files)
+
+    def _files(self, paper: Paper) -> Iterator[tuple[str, str]]:
+        own, library = self.problem_set.starter, self.course.library
+        is_typed = any(not item.is_code for item in self.problem_set.items)
+        if is_typed or not self.as_notebook:
+            yield "problems.html", problem_page(paper, library, self.lang)
+        if is_typed:
+            yield "answers.txt", answer_sheet(paper, self.lang)
+        if self._code and (self.as_notebook or (own and own.is_notebook)):
+            from grader.render.notebook import notebook  # nbformat is slow to import
+
+            yield f"{paper.set}.ipynb", notebook(paper, self._code, own, library, self.lang)
+        elif self._code:
+            yield "solution.py", self._script
+
+    @cached_property
+    def _code(self) -> dict[str, CodeItem]:
+        return code_items(self.course, self.problem_set)
+
+    @cached_property
+    def _script(self) -> str:
+        if own := self.problem_set.starter:
+            return f"{own.code.rstrip()}\n\n\n{self_check_source(self._code, self.lang)}\n"
+        return starter([asked.part for asked in self._code.values()], self.lang)
+
+
+def named_handouts(packer: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
+    """Each student's handout, issuing what they lack. A large class is shared among workers."""
+    course, problem_set = packer.course, packer.problem_set
+    count = min(os.cpu_count() or 1, MAX_WORKERS)
+    if len(students) < WORTH_WORKERS or count == 1:
+        yield from _prepare(packer, students)
+        return
+    order = course.folder, problem_set.id, packer.lang, packer.as_notebook
+    in_flight: deque[Future[list[Handout]]] = deque()
+    with LocalWorkers(count, warm=False) as workers:
+        for share in chunks(students, SHARE):
+            issue(course, problem_set, share, [])  # here, so that codes follow the roster's order
+            in_flight.append(workers.submit(_share, order, share))
+            if len(in_flight) > count:
+                yield from outcome(in_flight.popleft())
+        while in_flight:
+            yield from outcome(in_flight.popleft())
+
+
+def _prepare(packer: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
+    return map(packer.handout, named_papers(packer.course, packer.problem_set, students))
+
+
+def _share(
+    order: tuple[Path, str, Language, bool], students: list[EnrolledStudent]
+) -> list[Handout]:
+    return list(_prepare(_own_packer(*order), students))
+
+
+@cache
+def _own_packer(folder: Path, set_id: str, lang: Language, as_notebook: bool) -> HandoutMaker:
+    """A worker's own, whose course stays open for as long as the worker lives."""
+    course = Course(folder)
+    return HandoutMaker(course, load_set(course, set_id), lang, as_notebook)
+
+
+def write_handouts(
+    course: Course, set_id: str, handouts: Iterable[Handout], out: Path
+) -> Iterator[Path]:
+    """Write the folders, and give each edited file that was left as it is.
+
+    The digests of all that we wrote for a set tell our own outdated files from edited ones.
+    """
+    log = course.folder / ".handouts" / set_id
+    log.parent.mkdir(exist_ok=True)
+    ours = set(log.read_text(encoding="ascii").split()) if log.exists() else set()
+    with log.open("a", encoding="ascii") as additions:
+        for each in handouts:
+            for name, data in each.files.items():
+                path = out / each.folder / name
+                old, new = digest(path.read_bytes()) if path.exists() else None, digest(data)
+                if new not in ours:
+                    ours.add(new)
+                    print(new, file=additions)
+                if old is not None and old not in ours:
+                    yield path
+                elif old != new:
+                    with replacing(path) as file:
+                        file.write(data)

@@ -1,0 +1,58 @@
+"""Tries each thing that a course rests on, for `doctor`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from grader.course.config import read_config
+from grader.course.course import Course
+from grader.course.people.roster import enrolled
+from grader.course.problem_sets.loading import load_set
+from grader.course.problem_sets.quiz_keys import question_edits
+from grader.course.problem_sets.set_files import set_paths
+
+
+@dataclass(frozen=True)
+class Check:
+    """Whether one thing works, and what was found or what to do."""
+
+    name: str
+    ok: bool
+    detail: str
+
+
+def check_course(folder: Path) -> Iterator[Check]:
+    """The settings, the database, the secret and each set. The last two need the first two."""
+    yield (settings := _check("course.toml", partial(_settings, folder)))
+    if settings.ok:
+        yield (database := _check("database", partial(_database, folder)))
+        if database.ok:
+            with Course(folder) as course:
+                yield _check("secret", lambda: f"{len(course.secret)} bytes")
+                for name, path in set_paths(folder).items():
+                    yield _check(f"sets/{path.name}", partial(_set, course, name))
+
+
+def _check(name: str, attempt: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, attempt())
+    except (Refusal, OSError) as fault:
+        return Check(name, False, str(fault))
+
+
+def _settings(folder: Path) -> str:
+    settings = read_config(folder)
+    return f"in {folder.resolve()} ({settings.language}, {settings.timezone})"
+
+
+def _database(folder: Path) -> str:
+    with Course(folder) as course:
+        return f"{course.database.name}; students: {len(enrolled(course)):,}"
+
+
+def _set(course: Course, name: str) -> str:
+    problem_set = load_set(course, name)
+    size = f"items: {len(problem_set.items)}; points: {problem_set.max_points:g}"
+    return "\n".join([size, *problem_set.notices, *question_edits(course, problem_set)])

@@ -1,0 +1,134 @@
+"""Unpacks a backup into a new course. Nothing in the file is trusted, and nothing in it is run."""
+
+import json
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic import TypeAdapter
+
+from db.transfer import BadDump, load
+from exercises.refusal import Refusal
+from exercises.validation import parse_toml, validate
+from grader.course.config import CourseConfig
+from grader.course.course import refusing
+from grader.course.maintenance.backup import FORMAT, MANIFEST, Manifest, is_course_file
+from grader.decoding import decode
+
+MAX_TEXT = 1_000_000
+"""Bytes in the manifest, or in `course.toml`."""
+MAX_ROW = 100_000_000
+MAX_INFLATION = 500
+"""How many times its own size a backup may unpack to."""
+
+_SETTINGS = "course.toml"
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DATABASE_LINE = re.compile(
+    r"""^[ \t]*["']?database["']?[ \t]*=[ \t]*(?:("{3}|'{3})(?s:.*?)\1)?.*\n?""", re.MULTILINE
+)
+# zipfile has a different exception for each thing that can be wrong with a zip.
+_DAMAGE = (BadDump, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
+
+
+def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
+    """Make a course in a new or empty folder: on SQLite, or on the empty PostgreSQL at `url`."""
+    if url is not None and not url.startswith("postgres"):
+        raise Refusal("--database takes postgresql://USER@HOST/NAME. Leave it out for SQLite.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refusal(f"{folder} is not an empty folder. A backup is restored into a new one.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = _read_manifest(archive, path.stat().st_size)
+            settings = _settings(archive, url)
+            with _undone_on_failure(folder), refusing():
+                for name in sorted(set(manifest.files) - {_SETTINGS}):
+                    _extract(archive, name, folder)
+                with _create(folder / ".settings", private=bool(url)) as file:
+                    file.write(settings.encode())
+                rows = partial(_rows, archive)
+                load(url or folder / "course.db", manifest.database, rows)
+                # Last, so that what a killed restore leaves is not taken for a course.
+                (folder / ".settings").rename(folder / _SETTINGS)
+    except Refusal as error:
+        raise Refusal(f"{path} was not restored. {error}") from error
+    except _DAMAGE as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise Refusal(
+            f"{path} is damaged, or is not a treegrade backup ({cause}). Nothing was restored."
+        ) from error
+    return manifest
+
+
+def _read_manifest(archive: zipfile.ZipFile, size: int) -> Manifest:
+    if any(member.compress_type not in _METHODS for member in archive.infolist()):
+        raise BadDump("it is compressed in a way that backups never are")
+    if sum(member.file_size for member in archive.infolist()) > MAX_INFLATION * size:
+        raise BadDump(f"it unpacks to over {MAX_INFLATION:,} times its size")
+    values = json.loads(_small(archive, MANIFEST))
+    if isinstance(values, dict) and values.get("format", FORMAT) != FORMAT:
+        raise Refusal("It was made by a newer version of treegrade. Upgrade to restore it.")
+    manifest = TypeAdapter(Manifest).validate_python(values)
+    if "secret" not in manifest.files:
+        raise BadDump("it has no secret")
+    for name in manifest.files:
+        if not is_course_file(name):
+            raise BadDump(f"no course has a file {name!r}")
+    return manifest
+
+
+def _small(archive: zipfile.ZipFile, name: str) -> bytes:
+    if archive.getinfo(name).file_size > MAX_TEXT:
+        raise BadDump(f"{name} is too large")
+    with archive.open(name) as member:
+        return member.read(MAX_TEXT + 1)
+
+
+def _settings(archive: zipfile.ZipFile, url: str | None) -> str:
+    """The old settings without their database, in which the old course may still be living."""
+    text = _DATABASE_LINE.sub("", decode(_small(archive, f"files/{_SETTINGS}")))
+    text = f"database = {json.dumps(url)}\n{text}" if url else text
+    if validate(CourseConfig, parse_toml(text, _SETTINGS), _SETTINGS).database != url:
+        raise BadDump(f"the `database` of its {_SETTINGS} cannot be replaced")
+    return text
+
+
+def _extract(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
+    with (
+        archive.open(f"files/{name}") as member,
+        _create(folder / name, private=name == "secret") as file,
+    ):
+        shutil.copyfileobj(member, file)
+
+
+def _create(path: Path, *, private: bool) -> BinaryIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return open(path, "xb", opener=partial(os.open, mode=0o600 if private else 0o666))
+
+
+def _rows(archive: zipfile.ZipFile, table: str) -> Iterator[bytes]:
+    with archive.open(f"tables/{table}.jsonl") as member:
+        while line := member.readline(MAX_ROW):  # one cut short is then refused as bad JSON
+            yield line
+
+
+@contextmanager
+def _undone_on_failure(folder: Path) -> Iterator[None]:
+    """Make the folder, and on any failure remove what was made or put in it."""
+    folder = folder.resolve()
+    new = [place for place in (folder, *folder.parents) if not place.exists()]
+    folder.mkdir(parents=True, exist_ok=not new)
+    try:
+        yield
+    except BaseException:
+        for child in folder.iterdir():
+            shutil.rmtree(child) if child.is_dir() else child.unlink()
+        for place in new:
+            place.rmdir()
+        raise

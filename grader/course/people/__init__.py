@@ -1,0 +1,1 @@
+"""The roster, and how its people sign in."""

@@ -1,0 +1,83 @@
+"""Personal links. A token derives from the secret and a counter, so the database holds none."""
+
+import hmac
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from db import models as db
+from grader.course.course import Course, chunks
+from grader.course.people.roster import EnrolledStudent, load_students
+
+INSTRUCTOR = 0
+"""The key in the instructor's token. Students' keys start at 1."""
+
+_TOKEN = re.compile(r"([0-9]{1,9})-[0-9a-f]{32}")
+
+
+@dataclass(frozen=True)
+class User:
+    """Whom a link lets in: a student or, with none, the instructor."""
+
+    student: EnrolledStudent | None
+    counter: int
+    """Goes up when the link is withdrawn, which also ends the sessions that it began."""
+
+    @property
+    def key(self) -> int:
+        """What names the holder in a token and in a session."""
+        return self.student.pk if self.student else INSTRUCTOR
+
+
+def token(course: Course, key: int, counter: int) -> str:
+    """The secret part of a link."""
+    return f"{key}-{course.seed('link', key, counter):032x}"
+
+
+def find_user(course: Course, key: int) -> User | None:
+    """Whoever has this key, unless they were removed or their link is revoked."""
+    own = db.students.c
+    with course.reading() as connection:
+        if key == INSTRUCTOR:
+            return User(None, connection.scalars(select(db.instructor.c.link_counter)).one())
+        counter = connection.scalar(select(own.link_counter).filter_by(pk=key, link_revoked=False))
+        if counter is None:
+            return None
+        return User(load_students(connection, own.pk == key)[0], counter)
+
+
+def admit(course: Course, offered: str) -> User | None:
+    """The holder of a token, if it is their current one."""
+    match = _TOKEN.fullmatch(offered)
+    holder = find_user(course, int(match[1])) if match else None
+    valid = holder and hmac.compare_digest(offered, token(course, holder.key, holder.counter))
+    return holder if valid else None
+
+
+def student_tokens(course: Course) -> dict[int, str]:
+    """The current token of each student whose link is not revoked, by the student's key."""
+    query = select(db.students.c.pk, db.students.c.link_counter).filter_by(link_revoked=False)
+    with course.reading() as connection:
+        return {key: token(course, key, counter) for key, counter in connection.execute(query)}
+
+
+def instructor_token(course: Course, *, reissue: bool = False) -> str:
+    """The instructor's current token or, with `reissue`, a new one in its place."""
+    counter = db.instructor.c.link_counter
+    with course.writing() if reissue else course.reading() as connection:
+        if reissue:
+            connection.execute(db.instructor.update().values(link_counter=counter + 1))
+        return token(course, INSTRUCTOR, connection.scalars(select(counter)).one())
+
+
+def withdraw_links(course: Course, students: Sequence[EnrolledStudent], *, reissue: bool) -> None:
+    """End these students' links and sessions. Without `reissue` they are left with no link."""
+    own = db.students.c
+    change = db.students.update().values(
+        link_counter=own.link_counter + 1, link_revoked=not reissue
+    )
+    with course.writing() as connection:
+        for chunk in chunks(student.pk for student in students):
+            connection.execute(change.where(own.pk.in_(chunk)))

@@ -1,0 +1,1 @@
+"""Practice problems, which are never part of a grade."""

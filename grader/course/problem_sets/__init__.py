@@ -1,0 +1,1 @@
+"""Problem sets: their files, their deadlines and limits, and each student's variant."""

@@ -1,0 +1,87 @@
+"""A course's sets for a server: kept in memory, and read again when anything behind them moves."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sqlalchemy import func, select
+
+from db import models as db
+from exercises.refusal import Refusal
+from grader.course.config import now
+from grader.course.course import Course
+from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.set_files import set_paths
+
+# All the tables that `load_set` reads. Their keys only grow, so any change moves one of these.
+_DECISIONS = select(
+    *(
+        select(measure(table.c.pk)).scalar_subquery()
+        for table in (db.items, db.extensions, db.annulments, db.releases)
+        for measure in (func.max, func.count)
+    )
+)
+
+
+@dataclass(frozen=True)
+class CachedSets:
+    """Every set by its id, and what is wrong with each file that cannot be read."""
+
+    loaded: dict[str, ProblemSet] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def open(self) -> dict[str, ProblemSet]:
+        """Those that students may see now."""
+        return {id: s for id, s in self.loaded.items() if not s.opens or s.opens <= now()}
+
+    @property
+    def unreleased_topics(self) -> set[str]:
+        """The practice topics whose answer would be the key of an item that is not released."""
+        named = {"review": "question", "code": "task"}
+        return {
+            f"{item.spec.kind}/{getattr(item.recipe.options, named[item.spec.kind])}"
+            for each in self.loaded.values()
+            if not each.released
+            for item in each.items
+            if item.spec.kind in named
+        }
+
+
+class ProblemSetCache:
+    """Threads may share one."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._sets = CachedSets()
+
+    def sets(self) -> CachedSets:
+        """The sets as they stand. A file that an edit has broken keeps its last sound reading."""
+        stamp = self._take_stamp()
+        with self._lock:
+            if stamp != self._stamp:
+                self._sets, self._stamp = self._read(), stamp
+            return self._sets
+
+    def _take_stamp(self) -> object:
+        files = {}
+        folders = (self._course.folder / name for name in ("sets", "tasks"))
+        for path in (path for folder in folders for path in folder.rglob("*")):  # datasets too
+            with suppress(FileNotFoundError):  # an editor's temporary file
+                status = path.stat()
+                files[path] = status.st_ino, status.st_size, status.st_ctime_ns
+        with self._course.reading() as connection:
+            return files, tuple(connection.execute(_DECISIONS).one())
+
+    def _read(self) -> CachedSets:
+        sets = CachedSets()
+        for id in set_paths(self._course.folder):
+            try:
+                sets.loaded[id] = load_set(self._course, id)
+            except (Refusal, OSError) as fault:
+                sets.faults[id] = str(fault)
+                if id in self._sets.loaded:
+                    sets.loaded[id] = self._sets.loaded[id]
+        return sets

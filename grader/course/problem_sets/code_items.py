@@ -1,0 +1,106 @@
+"""A set's code items with their cases: as they were issued, or else as they would be."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from sqlalchemy import select
+
+from db import models as db
+from exercises.parts import Code, Part
+from exercises.tasks.catalogue import TASKS
+from grader.course.course import Course
+from grader.course.problem_sets.loading import Item, ProblemSet
+from grader.course.problem_sets.variants import draw_cases, issued_code
+from grader.marking.code import local_check
+from grader.marking.code.marker import CodeItem
+from grader.marking.code.presence import presence
+from grader.marking.results import ItemResult, Result
+
+
+def code_items(
+    course: Course, problem_set: ProblemSet, items: Sequence[Item] | None = None
+) -> dict[str, CodeItem]:
+    """Each code item's part and cases, by its id. Nothing is issued."""
+    query = select(db.items.c.id, db.items.c.cases).where(db.items.c.set_id == problem_set.id)
+    with course.reading() as connection:
+        cases = {row.id: row.cases for row in connection.execute(query)}
+    return {
+        item.id: CodeItem(
+            _part(course, problem_set, item),
+            cases.get(item.id) or draw_cases(course, problem_set.id, item),
+        )
+        for item in (problem_set.items if items is None else items)
+        if item.is_code
+    }
+
+
+def _part(course: Course, problem_set: ProblemSet, item: Item) -> Code:
+    issued = issued_code(course, problem_set.id, item)
+    part = issued.parts[0] if issued else item.code
+    assert isinstance(part, Code)
+    return part
+
+
+def check_set(course: Course, problem_set: ProblemSet, paths: Sequence[Path]) -> Result:
+    """What `submit` would make of these files, with nothing stored and no deadline."""
+    files = local_check.read_files(paths).all
+    marked = _mark(course, problem_set, problem_set.items, files)
+    return Result(None, problem_set.id, tuple(marked), released=False)
+
+
+def check_in_course(course: Course, sets: Sequence[ProblemSet], paths: Sequence[Path]) -> Result:
+    """A point for each function: by the sets that ask for it, or else as with no course."""
+    files = local_check.read_files(paths)
+    found: dict[Part, tuple[str, ItemResult]] = {}
+    for problem_set in sets:
+        items = [item for item in problem_set.items if item.is_code]
+        states = presence([_part(course, problem_set, item) for item in items], files.all)
+        written = [item for item, state in zip(items, states, strict=True) if state != "absent"]
+        for result in _mark(course, problem_set, written, files.all):
+            found.setdefault(result.parts[0], (f"{problem_set.id}/{result.id}", result))
+    names = [part.id for part in found]
+    results = [
+        ItemResult(
+            place if names.count(part.id) > 1 else part.id, r.marks[0].credit, 1, r.parts, r.marks
+        )
+        for part, (place, r) in found.items()
+    ]
+    others = [entry for name, entry in TASKS.items() if name not in names]
+    results += local_check.check_tasks(others, files)
+    if not results:
+        asked = [item.code for each in sets for item in each.items if item.is_code]
+        raise local_check.nothing_to_check(files, [*asked, *(entry.part() for entry in others)])
+    return Result(None, None, tuple(results), released=True)
+
+
+def _mark(
+    course: Course, problem_set: ProblemSet, items: Sequence[Item], files: Mapping[str, bytes]
+) -> Iterator[ItemResult]:
+    asked = code_items(course, problem_set, items)
+    starter = problem_set.starter.code if problem_set.starter else ""
+    marks = local_check.mark_locally(list(asked.values()), files, course.limits, starter)
+    for (id, one), mark in zip(asked.items(), marks, strict=True):
+        points = problem_set.item(id).points
+        yield ItemResult(id, points * mark.credit, points, (one.part,), (mark,))
+
+
+def task_edits(course: Course, problem_set: ProblemSet) -> Iterator[str]:
+    """For the instructor: each own task whose model is no longer the one that marks."""
+    for item in problem_set.items:
+        if item.is_code and item.code.spec.returns == "value":
+            issued = _part(course, problem_set, item)
+            if (issued.answer, issued.spec) != (item.code.answer, item.code.spec):
+                yield (
+                    f"tasks/{issued.task}.py changed after {problem_set.id} issued it as "
+                    f"{item.id}. The old model still marks. To see what the new one would change: "
+                    f"treegrade regrade {problem_set.id}"
+                )
+
+
+def starter_gaps(problem_set: ProblemSet) -> Iterator[str]:
+    """For the instructor: each item whose function their own starter never mentions."""
+    if starter := problem_set.starter:
+        for item in problem_set.items:
+            if item.is_code and not re.search(rf"\b{item.code.id}\b", starter.code):
+                yield f"The starter has no `{item.code.id}`, which item {item.id} asks for."

@@ -1,0 +1,243 @@
+"""A set as it stands today: its file's policy, its items as issued, and what was decided since."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy import Connection, func, select
+
+from db import models as db
+from exercises.parts import Code
+from exercises.problem import Problem, Recipe
+from exercises.refusal import MissingLibrary, Refusal
+from exercises.tasks.catalogue import call_of
+from exercises.tasks.options import Data as CodeData
+from exercises.tasks.options import unknown_name
+from exercises.text import fold
+from exercises.validation import suggest, validate
+from grader.course.config import END_OF_DAY, now, read_time
+from grader.course.course import Course
+from grader.course.problem_sets.set_files import (
+    ItemFile,
+    ItemSpec,
+    LateStep,
+    SetFile,
+    find_set,
+    load_spec,
+    read_set_file,
+    read_spec,
+    read_starter,
+)
+from grader.extras import install_command
+from grader.render.paper import Starter
+from grader.sandbox.libraries import OPTIONAL
+
+
+@dataclass(frozen=True)
+class Item:
+    """An item's points and limit as they are today, and its spec as first issued."""
+
+    id: str
+    points: float
+    attempts: int | None
+    annulled: bool
+    spec: ItemSpec
+    recipe: Recipe
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is answered by a function."""
+        return self.spec.kind == "code"
+
+    @property
+    def code(self) -> Code:
+        """The one part of a code item, as the course's files give it today."""
+        part = self.shared.parts[0] if self.shared else None
+        assert isinstance(part, Code)
+        return part
+
+    @property
+    def code_data(self) -> CodeData:
+        """The data of a code item."""
+        assert self.shared
+        data: CodeData = validate(self.recipe.kind.data, self.shared.data, self.recipe.where)
+        return data
+
+    @cached_property
+    def shared(self) -> Problem | None:
+        """The problem that everyone gets, if it is one that nobody needs to be handed."""
+        options = self.spec.options
+        written = self.spec.kind == "review" and options.get("form") == "written"
+        fixed = self.is_code or (written and "question" in options)
+        return self.recipe.draw(0) if fixed else self.recipe.pinned
+
+
+@dataclass(frozen=True)
+class ProblemSet:
+    """Today's policy. Times are in UTC."""
+
+    id: str
+    title: str
+    items: tuple[Item, ...]
+    opens: datetime | None
+    due: datetime | None
+    late: tuple[LateStep, ...]
+    keep: Literal["best", "last"]
+    release: datetime | None
+    """When solutions come out, or came out; none if that awaits the `release` command."""
+    notices: tuple[str, ...]
+    """For the instructor: edits of the file that do not apply."""
+    starter: Starter | None = None
+
+    @property
+    def released(self) -> bool:
+        """Whether students may see the solutions now."""
+        return self.release is not None and self.release <= now()
+
+    @property
+    def max_points(self) -> float:
+        """What the set is worth."""
+        return round(sum(item.points for item in self.items), 6)
+
+    def item(self, id: str) -> Item:
+        """The item with this id, or a refusal."""
+        for item in self.items:
+            if fold(item.id) == fold(id):
+                return item
+        ids = [item.id for item in self.items]
+        raise Refusal(f"The set {self.id} has no item `{id}`. {suggest(id, ids)}")
+
+
+def load_set(course: Course, name: str) -> ProblemSet:
+    """Read and check a set."""
+    path = find_set(course.folder, name)
+    top, entries = read_set_file(path)
+    written = {entry.id: read_spec(entry, path, course.library) for entry in entries}
+    opens, due, release = _times(course, path, top)
+    with course.reading() as connection:
+        issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
+        release = _release(connection, path.stem, top, due, release)
+        notices = [
+            *_edits(path, written, issued),
+            *_removals(connection, path, [id for id in issued if id not in written]),
+        ]
+    specs = written | issued
+    items = tuple(_item(course, path, top, e, specs[e.id], e.id in annulled) for e in entries)
+    _check_calls(path, [item for item in items if item.is_code])
+    title, starter = (
+        top.title or path.stem,
+        read_starter(path, top.starter) if top.starter else None,
+    )
+    return ProblemSet(
+        path.stem, title, items, opens, due, top.late, top.keep, release, tuple(notices), starter
+    )
+
+
+def _item(
+    course: Course, path: Path, top: SetFile, entry: ItemFile, spec: ItemSpec, annulled: bool
+) -> Item:
+    # With a few choices and free tries, anyone would find the key.
+    closed = spec.kind == "review" and spec.options.get("form") != "written"
+    attempts = entry.attempts or (1 if closed else top.attempts)
+    with naming_item(where := f"{path}, item {entry.id}"):
+        item = Item(
+            entry.id, entry.points, attempts, annulled, spec, spec.recipe(course.library, where)
+        )
+        if item.is_code:
+            _ = item.shared  # which refuses a call that could not be marked
+    return item
+
+
+@contextmanager
+def naming_item(where: str) -> Iterator[None]:
+    """Make a refusal say which item it is about, and how to install a library that is missing."""
+    try:
+        yield
+    except Refusal as refusal:
+        message = str(refusal) if str(refusal).startswith(where) else f"{where}: {refusal}"
+        if isinstance(refusal, MissingLibrary) and refusal.library in OPTIONAL:
+            message += f" Install it with: {install_command('labs')}"
+        raise Refusal(message) from refusal
+
+
+def _check_calls(path: Path, items: Sequence[Item]) -> None:
+    """Refuse two items that cannot both be answered, and a name that nothing gives a value."""
+    defined = {name for item in items for name in call_of(item.code.spec).defined}
+    for first, second in combinations(items, 2):
+        has_calls = "call" in first.spec.options and "call" in second.spec.options
+        is_same = first.code.label == second.code.label
+        if first.code.id == second.code.id and (is_same or not has_calls):
+            raise Refusal(
+                f"{path}: items {first.id} and {second.id} both ask for a function "
+                f"`{first.code.id}`. Give one of them another `function`, or another `call`."
+            )
+    for item in items:
+        if unknown := [name for name in call_of(item.code.spec).others if name not in defined]:
+            offered = item.code_data.source.offered
+            raise Refusal(f"{path}, item {item.id}: {unknown_name(unknown[0], offered)}.")
+
+
+def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:
+    times = []
+    for key, clock in (("opens", time()), ("due", END_OF_DAY), ("release", time())):
+        value = getattr(top, key)
+        try:
+            times.append(None if value is None else read_time(value, course.zone, clock=clock))
+        except Refusal as refusal:
+            raise Refusal(f"{path}, `{key}`: {refusal}") from refusal
+    if times[0] and times[1] and times[0] > times[1]:
+        raise Refusal(f"{path}: the set is `due` before it `opens`. Correct one of the two.")
+    return times
+
+
+def _issued(connection: Connection, set_id: str) -> dict[str, ItemSpec]:
+    query = select(db.items.c.id, db.items.c.spec).where(db.items.c.set_id == set_id)
+    return {id: load_spec(spec) for id, spec in connection.execute(query)}
+
+
+def _annulled(connection: Connection, set_id: str) -> set[str]:
+    rows = connection.execute(db.annulments.select().filter_by(set_id=set_id).order_by("pk"))
+    return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
+
+
+def _release(
+    connection: Connection,
+    set_id: str,
+    top: SetFile,
+    due: datetime | None,
+    planned: datetime | None,
+) -> datetime | None:
+    if due and not planned:
+        own = db.extensions.c
+        standing = select(func.max(own.pk)).where(own.set_id == set_id).group_by(own.student_pk)
+        longest = connection.scalar(select(func.max(own.until)).where(own.pk.in_(standing)))
+        planned = max(due, longest or due) + timedelta(hours=top.late[-1].hours if top.late else 0)
+    first = select(func.min(db.releases.c.made_at)).where(db.releases.c.set_id == set_id)
+    return min(filter(None, (planned, connection.scalar(first))), default=None)
+
+
+def _edits(
+    path: Path, written: Mapping[str, ItemSpec], issued: Mapping[str, ItemSpec]
+) -> Iterator[str]:
+    for id, new in written.items():
+        if (old := issued.get(id, new)) != new:
+            was, is_now = ({"kind": s.kind, "data": s.data, **s.options} for s in (old, new))
+            changed = ", ".join(f"`{k}`" for k in was | is_now if was.get(k) != is_now.get(k))
+            yield (
+                f"{path}, item {id}: {changed} changed after the item was issued. The edit is not "
+                "applied: students keep their problems, and newcomers get the item as it was. "
+                "Undo the edit, or give the item a new id to issue it afresh."
+            )
+
+
+def _removals(connection: Connection, path: Path, removed: list[str]) -> Iterator[str]:
+    answered = select(db.answers.c.pk).select_from(db.answers.join(db.problems).join(db.items))
+    for id in removed:
+        own = answered.where(db.items.c.set_id == path.stem, db.items.c.id == id)
+        if connection.scalar(own.limit(1)):
+            yield f"{path} no longer has the item {id}. Its answers are kept, and do not count."

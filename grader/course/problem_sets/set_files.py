@@ -1,0 +1,182 @@
+"""Reads and checks `sets/NAME.toml`."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from exercises.kind import Model
+from exercises.library import Library
+from exercises.problem import Recipe, recipe
+from exercises.refusal import Refusal
+from exercises.text import fold
+from exercises.validation import suggest, validate
+from grader.course.config import read_toml
+from grader.marking.code.presence import is_code
+from grader.render.paper import Starter
+from grader.sandbox.program import read_sources
+
+Attempts = Annotated[int, Field(ge=1, strict=True)]
+
+
+class LateStep(Model):
+    """Work that is at most `hours` late earns this share of its points."""
+
+    hours: float = Field(gt=0, le=100_000)
+    credit: float = Field(ge=0, le=1)
+
+
+class SetFile(Model):
+    """The top of a set file. Its times are read later, in the course's zone."""
+
+    title: str = ""
+    due: Any = None
+    opens: Any = None
+    release: Any = None
+    attempts: Attempts | None = None
+    keep: Literal["best", "last"] = "best"
+    late: tuple[LateStep, ...] = ()
+    starter: str | None = None
+    item: tuple[dict[str, Any], ...] = ()
+
+    @field_validator("late")
+    @classmethod
+    def _in_order(cls, steps: tuple[LateStep, ...]) -> tuple[LateStep, ...]:
+        ordered = tuple(sorted(steps, key=lambda step: step.hours))
+        if any(a.hours == b.hours or a.credit < b.credit for a, b in pairwise(ordered)):
+            raise ValueError("give each step its own hours, and a later one no more credit")
+        return ordered
+
+
+class ItemFile(BaseModel):
+    """An `[[item]]`. Any other key is an option of its kind."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
+
+    id: str
+    kind: str
+    points: float = Field(1, ge=0, le=1_000_000, strict=True)
+    attempts: Attempts | None = None
+    data: dict[str, Any] | None = None
+    dataset: str | None = None
+    target: str | None = None
+
+    @field_validator("id")
+    @classmethod
+    def _fits_a_heading(cls, id: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,39}", id):
+            raise ValueError("use up to 40 letters, digits, hyphens, points or underscores")
+        return id
+
+
+@dataclass(frozen=True)
+class ItemSpec:
+    """All that decides which problems an item draws. It is frozen when the item is issued."""
+
+    kind: str
+    options: Mapping[str, Any]
+    data: Mapping[str, Any] | None
+
+    def dump(self) -> str:
+        """As it is stored. Keys keep their order, which is that of a problem's parts."""
+        return json.dumps(vars(self), default=str)
+
+    def recipe(self, library: Library, where: str) -> Recipe:
+        """Check it against its kind."""
+        return recipe(library.kind(self.kind, where), self.options, self.data, where)
+
+
+def load_spec(stored: str) -> ItemSpec:
+    """The reverse of `Spec.dump`."""
+    return ItemSpec(**json.loads(stored))
+
+
+def set_paths(folder: Path) -> dict[str, Path]:
+    """A course's set files, by the names of the sets."""
+    return {path.stem: path for path in sorted((folder / "sets").glob("[!.]*.toml"))}
+
+
+def find_set(folder: Path, name: str) -> Path:
+    """The file of a set, named as `hw1` or as `sets/hw1.toml`."""
+    paths, stem = set_paths(folder), Path(name).name.removesuffix(".toml")
+    alike = [path for known, path in paths.items() if fold(known) == fold(stem)]
+    if stem not in paths and len(alike) != 1:
+        raise Refusal(f"There is no set `{name}` in {folder / 'sets'}. {suggest(stem, paths)}")
+    return paths.get(stem) or alike[0]
+
+
+def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
+    """A set's policy and its items."""
+    values = read_toml(path)
+    if isinstance(values.get("item"), dict):
+        raise Refusal(f"{path}: start each item with [[item]], in double brackets.")
+    top = validate(SetFile, values, str(path))
+    if not top.item:
+        raise Refusal(f"{path} has no items. Add an [[item]] with an `id` and a `kind`.")
+    if top.late and top.due is None:
+        raise Refusal(f"{path}: `late` counts from a due time. Add `due`, or remove `late`.")
+    items = [
+        validate(ItemFile, entry, f"{path}, item {entry.get('id', number)}")
+        for number, entry in enumerate(top.item, start=1)
+    ]
+    uses = Counter(fold(item.id) for item in items)
+    if twin := next((item for item in items if uses[fold(item.id)] > 1), None):
+        raise Refusal(f"{path}: two items have the id `{twin.id}`. Give each its own.")
+    return top, items
+
+
+def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
+    """An item's spec, in which an option that is at its default is not mentioned."""
+    where, options = f"{path}, item {item.id}", item.model_extra or {}
+    kind = library.kind(item.kind, where)
+    for name in options.keys() - kind.options.model_fields.keys():
+        if name in SetFile.model_fields:
+            raise Refusal(
+                f"{where}: `{name}` belongs to the set. Move it above the first [[item]]."
+            )
+        if name in kind.data.model_fields:
+            raise Refusal(f"{where}: `{name}` is data. To pin it, write `data = {{ {name} = … }}`.")
+        known = [*kind.options.model_fields, *ItemFile.model_fields]
+        raise Refusal(f"{where}: unknown key `{name}`. {suggest(name, known)}")
+    if item.dataset is None and item.target is not None and "target" in kind.options.model_fields:
+        options, item = {**options, "target": item.target}, item.model_copy(update={"target": None})
+    checked = validate(kind.options, options, where).model_dump(mode="json", exclude_defaults=True)
+    data = item.data
+    if item.dataset is not None:
+        if "table" not in kind.data.model_fields:
+            raise Refusal(f"{where}: `{kind.name}` takes no `dataset`. Pin it with `data` instead.")
+        if "table" in (data or {}):
+            raise Refusal(f"{where}: `dataset` and `data` both give a table. Keep one.")
+        data = {**(data or {}), "table": _table(path.parent / item.dataset, item.target, where)}
+    elif item.target is not None:
+        raise Refusal(f"{where}: `target` names a column of a `dataset`. Add one, or remove it.")
+    return load_spec(ItemSpec(kind.name, checked, data).dump())
+
+
+def _table(path: Path, target: str | None, where: str) -> dict[str, Any]:
+    from grader.datasets import read_dataset  # few sets need the spreadsheet readers
+
+    if not path.is_file():
+        raise Refusal(f"{where}: there is no dataset {path}. Put the file beside the set.")
+    table = read_dataset(path, target)
+    return {"columns": table.columns, "rows": table.rows}
+
+
+def read_starter(path: Path, name: str) -> Starter:
+    """The script or notebook that a set names as its `starter`."""
+    file = path.parent / name
+    if not (file.is_file() and is_code(name)):
+        raise Refusal(
+            f"{path}: `starter` must name a .py or .ipynb file beside the set, not {file}."
+        )
+    try:
+        source, *_modules = sources = read_sources(file.name, content := file.read_bytes())
+    except Refusal as refusal:
+        raise Refusal(f"{path}, `starter`: {refusal}") from refusal
+    return Starter(content, source.notebook, "\n".join(each.text for each in sources))

@@ -1,0 +1,258 @@
+"""Issues problems, and loads them as they were frozen."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from db import models as db
+from db.database import insert_new, insert_rows
+from exercises.kinds.code import freeze_cases
+from exercises.parts import Part
+from exercises.problem import Problem
+from exercises.refusal import Refusal
+from exercises.stored_parts import dump_parts
+from grader.course.config import now
+from grader.course.course import Course, chunks
+from grader.course.grades.grade import due_for
+from grader.course.grades.queries import load_extensions
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import Item, ProblemSet, naming_item
+from grader.course.problem_sets.set_files import load_spec
+from grader.marking.job import stored_parts
+from grader.render.paper import Paper, PaperItem
+
+CURRENT_PARTS = func.coalesce(
+    select(db.corrections.c.parts)
+    .where(db.corrections.c.problem_pk == db.problems.c.pk)
+    .order_by(db.corrections.c.pk.desc())
+    .limit(1)
+    .scalar_subquery(),
+    db.problems.c.parts,
+)
+"""A problem's parts with their latest correction, for a query over `problems`."""
+
+# Consonants only: no code spells a word, looks like a digit or becomes a number in a spreadsheet.
+_LETTERS, _LENGTH = "BCDFGHJKMNPQRSTVWXZ", 6
+_STRIDE = 29_075_953  # coprime to the number of codes, so no two serials share one
+
+
+@dataclass(frozen=True, slots=True)
+class StoredProblem:
+    """A stored problem, parsed only when it is needed."""
+
+    pk: int
+    kind: str
+    version: int
+    data: str
+    stored: str
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """Its parts, with corrected keys if it was regraded."""
+        return stored_parts(self.stored)
+
+    @property
+    def problem(self) -> Problem:
+        """The whole problem."""
+        return Problem(self.kind, self.version, json.loads(self.data), self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """A stored paper, with its problems by item."""
+
+    pk: int
+    variant: str
+    holder: int | None
+    problems: dict[str, StoredProblem] = field(default_factory=dict)
+
+
+def named_papers(
+    course: Course, problem_set: ProblemSet, students: Iterable[EnrolledStudent]
+) -> Iterator[Paper]:
+    """Each student's paper, issuing whatever they do not have yet."""
+    for chunk in chunks(students):
+        held = issue(course, problem_set, chunk, problem_set.items)
+        with course.reading() as connection:
+            extensions = load_extensions(connection, problem_set.id, list(held))
+        for each in chunk:
+            yield as_paper(course, problem_set, held[each.pk], each, extensions.get(each.pk))
+
+
+def unnamed_papers(course: Course, problem_set: ProblemSet, count: int) -> Iterator[Paper]:
+    """The set's first `count` unnamed papers, which are the same whenever they are asked for."""
+    unnamed = select(db.papers.c.pk).filter_by(set_id=problem_set.id, issued_to=None)
+    with course.writing() as connection:
+        missing = count - len(connection.scalars(unnamed).all())
+        _add_papers(course, connection, problem_set.id, [None] * missing)
+        keys = connection.scalars(unnamed.order_by(db.papers.c.pk).limit(count)).all()
+    for chunk in chunks(keys):
+        which = db.papers.c.pk.in_(chunk)
+        for paper in _complete(course, problem_set, which, problem_set.items, {}):
+            yield as_paper(course, problem_set, paper)
+
+
+def as_paper(
+    course: Course,
+    problem_set: ProblemSet,
+    issued: Variant,
+    student: EnrolledStudent | None = None,
+    extension: datetime | None = None,
+) -> Paper:
+    """A fully issued paper as pages need it."""
+    due = due_for(problem_set, extension)
+    return Paper(
+        set=problem_set.id,
+        title=problem_set.title,
+        questions=tuple(
+            PaperItem(item.id, item.points, issued.problems[item.id].problem)
+            for item in problem_set.items
+        ),
+        student=student.id if student else None,
+        name=student.name if student else "",
+        variant=issued.variant,
+        course=course.settings.title,
+        due=due and due.astimezone(course.zone),
+    )
+
+
+def issue(
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    items: Sequence[Item],
+) -> dict[int, Variant]:
+    """The papers that a chunk of students hold, by student key, with at least these items."""
+    ids = {student.pk: student.id for student in students}
+    theirs = db.papers.c.holder.in_(ids)
+    holders = select(db.papers.c.holder).where(theirs, db.papers.c.set_id == problem_set.id)
+    with course.reading() as connection:
+        everyone = len(connection.scalars(holders).all()) == len(ids)
+    if not everyone:
+        with course.writing() as connection:
+            lacking = sorted(ids.keys() - set(connection.scalars(holders)))
+            _add_papers(course, connection, problem_set.id, lacking)
+    papers = _complete(course, problem_set, theirs, items, ids)
+    return {paper.holder: paper for paper in papers if paper.holder}
+
+
+def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool]) -> list[Variant]:
+    """Some of a set's papers, picked by a condition on `papers`."""
+    p, q = db.papers.c, db.problems.c
+    chosen = select(p.pk, p.variant, p.holder).where(which, p.set_id == set_id).order_by(p.pk)
+    papers = {row.pk: Variant(*row) for row in connection.execute(chosen)}
+    for paper, item, *details in connection.execute(
+        select(q.paper_pk, db.items.c.id, q.pk, q.kind, q.version, q.data, CURRENT_PARTS)
+        .select_from(db.problems.join(db.items))
+        .where(q.paper_pk.in_(papers))
+    ):
+        papers[paper].problems[item] = StoredProblem(*details)
+    return list(papers.values())
+
+
+def issued_code(course: Course, set_id: str, item: Item) -> StoredProblem | None:
+    """The problem that everyone has for a code item, or None if nobody has it yet."""
+    if not item.is_code:
+        return None
+    q = db.problems.c
+    query = select(q.pk, q.kind, q.version, q.data, CURRENT_PARTS).join(db.items)
+    query = query.where(db.items.c.set_id == set_id, db.items.c.id == item.id)
+    with course.reading() as connection:
+        row = connection.execute(query.order_by(q.pk).limit(1)).first()
+    return StoredProblem(*row) if row else None
+
+
+def draw_cases(course: Course, set_id: str, item: Item) -> str:
+    """The cases that a code item gets when it is issued, as they are stored."""
+    with naming_item(item.recipe.where):
+        return freeze_cases(item.code_data, item.code, course.seed("item", set_id, item.id))
+
+
+def part_ids(course: Course, problem_set: ProblemSet) -> dict[str, list[str]]:
+    """For each item that is answered by typing, every part id that some variant has."""
+    query = select(db.items.c.id, db.problems.c.part_ids).select_from(db.problems.join(db.items))
+    with course.reading() as connection:
+        rows = connection.execute(query.where(db.items.c.set_id == problem_set.id).distinct()).all()
+    found = {}
+    for item in problem_set.items:
+        variants = [json.loads(ids) for id, ids in rows if id == item.id]
+        variants += [[part.id for part in item.shared.parts]] if item.shared else []
+        variants.sort(key=lambda ids: (-len(ids), ids))
+        if variants and not item.is_code:
+            found[item.id] = list(dict.fromkeys(id for ids in variants for id in ids))
+    return found
+
+
+def _add_papers(
+    course: Course, connection: Connection, set_id: str, students: Sequence[int | None]
+) -> None:
+    last = select(func.max(db.papers.c.serial)).where(db.papers.c.set_id == set_id)
+    offset, rows = course.seed("variant", set_id), []
+    for serial, student in enumerate(students, start=(connection.scalar(last) or 0) + 1):
+        number, base = offset + serial * _STRIDE, len(_LETTERS)
+        code = "".join(_LETTERS[number // base**place % base] for place in range(_LENGTH))
+        owner = {"issued_to": student, "holder": student}
+        rows.append({"set_id": set_id, "serial": serial, "variant": code, **owner})
+    insert_rows(connection, db.papers, rows)
+
+
+def _complete(
+    course: Course,
+    problem_set: ProblemSet,
+    which: ColumnElement[bool],
+    items: Sequence[Item],
+    ids: dict[int, str],
+) -> list[Variant]:
+    """Draw the problems that some papers lack. Of two racing processes, the first wins."""
+    with course.reading() as connection:
+        papers = load_papers(connection, problem_set.id, which)
+    rows = []
+    for item in items:
+        if lacking := [paper for paper in papers if item.id not in paper.problems]:
+            item_pk = _freeze_item(course, problem_set.id, item)
+            # A latecomer gets a code item as the others have it, whatever its files say by now.
+            earlier = issued_code(course, problem_set.id, item)
+            shared = item.shared and _columns(earlier.problem if earlier else item.shared)
+            for paper in lacking:
+                owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
+                seed = course.seed("problem", owner, problem_set.id, item.id)
+                columns = shared or _columns(item.recipe.draw(seed))
+                rows.append(
+                    {"paper_pk": paper.pk, "item_pk": item_pk, "seed": f"{seed:x}", **columns}
+                )
+    if not rows:
+        return papers
+    with course.writing() as connection:
+        insert_new(connection, db.problems, rows)
+        return load_papers(connection, problem_set.id, which)
+
+
+def _columns(problem: Problem) -> dict[str, object]:
+    return {
+        "kind": problem.kind,
+        "version": problem.version,
+        "part_ids": json.dumps([part.id for part in problem.parts]),
+        "data": json.dumps(problem.data),
+        "parts": dump_parts(problem.parts),
+    }
+
+
+def _freeze_item(course: Course, set_id: str, item: Item) -> int:
+    """Record an item's spec and hidden cases if this is its first issue, and return its key."""
+    query = select(db.items.c.pk, db.items.c.spec).filter_by(set_id=set_id, id=item.id)
+    with course.reading() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        if not item.shared:  # drawing first keeps options that yield no problem from being frozen
+            item.recipe.draw(course.seed("item", set_id, item.id))
+        cases = draw_cases(course, set_id, item) if item.is_code else None
+        new = {"set_id": set_id, "id": item.id, "spec": item.spec.dump(), "cases": cases}
+        with course.writing() as connection:
+            insert_new(connection, db.items, [{**new, "issued_at": now()}])
+            row = connection.execute(query).one()
+    if load_spec(row.spec) != item.spec:
+        raise Refusal(f"{item.recipe.where} was issued in another form just now. Try again.")
+    return int(row.pk)

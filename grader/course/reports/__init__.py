@@ -1,0 +1,1 @@
+"""The class as a whole: statistics, common mistakes, and suspected copies."""

@@ -1,0 +1,133 @@
+"""Analyses a set across the class, in one pass that holds a chunk of students at a time."""
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from db import models as db
+from exercises.mistakes import Mistake
+from grader.course.config import now
+from grader.course.course import Course, chunks
+from grader.course.grades.grade import ItemGrade, SetGrade
+from grader.course.grades.gradebook import class_grades
+from grader.course.people.roster import EnrolledStudent, whole_class
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variants import StoredProblem, load_papers
+from grader.course.reports.item_statistics import item_figures, spread
+from grader.course.reports.similarity import CopyFinder, Marks, numbers_needed
+from grader.marking.results import known_mistakes
+from grader.render.report_data import CommonMistake, Example, Person, Report, Stuck
+
+
+def class_report(course: Course, problem_set: ProblemSet) -> Report:
+    """How the class did. It only reads: no problem is issued, and no grade changes."""
+    students = whole_class(course)
+    drawn = [item.id for item in problem_set.items if not item.shared]
+    mistakes, finder, credits = _MistakeTally(), CopyFinder(), array("d")
+    points, missing, provisional, stuck = [], [], [], []
+    for grade, problems in _work(course, problem_set, students):
+        person = Person(grade.record.student.id, grade.record.student.name)
+        sent = {
+            own.item.id: [answer.mark.parts for answer in own.eligible if answer.mark]
+            for own in grade.items
+        }
+        mistakes.add(problems, sent)
+        finder.add(person, {id: problems[id].parts for id in drawn if id in problems}, sent)
+        credits.extend(map(_first_credit, grade.items))
+        if grade.points is not None:
+            points.append(grade.points)
+        if grade.provisional:
+            provisional.append(person)
+        elif grade.points is None:
+            missing.append(person)
+        if items := tuple(own.item.id for own in grade.items if _is_stuck(own)):
+            stuck.append(Stuck(person.student, person.name, items))
+    needed = numbers_needed(len(students))
+    return Report(
+        set=problem_set.id,
+        title=problem_set.title,
+        course=course.settings.title,
+        made_at=now().astimezone(course.zone),
+        enrolled=len(students),
+        max_points=problem_set.max_points,
+        spread=spread(points, problem_set.max_points),
+        items=item_figures(problem_set.items, credits),
+        mistakes=mistakes.commonest(course.library.mistakes, problem_set),
+        missing=tuple(missing),
+        provisional=tuple(provisional),
+        stuck=tuple(stuck),
+        leads=tuple(sorted(finder.leads(needed), key=lambda lead: -lead.numbers)),
+        numbers_for_a_lead=needed,
+    )
+
+
+def _work(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> Iterator[tuple[SetGrade, Mapping[str, StoredProblem]]]:
+    """Each student's grade and problems. Grades are read first, so no answer lacks its problem."""
+    for chunk in chunks(class_grades(course, problem_set, students)):
+        theirs = db.papers.c.holder.in_([grade.record.student.pk for grade in chunk])
+        with course.reading() as connection:
+            held = {p.holder: p.problems for p in load_papers(connection, problem_set.id, theirs)}
+        for grade in chunk:
+            yield grade, held.get(grade.record.student.pk, {})
+
+
+def _first_credit(own: ItemGrade) -> float:
+    """The credit of the first answer that spent an attempt, or NaN until that is marked."""
+    mark = next((answer.mark for answer in own.eligible if answer.readable), None)
+    return mark.credit if mark and mark.state == "settled" else math.nan
+
+
+def _is_stuck(own: ItemGrade) -> bool:
+    """Under half after two attempts, or short of full marks after three. Lateness is ignored."""
+    if own.used < 2 or own.item.annulled or own.override or own.provisional:
+        return False
+    best = max((answer.mark.credit for answer in own.eligible if answer.mark), default=0.0)
+    return best < (0.5 if own.used == 2 else 1)
+
+
+class _MistakeTally:
+    """Counts the students who made each mistake, and keeps its clearest example."""
+
+    def __init__(self) -> None:
+        self._students = Counter[str]()
+        self._items = defaultdict[str, set[str]](set)
+        self._examples: dict[str, tuple[tuple[int, ...], Example]] = {}
+
+    def add(self, problems: Mapping[str, StoredProblem], sent: Mapping[str, list[Marks]]) -> None:
+        made = set[str]()
+        for item, attempts in sent.items():
+            for marks in attempts:
+                names = {name for mark in marks for name in mark.mistakes}
+                made |= names
+                for name in names:
+                    self._items[name].add(item)
+                    if item in problems:
+                        self._consider(name, item, problems[item], marks)
+        self._students.update(made)
+
+    def _consider(self, name: str, item: str, frozen: StoredProblem, marks: Marks) -> None:
+        """The best example is typed, and shows this mistake alone with nothing else amiss."""
+        others = sum(other != name for mark in marks for other in mark.mistakes)
+        amiss = sum(mark.credit < 1 and name not in mark.mistakes for mark in marks)
+        muddle = (frozen.kind == "code", others + amiss, -min(len(marks), 4))
+        if name not in self._examples or muddle < self._examples[name][0]:
+            self._examples[name] = muddle, Example(item, frozen.problem, marks)
+
+    def commonest(
+        self, known: Mapping[str, Mistake], problem_set: ProblemSet
+    ) -> tuple[CommonMistake, ...]:
+        examples = (example for _muddle, example in self._examples.values())
+        known = known_mistakes((part for each in examples for part in each.problem.parts), known)
+        return tuple(
+            CommonMistake(
+                known[name],
+                students,
+                tuple(item.id for item in problem_set.items if item.id in self._items[name]),
+                self._examples[name][1],
+            )
+            for name, students in sorted(self._students.items(), key=lambda e: (-e[1], e[0]))
+            if name in known and name in self._examples
+        )

@@ -1,0 +1,173 @@
+"""Finds sheets whose numbers fit a classmate's variant and not their own.
+
+Each variant is indexed by its runs of three numbers, so a sheet is compared only with the few
+variants that share a run with it, and the work grows with the class and not with its pairs.
+"""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from exercises.parts import TOLERANCE, Number, Part
+from grader.marking.marks import PartMark
+from grader.render.report_data import Person, SuspectedCopy
+
+RUN = 3
+CHANCE = 1 / 50
+"""That a wrong number lies within the tolerance of a given classmate's."""
+CHANCE_LEADS = 0.01
+"""To be expected in a whole class."""
+MOST_CLASSMATES = 3
+"""Numbers that fit more variants than this point at nobody."""
+COMMON_RUN = 50
+"""A run that more variants share is not followed up, which bounds the work for a sheet."""
+
+_REACH = TOLERANCE + 1e-9
+_CELL = 5 * TOLERANCE
+
+Marks = tuple[PartMark, ...]
+
+
+class _Entry(NamedTuple):
+    item: str
+    part: str
+    place: int
+    value: float
+    astray: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Sheet:
+    """One student's numbers, packed, since a large class's are all held at once."""
+
+    owner: Person
+    slots: tuple[tuple[str, str, int, bool], ...]
+    values: Sequence[float]
+
+    def by_item(self) -> dict[str, list[_Entry]]:
+        items = defaultdict(list)
+        for (item, part, place, astray), value in zip(self.slots, self.values, strict=True):
+            items[item].append(_Entry(item, part, place, value, astray))
+        return items
+
+
+def numbers_needed(students: int) -> int:
+    """The fewest matching numbers that keep chance leads rare among all of a class's pairs."""
+    return max(RUN, math.ceil(math.log(CHANCE_LEADS / max(students, 1) ** 2, CHANCE)))
+
+
+class CopyFinder:
+    """Takes each student's variant and answers in turn, and then gives the leads."""
+
+    def __init__(self) -> None:
+        self._variants: list[_Sheet] = []
+        self._unexplained: list[_Sheet] = []
+        self._runs, self._holders = array("q"), array("q")
+
+    def add(
+        self, owner: Person, parts: Mapping[str, Sequence[Part]], sent: Mapping[str, list[Marks]]
+    ) -> None:
+        """Take a student's drawn problems, and the marks of each attempt at them, by item."""
+        keys: list[_Entry] = []
+        worked: list[_Entry] = []
+        typed: list[_Entry] = []
+        for item, own in parts.items():
+            numbers = [p for p in own if isinstance(p, Number) and isinstance(p.key, float)]
+            key = [_Entry(item, part.id, k, part.key) for k, part in enumerate(numbers)]
+            attempts = [_read(key, marks) for marks in sent.get(item, ())]
+            fitting = [entries for entries, fits in attempts if fits]
+            foreign = [entries for entries, fits in attempts if not fits]
+            keys += key
+            worked += fitting[0] if fitting else key
+            # What fits the student's own variant is no evidence, but may complete a run.
+            own_work = [entry._replace(astray=False) for entry in fitting[-1]] if fitting else []
+            typed += foreign[-1] if foreign else own_work
+        self._index(owner, keys)
+        if any(entry.astray for entry in worked):  # a wrong sheet can be copied too
+            self._index(owner, worked)
+        if sum(entry.astray for entry in typed) >= RUN:
+            self._unexplained.append(_pack(owner, typed))
+
+    def leads(self, needed: int) -> Iterator[SuspectedCopy]:
+        """A lead for each sheet with at least `needed` numbers that fit one other variant."""
+        order = np.argsort(self._runs)
+        runs, holders = np.asarray(self._runs)[order], np.asarray(self._holders)[order]
+        for sheet in self._unexplained:
+            if sum(astray for *_, astray in sheet.slots) < needed:
+                continue
+            near = list(_near_runs(sheet))
+            spans = zip(runs.searchsorted(near), runs.searchsorted(near, "right"), strict=True)
+            found = {k for a, b in spans if 0 < b - a <= COMMON_RUN for k in holders[a:b].tolist()}
+            if lead := _lead(sheet, [self._variants[k] for k in sorted(found)], needed):
+                yield lead
+
+    def _index(self, owner: Person, entries: Sequence[_Entry]) -> None:
+        cells = [entry.value // _CELL for entry in entries]
+        for at in range(len(entries) - RUN + 1):
+            self._runs.append(hash((entries[at].item, *cells[at : at + RUN])))
+            self._holders.append(len(self._variants))
+        self._variants.append(_pack(owner, entries))
+
+
+def _read(key: Sequence[_Entry], marks: Marks) -> tuple[list[_Entry], bool]:
+    """The numbers of an answer, and whether the key or a named mistake accounts for them all."""
+    by_id, entries, fits = {mark.id: mark for mark in marks}, [], True
+    for item, part, place, *_ in key:
+        if (mark := by_id.get(part)) and mark.read:
+            entries.append(
+                _Entry(item, part, place, float(mark.read.en), mark.verdict != "correct")
+            )
+            fits = fits and (mark.verdict != "wrong" or bool(mark.mistakes))
+    return entries, fits
+
+
+def _pack(owner: Person, entries: Sequence[_Entry]) -> _Sheet:
+    slots = tuple(_shared((e.item, e.part, e.place, e.astray)) for e in entries)
+    return _Sheet(owner, slots, array("d", [entry.value for entry in entries]))
+
+
+@lru_cache(maxsize=4096)
+def _shared(slot: tuple[str, str, int, bool]) -> tuple[str, str, int, bool]:
+    """One copy of each slot serves the whole class."""
+    return slot
+
+
+def _near_runs(sheet: _Sheet) -> Iterator[int]:
+    """The index's name for every run that lies within the tolerance of one with a stray number."""
+    cells = [{(value - _REACH) // _CELL, (value + _REACH) // _CELL} for value in sheet.values]
+    for at in range(len(cells) - RUN + 1):
+        if any(astray for *_, astray in sheet.slots[at : at + RUN]):
+            yield from (hash((sheet.slots[at][0], *run)) for run in product(*cells[at : at + RUN]))
+
+
+def _lead(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCopy | None:
+    typed = {item: own for item, own in sheet.by_item().items() if any(e.astray for e in own)}
+    fits: defaultdict[int, dict[Person, list[str]]] = defaultdict(dict)
+    for variant in variants:
+        if variant.owner != sheet.owner:
+            theirs = variant.by_item()
+            items = [
+                item for item, own in typed.items() if all(_fits(e, theirs[item]) for e in own)
+            ]
+            # The same value typed in several places is one coincidence, not several.
+            numbers = {e.value for item in items for e in typed[item] if e.astray}
+            fits[len(numbers)][variant.owner] = items
+    most = max(fits, default=0)
+    if most < needed or len(best := fits[most]) > MOST_CLASSMATES:
+        return None
+    matched = tuple(next(iter(best.values())))
+    return SuspectedCopy(sheet.owner.student, sheet.owner.name, tuple(best), matched, most)
+
+
+def _fits(entry: _Entry, theirs: Sequence[_Entry]) -> bool:
+    """Parts pair by id or, where variants name them differently, by place."""
+    same = [e for e in theirs if e.part == entry.part]
+    placed = [e for e in theirs if e.place == entry.place]
+    return any(abs(e.value - entry.value) <= _REACH for e in same + placed)

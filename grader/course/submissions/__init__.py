@@ -1,0 +1,1 @@
+"""Taking work in. `submit` is the one road for it: parse, store, mark, result."""

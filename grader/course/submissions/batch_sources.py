@@ -1,0 +1,116 @@
+"""A folder, a zip or a class table, as deliveries from enrolled students."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from exercises.refusal import Refusal
+from exercises.text import Text
+from grader.course.course import Course
+from grader.course.people.roster import EnrolledStudent, whole_class
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variants import part_ids
+from grader.course.submissions.sent_files import Delivery
+from grader.decoding import decode
+from grader.lms.class_table import read_class_table
+from grader.lms.models import AnswerRow, ClassTable, ImportIssue, StudentFiles
+from grader.lms.submissions import open_download
+from grader.lms.tables import is_table
+from grader.marking.parse_sheet import is_sheet, read_header
+
+_Entry = StudentFiles | AnswerRow | ImportIssue
+
+
+@dataclass(frozen=True)
+class BatchSource:
+    """About `count` deliveries, read as they are asked for, among what needs attention."""
+
+    count: int
+    entries: Iterator[Delivery | ImportIssue]
+
+
+@contextmanager
+def open_source(
+    course: Course,
+    problem_set: ProblemSet,
+    path: Path,
+    *,
+    at: datetime | None = None,
+    worksheet: Path | None = None,
+    mapping: Path | None = None,
+) -> Iterator[BatchSource]:
+    """Open a class's work. `at` is the time of any work whose own time is unknown."""
+    students = whole_class(course)
+    if is_table(path):
+        if worksheet:
+            raise Refusal("--worksheet is for Moodle's zip. A class table has its own time column.")
+        if not (parts := part_ids(course, problem_set)):
+            raise Refusal(
+                f"The set {problem_set.id} has no problems that a table could answer. "
+                f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
+            )
+        table = read_class_table(path, students, parts, mapping=mapping)
+        yield BatchSource(len(table.rows), _deliveries(course, students, _rows(table), at))
+        return
+    with open_download(
+        path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
+    ) as download:
+        yield BatchSource(download.count, _deliveries(course, students, download.entries, at))
+
+
+def _stated_student(name: str, data: bytes) -> str | None:
+    text = decode(data)
+    return read_header(text).student if is_sheet(text) else None
+
+
+def _rows(table: ClassTable) -> Iterator[_Entry]:
+    """Each row after what is said of it. Every student's first row comes before any second one."""
+    said, turns, rounds = defaultdict(list), defaultdict[str, int](int), defaultdict(list)
+    for entry in table.attention:
+        said[entry.path].append(entry)
+    for row in table.rows:
+        rounds[turns[row.student]].append(row)
+        turns[row.student] += 1
+    for rows in rounds.values():
+        for row in rows:
+            yield from said.pop(row.path, ())
+            yield row
+    for entries in said.values():
+        yield from entries
+
+
+def _deliveries(
+    course: Course,
+    students: Sequence[EnrolledStudent],
+    entries: Iterable[_Entry],
+    at: datetime | None,
+) -> Iterator[Delivery | ImportIssue]:
+    """Work that was left unread goes on record with its student's delivery, or else by itself."""
+    by_id = {student.id: student for student in students}
+    unread: dict[str, list[ImportIssue]] = defaultdict(list)
+
+    def faults(student: str) -> tuple[Text, ...]:
+        return tuple(Text.same(f"{e.path} {e.reason}.") for e in unread.pop(student, ()))
+
+    for entry in entries:
+        if isinstance(entry, ImportIssue):
+            if entry.student:
+                unread[entry.student].append(entry)
+            yield entry
+            continue
+        time = entry.time and entry.time.replace(tzinfo=entry.time.tzinfo or course.zone)
+        yield Delivery(
+            by_id[entry.student],
+            entry.path,
+            files=entry.files if isinstance(entry, StudentFiles) else {},
+            typed=entry.answers if isinstance(entry, AnswerRow) else {},
+            sent_at=time or at,
+            variant=entry.variant if isinstance(entry, AnswerRow) else None,
+            faults=faults(entry.student),
+            timed=time is not None,
+        )
+    for student, (first, *_) in list(unread.items()):
+        yield Delivery(by_id[student], first.path, sent_at=at, faults=faults(student))

@@ -1,0 +1,129 @@
+"""Sorting the files of a download into bundles that one person sent, going by their paths."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from grader.lms.archives import Member, common_folder
+from grader.lms.layouts import Label, canvas_label, moodle_label
+from grader.lms.mapping import Assignments, path_key
+from grader.lms.models import Student
+from grader.lms.student_matching import Directory, Match
+
+_TOKEN = re.compile(r"[^\W_]+")
+_ID_TOKENS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class SentFile:
+    """A file, under the name that the student gave it."""
+
+    name: str
+    member: Member
+    label: Label | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FileGroup:
+    """A folder, a lone file, or all the files of one LMS user. `match` is whom the path names."""
+
+    path: str
+    label: Label | None
+    match: Match
+    files: list[SentFile] = field(default_factory=list)
+
+
+def bundle(members: Sequence[Member], directory: Directory, mapped: Assignments) -> list[FileGroup]:
+    """Group files under the outermost part of their path that names someone.
+
+    The folders above such a part are wrappers. Whatever else lies in a wrapper is a bundle that
+    names nobody.
+    """
+    top = common_folder(member.path for member in members).split("/")[:-1]
+    readings = [_read(part, False, directory) for part in top]
+    if any(match.candidates and not (label or match.certain) for label, match in readings):
+        # The folder around a whole class may hold a number that happens to be a student's.
+        inner = _bundle(members, directory, mapped, top, skip=len(top))
+        if len({each.match.student for each in inner} - {None}) > 1:
+            return inner
+    return _bundle(members, directory, mapped, top, skip=0)
+
+
+def _bundle(
+    members: Sequence[Member], directory: Directory, mapped: Assignments, top: list[str], skip: int
+) -> list[FileGroup]:
+    bundles: dict[object, FileGroup] = {}
+    wrappers = {"", "/".join(top)}
+    strays = []
+    for member in members:
+        parts = member.path.split("/")
+        for depth, part in enumerate(parts[skip:], start=skip):
+            folder, path = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
+            is_file = depth == len(parts) - 1
+            known = bundles.get(path)
+            label, match = (known.label, known.match) if known else _read(part, is_file, directory)
+            if label or match.candidates or path_key(path) in mapped:
+                wrappers.update("/".join(parts[:at]) for at in range(1, depth + 1))
+                key = (folder, label.lms, label.number or label.name) if label else path
+                name = "/".join(parts[depth + 1 :]) or (label and label.file) or part
+                owner = bundles.setdefault(key, FileGroup(path, label, match))
+                owner.files.append(SentFile(name, member, label))
+                break
+        else:
+            strays.append(member)
+    for member in strays:
+        path, name = _below_wrappers(member.path, wrappers)
+        bundles.setdefault(path, FileGroup(path, None, Match())).files.append(
+            SentFile(name, member)
+        )
+    return list(bundles.values())
+
+
+def _below_wrappers(path: str, wrappers: set[str]) -> tuple[str, str]:
+    """The bundle of a file that names nobody, and the file's name within it."""
+    parts = path.split("/")
+    depth = max(at for at in range(len(parts)) if "/".join(parts[:at]) in wrappers)
+    return "/".join(parts[: depth + 1]), "/".join(parts[depth + 1 :]) or parts[-1]
+
+
+def _read(part: str, is_file: bool, directory: Directory) -> tuple[Label | None, Match]:
+    """Whom one part of a path names."""
+    stem = PurePosixPath(part).stem if is_file else part
+    if students := directory.by_id(part) or directory.by_id(stem):
+        return None, Match(students, certain=True)
+    if label := moodle_label(part):
+        return label, Match(directory.by_name(label.name))
+    label = canvas_label(part) if is_file else None
+    if label and not directory.by_id(label.name):
+        return label, _canvas_user(label, directory)
+    return None, _renamed(stem, directory)
+
+
+def _canvas_user(label: Label, directory: Directory) -> Match:
+    if students := directory.by_canvas_id(label.number):
+        return Match(students, certain=True)
+    named = directory.by_canvas_name(label.name)
+    numbered = tuple(student for student in named if student.id == label.number)
+    return Match(numbered or tuple(student for student in named if not student.canvas_id))
+
+
+def _renamed(stem: str, directory: Directory) -> Match:
+    """An id among other words (`hw1_00123`), or a whole name (`hw1 - Student 01`)."""
+    tokens = list(_TOKEN.finditer(stem))
+    students: list[Student] = []
+    reached = 0
+    for at, first in enumerate(tokens):
+        # The longest run wins, so that the id "a.b" is not also read as the id "b".
+        for last in reversed(tokens[at : at + _ID_TOKENS]):
+            text = stem[first.start() : last.end()]
+            # A short number in a name is more often an exercise or a copy than a student.
+            telling = len(text) >= (5 if text.isdecimal() else 3)
+            if telling and last.end() > reached and (found := directory.by_id(text)):
+                students += found
+                reached = last.end()
+    for piece in re.sub(r"\s*\(\d+\)$", "", stem).split(" - "):
+        named = directory.by_name(piece)
+        if not set(students) & set(named):
+            students += named
+    return Match(tuple(dict.fromkeys(students)))

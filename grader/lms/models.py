@@ -1,0 +1,108 @@
+"""What the readers return and the writers take."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+Cell = str | float | None
+"""A cell to write. None is an empty cell, which differs from zero."""
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    """One person on a roster. `canvas_id` is the number in the names of Canvas's files."""
+
+    id: str
+    name: str
+    email: str | None = None
+    canvas_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The students of one file, and what the instructor should hear about reading it."""
+
+    students: tuple[Student, ...]
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RosterChanges:
+    """What an import changes. `updated` is keyed by the old id, which the new one may replace."""
+
+    added: tuple[Student, ...]
+    updated: Mapping[str, Student]
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ImportIssue:
+    """Something in a batch that a person should look at.
+
+    `student` is set when work of that student was left unread: they must get no zero for it.
+    """
+
+    path: str
+    reason: str
+    student: str | None = None
+
+
+@dataclass(frozen=True)
+class StudentFiles:
+    """One student's readable files, by relative name. A naive `time` is in the course's zone."""
+
+    student: str
+    path: str
+    files: Mapping[str, bytes]
+    time: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Download:
+    """A folder or zip of work by `count` students. `entries` reads one submission at a time."""
+
+    count: int
+    entries: Iterator[StudentFiles | ImportIssue]
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerRow:
+    """One row of a class table. `answers` is item -> part -> text, without the empty cells."""
+
+    student: str
+    path: str
+    answers: Mapping[str, Mapping[str, str]]
+    variant: str | None = None
+    time: datetime | None = None
+
+
+@dataclass(frozen=True)
+class ClassTable:
+    """The rows that name a student, each student's earliest first, and all that needs a look."""
+
+    rows: tuple[AnswerRow, ...]
+    attention: tuple[ImportIssue, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class GradeRow:
+    """One student's grade, to export. `points` is None where nothing was sent.
+
+    `breakdown` gives a gradebook its columns: points by item for one set, by set for several.
+    """
+
+    student: Student
+    points: float | None
+    max_points: float
+    provisional: bool = False
+    pending: bool = False
+    breakdown: Mapping[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ExportTable:
+    """A table for `tables.write_table` or `tables.csv_text`, and notices for the instructor."""
+
+    rows: Sequence[Sequence[Cell]]
+    notices: tuple[str, ...] = ()
+    separator: str = ","

@@ -1,0 +1,142 @@
+"""Finding the student that an id, an email or a name stands for, without ever guessing."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.lms.columns import Identity, words
+from grader.lms.models import Student
+
+
+def id_key(text: str) -> str:
+    """An id or an email, as a file system that ignores letter case sees it."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def name_key(name: str) -> str:
+    """A name in any order, since some sites put the surname first."""
+    return " ".join(sorted(words(name)))
+
+
+def _unpadded(number: str) -> str:
+    return (number.lstrip("0") or "0") if number.isdecimal() else ""
+
+
+def _canvas_names(name: str) -> set[str]:
+    """Canvas joins surname and given name, and we cannot know where the surname starts."""
+    parts = words(name)[:12]
+    return {"".join(parts[at:] + parts[:at]) for at in range(len(parts))}
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The students that something may stand for. A match by name alone is not `certain`."""
+
+    candidates: tuple[Student, ...] = ()
+    certain: bool = False
+    warning: str = ""
+
+    @property
+    def student(self) -> Student | None:
+        """The student, if there is just one."""
+        return self.candidates[0] if len(self.candidates) == 1 else None
+
+    @property
+    def doubt(self) -> str:
+        """Why there is no student, for a message."""
+        if not self.candidates:
+            return "matches no student on the roster"
+        ids = " or ".join(student.id for student in self.candidates[:5])
+        return f"could be {ids}" + (" or others" if len(self.candidates) > 5 else "")
+
+
+Index = dict[str, tuple[Student, ...]]
+
+
+class Directory:
+    """A roster, indexed on first use so that each look-up takes constant time."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._students = students
+
+    def _index(self, keys: Callable[[Student], Iterable[str | None]]) -> Index:
+        index = defaultdict(list)
+        for student in self._students:
+            for key in set(keys(student)):
+                if key:
+                    index[key].append(student)
+        return {key: tuple(students) for key, students in index.items()}
+
+    @cached_property
+    def _ids(self) -> Index:
+        return self._index(lambda student: [id_key(student.id)])
+
+    @cached_property
+    def _emails(self) -> Index:
+        return self._index(lambda student: [id_key(student.email or "")])
+
+    @cached_property
+    def _numbers(self) -> Index:
+        return self._index(lambda student: [_unpadded(student.id)])
+
+    @cached_property
+    def _names(self) -> Index:
+        return self._index(lambda student: [name_key(student.name)])
+
+    @cached_property
+    def _canvas_ids(self) -> Index:
+        return self._index(lambda student: [student.canvas_id])
+
+    @cached_property
+    def _joined_names(self) -> Index:
+        return self._index(lambda student: _canvas_names(student.name))
+
+    def by_id(self, text: str) -> tuple[Student, ...]:
+        """Those with this id, or else this email, in any letter case."""
+        key = id_key(text)
+        return self._ids.get(key) or self._emails.get(key, ())
+
+    def by_number(self, number: str) -> tuple[Student, ...]:
+        """Those whose id is this number, whatever its leading zeros."""
+        return self._numbers.get(_unpadded(number), ())
+
+    def by_name(self, name: str) -> tuple[Student, ...]:
+        """Those with this whole name."""
+        return self._names.get(name_key(name), ())
+
+    def by_canvas_id(self, number: str) -> tuple[Student, ...]:
+        """Those with this Canvas user id."""
+        return self._canvas_ids.get(number, ())
+
+    def by_canvas_name(self, joined: str) -> tuple[Student, ...]:
+        """Those whose name Canvas would write like this at the start of a file's name."""
+        return self._joined_names.get("".join(words(joined)), ())
+
+    def find(self, who: Identity) -> Match:
+        """Whom a table's row is about. Cells that point at different students settle nothing."""
+        numbered = self.by_id(who.id) or self.by_number(who.id)
+        clues = [numbered, self.by_id(who.email), self.by_canvas_id(who.canvas_id)]
+        clues = [clue for clue in clues if clue] or [self.by_id(who.login)]
+        named = self.by_name(who.name)
+        if not clues[0]:
+            return Match(named if len(named) > 1 else tuple(s for s in named if _fits(s, who)))
+        agreed = tuple(
+            student
+            for student in clues[0]
+            if all(student in clue for clue in clues)
+            and (not named or name_key(student.name) == name_key(who.name))
+        )
+        if len(agreed) != 1:
+            return Match(agreed or tuple(dict.fromkeys(sum(clues, ()) + named[:5])))
+        padded = numbered and not self.by_id(who.id)
+        warning = f"{who.id} was taken for {agreed[0].id}: they differ only in leading zeros"
+        return Match(agreed, certain=True, warning=warning if padded else "")
+
+
+def _fits(student: Student, who: Identity) -> bool:
+    """A name is no match if the row has a number or an email, and the student another."""
+    other_number = who.id and "@" not in student.id
+    other_email = who.email and student.email
+    return not (other_number or other_email or (who.canvas_id and student.canvas_id))

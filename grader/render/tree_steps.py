@@ -1,0 +1,176 @@
+"""The working behind a grown tree, node by node, for a page, the terminal or JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exercises.rules import Names, spell, spell_branch, spell_node, spell_path, tally
+from exercises.steps import NAMES
+from exercises.text import Text, decimal, joined, plain
+from grader.translation import translator
+from reference.criterion import CRITERIA
+from reference.settings import Settings
+from reference.splitter import Split, candidates, evaluate, partition, tolerance
+from reference.table import Table
+from reference.tree import Binary, Condition, Leaf, Node, NodeSummary, Path, Stop, walk
+
+_ = translator("trees")
+
+MOST_CHILDREN = 8
+"""The children of one candidate that are written out."""
+
+
+@dataclass(frozen=True)
+class CandidateSplit:
+    """One attribute's split at a node, with the rows that it sends down each branch."""
+
+    split: Split
+    children: dict[Condition, NodeSummary]
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A node, and the splits that competed there from the highest gain down. A leaf has none."""
+
+    path: Path
+    node: Node
+    sample: NodeSummary
+    offers: tuple[CandidateSplit, ...]
+
+
+def shallowest(tree: Node, most: int | None) -> list[int]:
+    """The places, in reading order, of the `most` nodes nearest to the root."""
+    depths = [len(path) for path, _node in walk(tree)]
+    return sorted(sorted(range(len(depths)), key=depths.__getitem__)[:most])
+
+
+def visits(
+    tree: Node, table: Table, settings: Settings, most: int | None = None
+) -> Iterator[Visit]:
+    """Each node of a grown tree in reading order, or only the `most` shallowest."""
+    criterion = CRITERIA[settings.criterion]
+    nodes = list(walk(tree))
+    for path, node in (nodes[place] for place in shallowest(tree, most)):
+        assert node.sample
+        rows = node.sample.rows
+        if isinstance(node, Leaf):
+            yield Visit(path, node, node.sample, ())
+            continue
+        threshold = node.threshold if isinstance(node, Binary) else None
+        splits = [evaluate(table, rows, node.attribute, threshold, criterion)]
+        # The cuts that the random splitter drew and passed over are gone.
+        if settings.splitter == "best":
+            rivals = candidates(table, rows, settings).per_attribute()
+            splits += sorted(
+                (split for split in rivals if split.attribute != node.attribute),
+                key=lambda split: -split.gain,
+            )
+        offers = []
+        for split in splits:
+            parts = partition(table, rows, split.attribute, split.threshold)
+            samples = {c: criterion.leaf(table, part).sample for c, part in parts.items()}
+            children = {condition: sample for condition, sample in samples.items() if sample}
+            offers.append(CandidateSplit(split, children, split is splits[0]))
+        yield Visit(path, node, node.sample, tuple(offers))
+
+
+@dataclass(frozen=True)
+class Telling:
+    """Puts the working of one table's tree into words."""
+
+    table: Table
+    settings: Settings
+    names: Names
+
+    @property
+    def measure(self) -> Text:
+        """What the impurity is called. `log_loss` and `gain_ratio` rest on entropy."""
+        return NAMES.get(self.settings.criterion, NAMES["entropy"])
+
+    @property
+    def header(self) -> list[Text]:
+        """The names of the columns that `figures` fills."""
+        criterion = CRITERIA[self.settings.criterion]
+        score = _("Reduction") if criterion.regression else _("Gain")
+        return [_("Weighted mean"), score, *([_("Gain ratio")] if criterion.ratio else [])]
+
+    def place(self, visit: Visit) -> Text:
+        """Which node it is."""
+        return spell_path(visit.path, self.names) if visit.path else _("Root")
+
+    def summary(self, visit: Visit) -> Text:
+        """What the node holds."""
+        return _(
+            "{tally} · {measure} {impurity}",
+            tally=tally(visit.sample.counts, len(visit.sample.rows)),
+            measure=self.measure,
+            impurity=self._figure(visit.sample.impurity),
+        )
+
+    def attribute(self, offer: CandidateSplit) -> Text:
+        """The name of a candidate."""
+        return spell(offer.split.attribute, self.names)
+
+    def children(self, offer: CandidateSplit) -> list[Text]:
+        """Each child's branch, counts and impurity."""
+        told = [
+            _(
+                "{branch} {tally}: {impurity}",
+                branch=spell_branch(condition, self.names),
+                tally=tally(sample.counts, len(sample.rows)),
+                impurity=self._figure(sample.impurity),
+            )
+            for condition, sample in list(offer.children.items())[:MOST_CHILDREN]
+        ]
+        more = len(offer.children) - len(told)
+        return [*told, _("and {count} more", count=more)] if more else told
+
+    def figures(self, offer: CandidateSplit) -> list[Text]:
+        """The children's weighted impurity, and what the split gains."""
+        split = offer.split
+        ratio = [split.gain] if CRITERIA[self.settings.criterion].ratio else []
+        weighted = sum(len(s.rows) * s.impurity for s in offer.children.values()) / sum(split.sizes)
+        return [self._figure(value) for value in (weighted, split.decrease, *ratio)]
+
+    def outcome(self, visit: Visit) -> Text:
+        """What the node does, and why."""
+        name = spell_node(visit.node, self.names)
+        if isinstance(visit.node, Leaf):
+            if not visit.node.stop:
+                return _("Leaf: {label}.", label=name)
+            return _(
+                "Leaf: {label}, because {reason}.", label=name, reason=_reason(visit.node.stop)
+            )
+        least = visit.offers[0].split.gain - tolerance(visit.sample.impurity)
+        tied = [self.attribute(offer) for offer in visit.offers[1:] if offer.split.gain >= least]
+        if tied:
+            return _(
+                "Split on {name}. It ties with {others}, which would be just as right.",
+                name=name,
+                others=joined(", ", tied),
+            )
+        return _("Split on {name}.", name=name)
+
+    def _figure(self, value: float) -> Text:
+        """Three decimals would hide the errors of a target that is measured in thousandths."""
+        if CRITERIA[self.settings.criterion].regression and 0 < value < 0.01:
+            return plain(float(f"{value:.3g}"))
+        return decimal(value)
+
+
+def class_list(table: Table, names: Names) -> Text:
+    """The classes, in the order that counts follow."""
+    return joined(", ", (spell(label, names) for label in table.target.values))
+
+
+def _reason(stop: Stop) -> Text:
+    return {
+        "pure": _("the node is pure"),
+        "no_split": _("no attribute separates its rows"),
+        "max_depth": _("it is at the depth limit"),
+        "min_samples_split": _("it has fewer rows than min_samples_split"),
+        "min_samples_leaf": _("a split would leave a child with fewer rows than min_samples_leaf"),
+        "min_impurity_decrease": _("its best split falls short of min_impurity_decrease"),
+        "max_leaf_nodes": _("a split would take the tree past max_leaf_nodes"),
+        "ccp_alpha": _("its subtree was pruned by ccp_alpha"),
+    }[stop]

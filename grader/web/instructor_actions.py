@@ -1,0 +1,91 @@
+"""What the instructor changes: overrides, extensions, marks of written answers, a release."""
+
+import re
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from werkzeug import Response
+
+from exercises.refusal import Refusal
+from grader.course.adjustments.deadlines import extend, release
+from grader.course.adjustments.manual_grading import mark_written
+from grader.course.adjustments.overrides import override, remark
+from grader.course.config import read_time
+from grader.marking.parse_number import read_numeral
+from grader.web.instructor import SHARES, Refused, any_set, any_student, appeal
+from grader.web.site import course_site
+
+views = Blueprint("decisions", __name__, url_prefix="/instructor/sets/<name>")
+
+AUTHOR = "instructor (site)"
+"""The link does not say which member of staff holds it."""
+
+
+@views.post("/students/<serial:key>/items/<item>/override")
+def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
+    """Set an item's points, or withdraw that."""
+    problem_set, withdraw = any_set(name), "withdraw" in request.form
+    chosen = problem_set.item(item)
+    try:
+        override(
+            course_site().course,
+            problem_set,
+            chosen,
+            any_student(key),
+            None if withdraw else read_numeral(request.form["points"]).value,
+            reason=request.form["reason"],
+            comment=None if withdraw else request.form.get("comment"),
+            author=AUTHOR,
+        )
+    except Refusal as refusal:
+        return appeal(name, key, Refused(chosen.id, str(refusal), request.form)), 422
+    flash(f"The override of {chosen.id} is {'withdrawn' if withdraw else 'stored'}.")
+    if chosen.annulled:
+        flash(f"{chosen.id} is annulled, so an override counts only once that is undone.")
+    return redirect(url_for("instructor.appeal", name=name, key=key), 303)
+
+
+@views.post("/students/<serial:key>/extension")
+def extend_time(name: str, key: int) -> Response | tuple[str, int]:
+    """Move a student's due time."""
+    course, problem_set = course_site().course, any_set(name)
+    try:
+        until = read_time(request.form["until"], course.zone)
+        # The field has no seconds, and the due time itself is how an extension is withdrawn.
+        if problem_set.due and until == problem_set.due.replace(second=0):
+            until = problem_set.due
+        reason = remark(request.form.get("reason"))
+        extend(course, problem_set, any_student(key), until, reason=reason, author=AUTHOR)
+    except Refusal as refusal:
+        return appeal(name, key, Refused(None, str(refusal), request.form)), 422
+    flash(f"The set is now due for this student on {course.clock(until).en}.")
+    if problem_set.released or ((out := any_set(name).release) and out < until):
+        flash("Solutions are out before then, so this student may see them in time to use them.")
+    return redirect(url_for("instructor.appeal", name=name, key=key), 303)
+
+
+@views.post("/marks")
+def mark(name: str) -> Response:
+    """Mark each group of written answers for which a share was chosen."""
+    course, problem_set, form, added = course_site().course, any_set(name), request.form, 0
+    for group in form.getlist("group"):
+        if (percent := form.get(f"percent-{group}", type=int)) in SHARES:
+            keys = re.fullmatch(r"([0-9]{1,9} )+", form[f"answers-{group}"] + " ") or abort(400)
+            added += mark_written(
+                course,
+                problem_set,
+                form[f"part-{group}"],
+                [int(key) for key in keys[0].split()],
+                percent / 100,
+                comment=form.get(f"comment-{group}"),
+                author=AUTHOR,
+            )
+    flash(f"Answers marked: {added}.")
+    return redirect(url_for("instructor.review", name=name, again=request.args.get("again")), 303)
+
+
+@views.post("/release")
+def release_set(name: str) -> Response:
+    """Show keys and worked solutions from now on."""
+    release(course_site().course, any_set(name), author=AUTHOR)
+    flash("The solutions are released.")
+    return redirect(url_for("instructor.gradebook", name=name), 303)
