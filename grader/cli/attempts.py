@@ -16,7 +16,8 @@ from grader.cli.terminal import notice, print_json, printable
 from grader.course.adjustments.history import StudentHistory, load_history, standing, write_files
 from grader.course.adjustments.regrade import gist
 from grader.course.course import Course
-from grader.course.grades.grade import ItemGrade, late_credit
+from grader.course.grades.grade import ItemGrade
+from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.records import Answer, Attempt, Mark
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import ProblemSet
@@ -67,30 +68,26 @@ def _record_json(problem_set: ProblemSet, appeal: StudentHistory, lang: Language
         "points": grade.points,
         "max_points": grade.max_points,
         "provisional": grade.provisional,
-        "due": _iso(grade.due),
+        "due": _iso(grade.policy.due),
         "variant": appeal.paper and appeal.paper.variant,
         "items": [
             {"id": own.item.id, "points": own.points, "max_points": own.item.points}
             for own in grade.items
         ],
         "problems": [each.problem.describe(id, lang, key=True) for id, each in problems.items()],
-        "attempts": [
-            _attempt_json(problem_set, appeal, each, lang) for each in grade.record.attempts
-        ],
+        "attempts": [_attempt_json(appeal, each, lang) for each in grade.record.attempts],
         "decisions": [vars(each) | {"made_at": _iso(each.made_at)} for each in appeal.decisions],
     }
 
 
-def _attempt_json(
-    problem_set: ProblemSet, appeal: StudentHistory, attempt: Attempt, lang: Language
-) -> dict[str, Any]:
+def _attempt_json(appeal: StudentHistory, attempt: Attempt, lang: Language) -> dict[str, Any]:
     files = appeal.files.get(attempt.number, {})
     return {
         "number": attempt.number,
         "source": attempt.source,
         "sent_at": _iso(attempt.sent_at),
         "received_at": _iso(attempt.received_at),
-        "late_credit": late_credit(problem_set, appeal.grade.due, attempt.sent_at, attempt.source),
+        "late_credit": late_credit(appeal.grade.policy, attempt.sent_at, attempt.source),
         "faults": [fault.to(lang) for fault in attempt.faults],
         "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
         "answers": [
@@ -129,12 +126,12 @@ def _lines(
     grade, student = appeal.grade, appeal.grade.record.student
     total = f"{shown(grade.points)} of {grade.max_points:g}{', provisional' * grade.provisional}"
     yield f"{student.id} {student.name} · {problem_set.id} · {total}"
-    if grade.due:
-        yield f"Due {course.clock(grade.due).en}"
+    if grade.policy.due:
+        yield f"Due {course.clock(grade.policy.due).en}"
     yield f"\n{counted(len(grade.record.attempts), 'attempt')}"
     for attempt in grade.record.attempts:
         sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
-        kept = late_credit(problem_set, grade.due, attempt.sent_at, attempt.source)
+        kept = late_credit(grade.policy, attempt.sent_at, attempt.source)
         late = f" (late, keeps {100 * kept:g}%)" * (kept < 1)
         received = course.clock(attempt.received_at).en
         yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"

@@ -22,7 +22,8 @@ from grader.course.practice.store import Learner, lone_learner, record
 from grader.course.practice.topics import Exercise
 from grader.marking.code.local_check import mark_locally, read_files
 from grader.marking.code.marker import CodeItem
-from grader.marking.marks import PartMark
+from grader.marking.marks import PartMark, Unreadable
+from grader.marking.parse_answer import parse_typed
 from grader.marking.typed import mark_typed
 from grader.render.answer_sheet import how_to_answer
 from grader.render.problems import Block
@@ -123,12 +124,13 @@ class Dialogue:
         if isinstance(first := problem.parts[0], Code):
             return self._code(problem, first)
         typed = dict(kept)
-        for place, part in enumerate(problem.parts):
+        for part in problem.parts:
             while part.id not in typed:
                 text = self._ask(problem, part)
-                mark = mark_typed(problem.parts, typed | {part.id: text})[place]
-                if mark.verdict == "unreadable" and mark.note:
-                    self.say(mark.note, "yellow")
+                if isinstance(
+                    fault := parse_typed([part], {part.id: text}).get(part.id), Unreadable
+                ):
+                    self.say(fault.text, "yellow")
                 else:
                     typed[part.id] = text
         return typed, mark_typed(problem.parts, typed)

@@ -5,8 +5,8 @@ import click
 from grader.cli.courses import open_set, set_argument, student_option
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.adjustments.deadlines import extend
-from grader.course.config import read_time
+from grader.clock import read_time
+from grader.course.adjustments.deadlines import extend, release_warning
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import load_set
 
@@ -29,7 +29,6 @@ def command(
     with open_set(invocation, set_name) as (course, problem_set):
         student, time = find_student(course, student_id), read_time(until, course.zone)
         extend(course, problem_set, student, time, reason=reason)
-        release = load_set(course, set_name).release
-    if problem_set.released or (release and release < time):
-        notice("Solutions are out before then, so this student may see them in time to use them.")
+        if warning := release_warning(load_set(course, set_name), student):
+            notice(warning)
     click.echo(printable(f"{problem_set.id} is due for {student.id} on {course.clock(time).en}."))

@@ -8,10 +8,11 @@ import click
 from grader.cli.courses import FILE, counted, map_option, open_set, set_argument, with_progress
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.feedback import class_feedback
+from grader.course.grades.results import class_feedback
 from grader.course.people.roster import whole_class
+from grader.course.problem_sets.policy import policy_for
+from grader.files import atomic_write
 from grader.lms.moodle import write_feedback_zip
-from grader.lms.tables import replacing
 from grader.render.pages import feedback_page
 
 
@@ -69,7 +70,8 @@ def command(
         else:
             out.mkdir(parents=True, exist_ok=True)
             for student, page in pages():
-                with replacing(out / f"{student}.html") as file:
+                with atomic_write(out / f"{student}.html") as file:
                     file.write(page)
-    keys = "with solutions" if problem_set.released else "without solutions, which are not released"
+    released = policy_for(None, problem_set).released
+    keys = "with solutions" if released else "without solutions, which are not released"
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))

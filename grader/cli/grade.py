@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import click
@@ -24,7 +24,7 @@ from grader.cli.courses import (
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import printable
 from grader.cli.workers import jobs_option, scheduler_option, start_runner
-from grader.course.config import read_time
+from grader.clock import read_time
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.batch import Graded, grade_batch
 from grader.course.submissions.batch_sources import open_source
@@ -77,22 +77,12 @@ def command(
             ) as runner,
         ):
             attention: list[ImportIssue] = []
-            events = grade_batch(course, problem_set, source.entries, runner)
-            graded = with_progress(_set_aside(events, attention), source.count, "Grading")
+            events = grade_batch(course, problem_set, source.entries, runner, attention)
+            graded = with_progress(events, source.count, "Grading")
             if as_json:
                 _print_json(graded, attention, course.library.mistakes, invocation.spoken)
             else:
                 _print_summary(problem_set, graded, attention)
-
-
-def _set_aside(
-    events: Iterable[Graded | ImportIssue], attention: list[ImportIssue]
-) -> Iterator[Graded]:
-    for event in events:
-        if isinstance(event, ImportIssue):
-            attention.append(event)
-        else:
-            yield event
 
 
 def _print_json(
@@ -103,7 +93,9 @@ def _print_json(
 ) -> None:
     """Results wait on disk: they may outgrow memory, and a failed run must print no half JSON."""
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as spool:
-        results = (result_json(each.result, mistakes, lang) for each in graded if each.result)
+        results = (
+            result_json(result, mistakes, lang) for stored, _, result in graded if stored.numbers
+        )
         listed = ({"path": entry.path, "reason": entry.reason} for entry in attention)
         for opening, values in (('{"results": [', results), ('\n], "attention": [', listed)):
             spool.write(opening)
@@ -119,16 +111,16 @@ def _print_summary(
     problem_set: ProblemSet, graded: Iterable[Graded], attention: list[ImportIssue]
 ) -> None:
     tally, mistakes, points = Counter[str](), Counter[str](), {}
-    for each in graded:
-        if each.result:
-            marks = (mark for item in each.result.items for mark in item.marks)
+    for stored, grade, result in graded:
+        if stored.numbers:
+            marks = (mark for item in result.items for mark in item.marks)
             mistakes.update({name for mark in marks for name in mark.mistakes})
-            tally["new" if each.receipt.new else "old"] += 1
-        elif not each.receipt.faults:
+            tally["new" if stored.new else "old"] += 1
+        elif not stored.parsed.all_faults:
             tally["untouched"] += 1
-        if each.grade.points is not None:
-            points[each.grade.record.student.pk] = each.grade.points
-        tally["pending"] += each.grade.pending
+        if grade.points is not None:
+            points[grade.record.student.pk] = grade.points
+        tally["pending"] += grade.pending
     again = f" ({tally['old']:,} stored before)" * bool(tally["old"])
     lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
     if tally["untouched"]:

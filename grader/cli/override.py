@@ -7,7 +7,7 @@ from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.adjustments.overrides import override
 from grader.course.people.roster import find_student
-from grader.marking.parse_number import read_numeral
+from grader.marking.parse_number import read_number
 
 
 @click.command("override")
@@ -42,7 +42,7 @@ def command(
         raise click.UsageError("--comment goes with --points.")
     with open_set(invocation, set_name) as (course, problem_set):
         item, student = problem_set.item(item_id), find_student(course, student_id)
-        given = None if points is None else read_numeral(points).value
+        given = None if points is None else read_number(points).value
         before, after = override(
             course, problem_set, item, student, given, reason=reason, comment=comment
         )

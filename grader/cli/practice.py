@@ -70,8 +70,9 @@ def command(
 
 
 def _serve(learner: Learner, library: Library, lang: Language, kind: str | None, port: int) -> None:
+    from grader.course.autograding.executors import site_runner
     from grader.web.app import practice_app  # Flask is slow to import.
-    from grader.web.server import listen, serve, site_runner
+    from grader.web.server import listen, serve
     from grader.web.study import invitation
 
     def announce(address: str) -> None:

@@ -8,7 +8,7 @@ from grader.cli.courses import FILE, counted, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, printable
 from grader.course.reports.class_report import class_report
-from grader.lms.tables import replacing
+from grader.files import atomic_write
 from grader.render.report import report_json, report_page
 
 
@@ -36,7 +36,7 @@ def command(invocation: Invocation, set_name: str, out: Path | None, as_json: bo
     if out or not as_json:
         out = out or course.folder / f"{report.set}-report.html"
         page = report_page(report, course.library, invocation.spoken)
-        with replacing(out) as file:
+        with atomic_write(out) as file:
             file.write(page.encode(errors="replace"))
         done = f"Wrote the report on {counted(report.enrolled, 'student')} to {out}."
         (notice if as_json else click.echo)(printable(done))

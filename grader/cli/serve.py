@@ -7,10 +7,11 @@ from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice
 from grader.cli.workers import asked_cluster, jobs_option, scheduler_option
 from grader.course.autograding.background import BackgroundMarker
+from grader.course.autograding.executors import site_runner
 from grader.course.people.login_links import instructor_token
 from grader.web.addresses import link, site_address
 from grader.web.app import course_app
-from grader.web.server import listen, serve, site_runner
+from grader.web.server import listen, serve
 
 
 @click.command("serve")

@@ -10,7 +10,7 @@ from exercises.text import Language, Text
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table, printable
 from grader.datasets import read_dataset
-from grader.lms.tables import replacing
+from grader.files import atomic_write
 from grader.render.solutions import Solution, solution_json, solution_page
 from grader.render.tree_steps import Telling, Visit
 from grader.render.trees import listing
@@ -109,7 +109,7 @@ def command(
         raise click.UsageError(str(error)) from error
     solution = Solution(table.name, examples, settings, grow(examples, settings), nodes)
     if out:
-        with replacing(out) as file:
+        with atomic_write(out) as file:
             file.write(solution_page(solution, lang).encode("utf-8", "replace"))
         notice(_("Wrote {file}.", file=out).to(lang))
     if as_json:

@@ -10,14 +10,13 @@ from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.results import print_result, print_told
 from grader.cli.terminal import notice
+from grader.clock import now, read_time
 from grader.course.autograding.executors import JobRunner
-from grader.course.config import now, read_time
 from grader.course.people.roster import find_student
-from grader.course.submissions.sent_files import Delivery
-from grader.course.submissions.submit import open_files, submit
+from grader.course.submissions.submission import Submission
+from grader.course.submissions.submit import open_files, results, submit_one
 from grader.lms.limits import SUBMISSION_BYTES
 from grader.translation import translator
-from grader.web.client import Client, Reply, awaited
 
 _ = translator("course")
 
@@ -59,14 +58,15 @@ def command(
     if link is not None or student_id is None:
         raise click.UsageError("Give either --link URL alone, or --student ID in a course.")
     with open_set(invocation, set_name) as (course, problem_set):
-        delivery = Delivery(
+        submission = Submission(
             find_student(course, student_id),
             "submit",
             open_files(_read(paths)),
             sent_at=read_time(at, course.zone) if at else now(),
         )
-        receipt, result = submit(course, problem_set, delivery, JobRunner(confined=not no_sandbox))
-    if not receipt.new:
+        stored = submit_one(course, problem_set, submission, JobRunner(confined=not no_sandbox))
+        [(_grade, result)] = results(course, problem_set, [stored])
+    if not stored.new:
         _say_repeated(invocation)
     print_result(result, course.library.mistakes, invocation.spoken, as_json=as_json)
 
@@ -74,6 +74,8 @@ def command(
 def _send(
     invocation: Invocation, set_name: str, files: Mapping[str, bytes], link: str, as_json: bool
 ) -> None:
+    from grader.web.client import Client, Reply, awaited  # which only --link needs
+
     def stored(reply: Reply) -> None:
         invocation.language(reply["language"])
         if not reply["new"]:

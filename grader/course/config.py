@@ -1,6 +1,5 @@
-"""`course.toml`, and times as an instructor writes them."""
+"""Reads and checks `course.toml`."""
 
-from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -13,8 +12,6 @@ from exercises.text import Language
 from exercises.validation import parse_toml, validate
 from grader.decoding import decode
 from grader.sandbox.limits import Limits
-
-END_OF_DAY = time(23, 59, 59)
 
 
 class LimitSettings(Model):
@@ -63,22 +60,3 @@ def read_config(folder: Path) -> CourseConfig:
             "Name the course with --course DIR, or make one with `treegrade init DIR`."
         )
     return validate(CourseConfig, read_toml(path), str(path))
-
-
-def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> datetime:
-    """An ISO 8601 time in UTC. It is in `zone` unless it says, and a date alone is at `clock`."""
-    try:
-        if isinstance(value, str):
-            text = value.strip().upper()
-            value = (datetime if len(text) > 10 else date).fromisoformat(text)
-        if not isinstance(value, date) or not 1970 < value.year < 9000:
-            raise ValueError(value)
-    except ValueError:
-        raise Refusal(f"“{value}” is not a time. Write it as 2027-03-10T23:59:00.") from None
-    moment = value if isinstance(value, datetime) else datetime.combine(value, clock)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-
-
-def now() -> datetime:
-    """The present, in UTC."""
-    return datetime.now(UTC)

@@ -4,13 +4,12 @@ import getpass
 import hmac
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
@@ -22,15 +21,11 @@ from exercises.library import Library, load_library
 from exercises.quiz.bank import load_bank
 from exercises.refusal import Refusal
 from exercises.text import Text
-from grader.course.config import now, read_config
+from grader.clock import now
+from grader.course.config import read_config
 from grader.decoding import decode
 from grader.extras import install_command
 from grader.sandbox.limits import Limits
-
-T = TypeVar("T")
-
-CHUNK = 500
-"""Students whose records are in memory, or named in one query, at a time."""
 
 
 class Course:
@@ -105,13 +100,6 @@ def user_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "instructor"
-
-
-def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    """Consecutive lists of at most `size` values."""
-    rest = iter(values)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """Papers and their keys as two PDF files, printed a few at a time to keep memory flat."""
 
 import multiprocessing
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import pypdfium2
 
 from exercises.library import Library
 from exercises.text import Language
+from grader.batching import chunks, look_ahead
 from grader.export.pdf_worker import PrintablePage, print_batch
 from grader.export.printed import printed_key, printed_paper
-from grader.lms.tables import replacing
+from grader.files import atomic_write
 from grader.render.environment import STYLESHEET
 from grader.render.paper import Paper
 
@@ -27,18 +27,18 @@ def write_pdfs(
 ) -> None:
     """Write both files. In each, every paper has an even number of pages."""
 
-    def batches(rest: Iterator[Paper]) -> Iterator[list[PrintablePage]]:
-        while batch := list(islice(rest, BATCH)):
+    def batches() -> Iterator[list[PrintablePage]]:
+        for batch in chunks(papers, BATCH):
             yield [printed_paper(paper, library, lang) for paper in batch]
             yield [printed_key(paper, library, lang) for paper in batch]
 
     with (
-        replacing(papers_path) as papers_file,  # first, so that a bad place costs no wait
-        replacing(keys_path) as keys_file,
+        atomic_write(papers_path) as papers_file,  # first, so that a bad place costs no wait
+        atomic_write(keys_path) as keys_file,
         pypdfium2.PdfDocument.new() as printed,
         pypdfium2.PdfDocument.new() as keys,
     ):
-        for count, pdf in enumerate(_print(batches(iter(papers)))):
+        for count, pdf in enumerate(_print(batches())):
             with pypdfium2.PdfDocument(pdf) as pages:
                 (keys if count % 2 else printed).import_pages(pages)
         printed.save(papers_file)
@@ -53,10 +53,6 @@ def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[bytes]:
     if len(first) < 3:
         yield from (print_batch(batch, css) for batch in first)
         return
-    waiting: deque[Future[bytes]] = deque()
-    with ProcessPoolExecutor(PDF_WORKERS, multiprocessing.get_context("spawn")) as presses:
-        for batch in chain(first, batches):
-            waiting.append(presses.submit(print_batch, batch, css))
-            if len(waiting) > 2 * PDF_WORKERS:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+    with ProcessPoolExecutor(PDF_WORKERS, multiprocessing.get_context("spawn")) as workers:
+        started = (workers.submit(print_batch, batch, css) for batch in chain(first, batches))
+        yield from (future.result() for future in look_ahead(started, 2 * PDF_WORKERS))

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from exercises.refusal import Refusal
+from grader.files import atomic_write
 from grader.lms.columns import fold, words
 from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
 from grader.lms.mapping import read_mapping
 from grader.lms.models import Cell, ExportTable, GradeRow, Student
 from grader.lms.student_matching import Directory
-from grader.lms.tables import Row, replacing
+from grader.lms.tables import Row
 from grader.lms.worksheet import Worksheet, read_worksheet
 
 
@@ -81,7 +82,7 @@ def write_feedback_zip(
     sheet = _read(worksheet, students, mapping)
     participants = {p.match.student.id: p for p in sheet.participants.values() if p.match.student}
     absent = []
-    with replacing(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with atomic_write(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for student, page in pages:
             if each := participants.get(student):
                 # Moodle splits the name at underscores, and reads only the number.

@@ -5,15 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from statistics import multimode
-from typing import BinaryIO
 
 from exercises.refusal import Refusal
 from grader.decoding import decode
+from grader.files import atomic_write
 from grader.lms import limits, spreadsheets
 from grader.lms.models import Cell, ExportTable
 
@@ -21,7 +20,6 @@ _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # The order breaks ties: a comma is also a decimal mark, and the others are nothing else.
 _SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 100
-_COURSE_FILES = {"course.db", "course.db-wal", "course.toml", "questions.toml", "secret"}
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*")
 _GUARDED = re.compile(r'="([^"]*)"|\'([=+\-@].*)', re.DOTALL)
@@ -214,25 +212,5 @@ def table_bytes(name: str, export: ExportTable) -> bytes:
 def write_table(path: Path, export: ExportTable) -> None:
     """Write a table in the form that its name asks for."""
     data = table_bytes(path.name, export)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(data)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all, since it may replace the instructor's own template."""
-    if path.name.lower() in _COURSE_FILES and (path.parent / "sets").is_dir():
-        raise Refusal(f"{path} is part of the course, and was not replaced. Choose another name.")
-    draft = path.parent / f".{path.name}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except FileExistsError as error:
-        raise Refusal(f"Cannot write {path}: {error.filename} is a file, not a folder.") from error
-    except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error

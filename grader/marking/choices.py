@@ -52,7 +52,7 @@ def read_picks(part: Choice | Order, text: str) -> Picks:
     return Picks(tuple(places), Text.same("; ".join(known[place] for place in places)))
 
 
-def mark_choice(part: Choice, picks: Picks, trail: EarlierSteps) -> PartMark:
+def mark_choice(part: Choice, picks: Picks, earlier: EarlierSteps) -> PartMark:
     """Judge a choice. Several choices earn their marks only when all of them are right."""
     chosen = [part.options[place] for place in picks.places]
     wrong = [option for option in chosen if not option.right]
@@ -61,10 +61,10 @@ def mark_choice(part: Choice, picks: Picks, trail: EarlierSteps) -> PartMark:
         return PartMark(part.id, "correct", 1.0, read=picks.echo, note=_reasons(chosen))
     key = next(option.carries for option in part.options if option.right)
     if key is not None and chosen[0].carries is not None:
-        trail.steps[part.id] = Step(chosen[0].carries, key)
-    if not part.several and _is_own_best(chosen[0], part.options, trail):
+        earlier.steps[part.id] = Step(chosen[0].carries, key)
+    if not part.several and _is_own_best(chosen[0], part.options, earlier):
         return followed_through(part.id, picks.echo)
-    mistakes = _narrow([m for option in wrong for m in option.mistakes], trail)
+    mistakes = _narrow([m for option in wrong for m in option.mistakes], earlier)
     note = _reasons(wrong) if wrong else _("What you chose is right, but something is missing.")
     return PartMark(part.id, "wrong", mistakes=mistakes, read=picks.echo, note=note)
 
@@ -108,20 +108,20 @@ def _places(options: tuple[Option, ...], text: str, *, conjunction: bool) -> lis
     return None
 
 
-def _is_own_best(chosen: Option, options: tuple[Option, ...], trail: EarlierSteps) -> bool:
+def _is_own_best(chosen: Option, options: tuple[Option, ...], earlier: EarlierSteps) -> bool:
     scores = [option.score for option in options]
-    typed = {part.id for part, _value in trail.typed}
-    if not typed.issuperset(scores) or not trail.carries(scores):
+    typed = {part.id for part, _value in earlier.typed}
+    if not typed.issuperset(scores) or not earlier.carries(scores):
         return False
-    return trail.steps[chosen.score].value == max(trail.steps[id].value for id in scores)
+    return earlier.steps[chosen.score].value == max(earlier.steps[id].value for id in scores)
 
 
-def _narrow(mistakes: list[str], trail: EarlierSteps) -> tuple[str, ...]:
+def _narrow(mistakes: list[str], earlier: EarlierSteps) -> tuple[str, ...]:
     """Someone whose own gains are right did not choose by a wrong way of working them out."""
     ruled_out = {
         mistake
-        for part, _value in trail.typed
-        if not trail.steps[part.id].astray
+        for part, _value in earlier.typed
+        if not earlier.steps[part.id].astray
         for mistake in part.wrong
     }
     return tuple(dict.fromkeys(m for m in mistakes if m not in ruled_out))

@@ -63,57 +63,57 @@ def followed_through(id: str, read: Text) -> PartMark:
     return PartMark(id, "follow-through", 1.0, read=read, note=note)
 
 
-def mark_number(part: Number, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
-    """Judge a number, and add it to the trail."""
-    mark = _judge(part, numeral, trail)
-    in_range = 0 < numeral.value <= (part.ceiling or float("inf")) + part.tolerance
-    explained = numeral.value != 0 and bool(mark.mistakes)
+def mark_number(part: Number, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
+    """Judge a number, and record it for later parts to follow through on."""
+    mark = _judge(part, number, earlier)
+    in_range = 0 < number.value <= (part.ceiling or float("inf")) + part.tolerance
+    explained = number.value != 0 and bool(mark.mistakes)
     plausible = mark.credit > 0 or in_range or explained
-    trail.steps[part.id] = Step(numeral.value, part.key, plausible)
-    trail.typed.append((part, numeral.value))
+    earlier.steps[part.id] = Step(number.value, part.key, plausible)
+    earlier.typed.append((part, number.value))
     return mark
 
 
-def mark_threshold(part: Threshold, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
+def mark_threshold(part: Threshold, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
     """Any value that makes a best partition is right. The cut's own gain is carried forward."""
-    cut = next((cut for cut in part.cuts if cut.low <= numeral.value < cut.high), None)
+    cut = next((cut for cut in part.cuts if cut.low <= number.value < cut.high), None)
     if cut is None:
         note = _("This cut leaves every example on the same side, so it splits nothing.")
-        return PartMark(part.id, "wrong", read=numeral.echo, note=note)
+        return PartMark(part.id, "wrong", read=number.echo, note=note)
     if cut.right:
-        return PartMark(part.id, "correct", 1.0, read=numeral.echo)
-    trail.steps[part.id] = Step(cut.gain, max(cut.gain for cut in part.cuts), cut.gain > COARSE)
-    return PartMark(part.id, "wrong", mistakes=cut.mistakes, read=numeral.echo)
+        return PartMark(part.id, "correct", 1.0, read=number.echo)
+    earlier.steps[part.id] = Step(cut.gain, max(cut.gain for cut in part.cuts), cut.gain > COARSE)
+    return PartMark(part.id, "wrong", mistakes=cut.mistakes, read=number.echo)
 
 
-def _judge(part: Number, numeral: TypedNumber, trail: EarlierSteps) -> PartMark:
-    value, read = numeral.value, numeral.echo
+def _judge(part: Number, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
+    value, read = number.value, number.echo
     if _within(value, part.key, part.tolerance):
         return PartMark(part.id, "correct", 1.0, read=read)
-    if trail.carries(list(part.formula)) and _within(
-        value, trail.evaluate(part.formula), part.tolerance
+    if earlier.carries(list(part.formula)) and _within(
+        value, earlier.evaluate(part.formula), part.tolerance
     ):
         return followed_through(part.id, read)
-    if mistakes := _diagnose(part, value, trail):
+    if mistakes := _diagnose(part, value, earlier):
         return PartMark(part.id, "wrong", mistakes=mistakes, read=read)
-    coarse = numeral.places is not None and numeral.places <= 2 and value != 0
+    coarse = number.places is not None and number.places <= 2 and value != 0
     if coarse and _within(value, part.key, COARSE):
         return PartMark(part.id, "partial", 0.5, ("coarse-rounding",), read)
     return PartMark(part.id, "wrong", read=read, note=_unexplained(part))
 
 
-def _diagnose(part: Number, value: float, trail: EarlierSteps) -> tuple[str, ...]:
+def _diagnose(part: Number, value: float, earlier: EarlierSteps) -> tuple[str, ...]:
     """Every mistake that gives this value, narrowed to those that fit the earlier steps too."""
 
     def gives(mistake: str, step: Number, typed: float) -> bool:
         return any(_within(typed, x, step.tolerance) for x in step.wrong.get(mistake, [step.key]))
 
     throughout = [mistake for mistake in part.wrong if gives(mistake, part, value)]
-    consistent = [m for m in throughout if all(gives(m, *step) for step in trail.typed)]
+    consistent = [m for m in throughout if all(gives(m, *step) for step in earlier.typed)]
     in_this_step = [
         mistake
         for mistake, formulas in part.slips.items()
-        if value != 0 and any(_within(value, trail.evaluate(f), part.tolerance) for f in formulas)
+        if value != 0 and any(_within(value, earlier.evaluate(f), part.tolerance) for f in formulas)
     ]
     return tuple(dict.fromkeys(consistent + in_this_step) or throughout)
 

@@ -37,7 +37,7 @@ class TypedNumber:
         return plain(self.value) if self.places is None else decimal(self.value, self.places)
 
 
-def read_numeral(text: str) -> TypedNumber:
+def read_number(text: str) -> TypedNumber:
     """Read `0,048`, `.048`, `12/25` or `4.8e-2`. One comma or point is always the decimal mark."""
     compact = _DRESSING.sub("", "".join(text.split()).lower().translate(_SIGNS))
     if len(compact) <= MAX_LENGTH and not _TWO_NUMBERS.match(text):
@@ -55,19 +55,16 @@ def read_numeral(text: str) -> TypedNumber:
     )
 
 
-def read_result(text: str, *, share: bool = False) -> TypedNumber:
-    """Read a number that may end its working: `H = 0,94` or `0,940 - 0,892 ≈ 0,048`.
+def read_answer_number(text: str, form: str = "") -> TypedNumber:
+    """Read a student's number, which may end its working: `H = 0,94` or `0,940 - 0,892 ≈ 0,048`.
 
-    A `share`, which lies between 0 and 1, may also be written as `60%`.
+    The form `share` also allows `60%`, and `cut` allows a whole test, as in `idade <= 35,5`.
     """
+    if form == "cut":
+        text = _TEST.sub("", text) or text
     working = _WORKING.match(text)
     result = text[working.end() if working else 0 :] or text
-    if not (share and result.endswith("%")):
-        return read_numeral(result)
-    percent = read_numeral(result.removesuffix("%") or text)
+    if not (form == "share" and result.endswith("%")):
+        return read_number(result)
+    percent = read_number(result.removesuffix("%") or text)
     return TypedNumber(percent.value / 100, None if percent.places is None else percent.places + 2)
-
-
-def read_cut(text: str) -> TypedNumber:
-    """Read a threshold, alone or in its test: `35,5` or `idade <= 35,5`."""
-    return read_result(_TEST.sub("", text) or text)

@@ -11,7 +11,7 @@ from typing import TypeVar
 from exercises.rules import MOST_CONDITIONS, MOST_RULES, Names, spell
 from exercises.text import Text, fold, joined
 from grader.marking.marks import Unreadable
-from grader.marking.parse_number import read_numeral
+from grader.marking.parse_number import read_number
 from grader.translation import translator
 from reference.table import Cell, Column, Table
 
@@ -128,7 +128,7 @@ class _RuleReader:
                 raise self.no_value(column, typed)
             raise Unreadable(_("{name} has a branch for each value: write it with =.", name=name))
         if operator not in ("!=", "<>") and not typed.startswith(">"):
-            number = read_numeral(typed).value
+            number = read_number(typed).value
             if operator != "=" or number in column.values:
                 return Test(column.name, operator, number)
         raise Unreadable(_("{name} is numeric: cut it with <= and >.", name=name))

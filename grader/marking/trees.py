@@ -6,12 +6,11 @@ from exercises.parts import Tree
 from exercises.rules import Names, outline, spell, spell_path, tally, write_rules
 from exercises.text import LANGUAGES, Text, decimal, joined
 from grader.marking.marks import PartMark
-from grader.marking.parse_tree import read_tree
 from grader.translation import translator
 from reference.settings import Settings
 from reference.splitter import Split, tolerance
 from reference.table import Table
-from reference.tree import Condition, Leaf, Path, branches
+from reference.tree import Condition, Leaf, Node, Path, branches
 from reference.verify import Judgement, verify
 
 _ = translator("trees")
@@ -20,10 +19,9 @@ OWN_SHARE = 0.5
 """Of a split's marks, what the choice of split earns. Its branches share the rest."""
 
 
-def mark_tree(part: Tree, text: str) -> PartMark:
-    """Judge typed rules. `detail` has the tree's `outline` in each language, and `first_bad`."""
+def mark_tree(part: Tree, tree: Node) -> PartMark:
+    """Judge a tree. `detail` has the tree's `outline` in each language, and `first_bad`."""
     table = Table(part.columns, part.rows)
-    tree = read_tree(text, table, part.names)
     judgements = verify(tree, table, Settings(part.criterion, max_depth=part.max_depth))
     bad = [place for place, judgement in enumerate(judgements) if judgement.faults]
     read = write_rules(tree, part.names)

@@ -16,6 +16,7 @@ from exercises.parts import letters
 from exercises.rules import outline, spell, spell_branch, tally
 from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
+from grader.marking.parse_answer import number_form
 from grader.marking.results import SIGNS, remarks, verdict_name
 from grader.render.answer_sheet import how_to_answer
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
@@ -74,6 +75,7 @@ def environment(
         "how_to_answer": how_to_answer,
         "lang": lang,
         "letters": letters,
+        "number_form": number_form,
         "parent_of": parent_of,
         "remarks": remarks,
         "right_method": right_method,

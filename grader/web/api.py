@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from flask import Blueprint, abort, request, url_for
 
 from grader.course.grades.gradebook import class_grades
-from grader.course.grades.student_progress import Numbers, StudentProgress, hand_in, load_progress
+from grader.course.grades.student_progress import Numbers, StudentProgress, load_progress
 from grader.course.problem_sets.variants import issue
-from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.submission import Submission
+from grader.course.submissions.submit import submit_one
 from grader.marking.results import Result, part_labels, result_json
 from grader.translation import translator
 from grader.web.access import student
@@ -43,7 +44,7 @@ def index() -> list[Json]:
         {
             "set": each.id,
             "title": each.title,
-            "due": grade.due and grade.due.isoformat(),
+            "due": grade.policy.due and grade.policy.due.isoformat(),
             "points": grade.points,
             "max_points": grade.max_points,
             "attempts_left": {own.item.id: own.left for own in grade.items},
@@ -57,7 +58,7 @@ def index() -> list[Json]:
 def problems(name: str) -> list[Json]:
     """The student's problems, as `show --json` gives them."""
     work = own_work(name)
-    released = work.problem_set.released
+    released = work.grade.policy.released
     return [q.problem.describe(q.id, language(), key=released) for q in work.paper.questions]
 
 
@@ -66,10 +67,10 @@ def submit(name: str) -> tuple[Json, int]:
     """Store an attempt. It is committed before this answers."""
     here, problem_set = course_site(), open_set(name)
     issue(here.course, problem_set, [student()], problem_set.items)
-    delivery = Delivery(student(), "api", uploads(), sent_at=arrival())
-    receipt = hand_in(here.course, problem_set, delivery, here.pool)
+    submission = Submission(student(), "api", uploads(), sent_at=arrival())
+    stored = submit_one(here.course, problem_set, submission, here.pool)
     work = load_progress(here.course, problem_set, student())
-    reply = _progress(work, receipt.answers, receipt.absent) | {"new": bool(receipt.new)}
+    reply = _progress(work, stored.numbers, stored.parsed.absent) | {"new": bool(stored.new)}
     return reply, 202 if reply["waiting"] else 200
 
 
@@ -82,7 +83,7 @@ def result(name: str) -> Json:
         match = re.fullmatch(r"(.+):([0-9]{1,9})", answer) or abort(400)
         numbers[match[1]] = int(match[2])
     if not numbers:
-        return _reply(work.standing(), work.is_waiting(work.latest))
+        return _reply(work.result({}), work.is_waiting(work.latest))
     pairs = (text.partition(":")[::2] for text in request.args.getlist("absent"))
     return _progress(work, numbers, {item: similar[:60] for item, similar in pairs})
 

@@ -1,15 +1,14 @@
-"""The student's end of the API, for `submit --link`. The standard library does the talking."""
+"""The student's end of the API, for `submit --link`."""
 
-import http.client
 import json
 import re
-import secrets
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import quote
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
 
 from exercises.refusal import Refusal
 from exercises.text import Language, Text
@@ -34,13 +33,6 @@ class _Away(Exception):
     """The server did not answer, and may yet."""
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """urllib would carry the token along to wherever it was sent."""
-
-    def redirect_request(self, *_args: object, **_options: object) -> None:
-        return None
-
-
 class Client:
     """A course's site, as the holder of a link sees it."""
 
@@ -54,19 +46,22 @@ class Client:
         except Refusal:
             raise fault from None
         self._token, self._lang = match[1], lang
-        self._opener = build_opener(_NoRedirects)
+        url = urlsplit(self._address)
+        proxy = None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+        self._pool = urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
 
     def submit(
         self, set_name: str, files: Mapping[str, bytes], stored: Callable[[Reply], None]
     ) -> Reply:
         """Send an attempt, call `stored` once it is safe, and give the reply that has its marks."""
-        body, kind = multipart(files)
+        fields = [("file", (name.encode(errors="replace").decode(), files[name])) for name in files]
+        body, kind = urllib3.encode_multipart_formdata(fields)
         if len(body) > UPLOAD_BYTES:
             raise Refusal(too_large())
         path = f"/api/sets/{quote(set_name, safe='', errors='replace')}/attempts"
         try:
             # Sending twice is safe: an answer that repeats the latest one spends nothing.
-            reply = self._insist(SEND_PATIENCE, path, body, kind)
+            reply = self._ask(SEND_PATIENCE, path, body, kind)
         except _Away as away:
             text = _(
                 "{address} did not take the attempt ({why}). Send it again: the same answers never "
@@ -80,7 +75,7 @@ class Client:
         while reply["waiting"]:
             time.sleep(pause := min(pause * 1.5, 5))
             try:
-                reply = self._insist(WAIT_PATIENCE, reply["poll"])
+                reply = self._ask(WAIT_PATIENCE, reply["poll"])
             except _Away as away:
                 text = _(
                     "Your attempt is stored, but the server is away. "
@@ -89,33 +84,36 @@ class Client:
                 raise Refusal(text) from away
         return reply
 
-    def _insist(self, seconds: int, path: str, body: bytes | None = None, kind: str = "") -> Reply:
-        deadline = None
-        while True:
-            try:
-                return self._ask(path, body, kind)
-            except _Away:
-                deadline = deadline or time.monotonic() + seconds
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(1)
-
-    def _ask(self, path: str, body: bytes | None, kind: str) -> Reply:
+    def _ask(self, seconds: int, path: str, body: bytes | None = None, kind: str = "") -> Reply:
+        """Send a request, and try again once a second for so long while the server is away."""
         query = f"{'&' if '?' in path else '?'}lang={self._lang}" if self._lang else ""
-        request = Request(f"{self._address}/{path.lstrip('/')}{query}", body)
-        request.add_header("Authorization", f"Bearer {self._token}")
-        if kind:
-            request.add_header("Content-Type", kind)
+        away = (502, 503, 504) if body else (429, 502, 503, 504)
+        retries = urllib3.Retry(
+            seconds + 1,
+            allowed_methods=None,
+            status_forcelist=away,
+            backoff_factor=1,
+            backoff_max=1,
+            raise_on_status=False,
+            respect_retry_after_header=False,
+        )
         try:
-            try:
-                response = self._opener.open(request, timeout=60)
-            except HTTPError as error:
-                response = error
-            with response:
-                status, reply = response.status, _parse(response.read())
-        except (OSError, http.client.HTTPException) as error:
-            raise _Away(getattr(error, "reason", error)) from error
-        if status in (502, 503, 504) or (status == 429 and body is None):
+            response = self._pool.request(
+                "POST" if body else "GET",
+                f"{self._address}/{path.lstrip('/')}{query}",
+                body=body,
+                headers={
+                    "Authorization": f"Bearer {self._token}",
+                    **({"Content-Type": kind} if kind else {}),
+                },
+                retries=retries,
+                redirect=False,  # which could carry the token to another site
+                timeout=60,
+            )
+        except urllib3.exceptions.MaxRetryError as error:
+            raise _Away(error.reason and (error.reason.__cause__ or error.reason)) from error
+        status, reply = response.status, _parse(response.data)
+        if status in away:
             raise _Away(reply.get("error", f"HTTP {status}"))
         if "error" in reply:
             raise Refusal(Text.same(str(reply["error"])))
@@ -139,13 +137,3 @@ def _parse(data: bytes) -> Reply:
     except ValueError:
         return {}
     return reply if isinstance(reply, dict) else {}
-
-
-def multipart(files: Mapping[str, bytes]) -> tuple[bytes, str]:
-    """Files as the body of a request, and its content type."""
-    boundary, body = secrets.token_hex(16), b""
-    for name, data in files.items():
-        encoded = quote(name, safe="", errors="replace")
-        head = f"Content-Disposition: form-data; name=\"file\"; filename*=UTF-8''{encoded}"
-        body += f"--{boundary}\r\n{head}\r\n\r\n".encode() + data + b"\r\n"
-    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"

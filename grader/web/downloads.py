@@ -17,7 +17,7 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.lms.grade_files import grade_file
 from grader.lms.models import ExportTable
 from grader.lms.tables import table_bytes
-from grader.marking.parse_number import read_numeral
+from grader.marking.parse_number import read_number
 from grader.web.site import course_site
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
@@ -46,7 +46,7 @@ def posted_export(sets: Sequence[ProblemSet], form: str) -> ExportTable:
     if form not in FORMATS:
         abort(400)
     course, typed = course_site().course, request.form.get("scale", "").strip()
-    scale = read_numeral(typed).value if typed else None
+    scale = read_number(typed).value if typed else None
     if scale is not None and not 0 < scale < 1e9:
         raise Refusal("Grades must be out of a number above 0.")
     grades = [grade for grade, _attempts in gradebook_rows(course, sets, enrolled(course), scale)]

@@ -9,13 +9,13 @@ from flask import Blueprint, g, request
 from exercises.parts import Choice, Order, Part
 from exercises.refusal import Refusal
 from exercises.text import Text
-from grader.course.grades.student_progress import awaits_marks
+from grader.course.autograding.jobs import awaits_marks
 from grader.course.submissions.submit import open_files
 from grader.marking.choices import read_picks
 from grader.marking.code.presence import is_code
 from grader.marking.marks import Unreadable
-from grader.marking.parse_number import read_numeral
-from grader.marking.typed import mark_typed
+from grader.marking.parse_answer import parse_typed
+from grader.marking.parse_number import read_answer_number
 from grader.translation import translator
 from grader.web.pages import language
 from grader.web.site import CourseSite, site
@@ -58,14 +58,14 @@ def filled_form(parts: Sequence[Part], typed: Mapping[str, str]) -> Form:
 def posted_form(parts: Sequence[Part]) -> Form:
     """The fields as they were sent, with a refusal if they are empty or any is unreadable."""
     form = Form({part.id: request.form.getlist(f"part-{part.id}") for part in parts})
-    marks = mark_typed(parts, form.typed)
-    for part, mark in zip(parts, marks, strict=True):
-        if mark.verdict == "unreadable" and mark.note:
+    parsed = parse_typed(parts, form.typed)
+    for part in parts:
+        if isinstance(fault := parsed.get(part.id), Unreadable):
             ordered = isinstance(part, Order)
-            form.faults[part.id] = _("Give each place its own letter.") if ordered else mark.note
+            form.faults[part.id] = _("Give each place its own letter.") if ordered else fault.text
     if form.faults:
         form.refusal = _("We could not read every answer. Nothing was sent, and nothing was spent.")
-    elif all(mark.verdict == "blank" for mark in marks):
+    elif not parsed:
         form.refusal = _("There is no answer to send yet.")
     return form
 
@@ -97,7 +97,8 @@ def posted_code() -> dict[str, bytes]:
 def numeral() -> dict[str, object]:
     """How marking will read a number, so that a field's echo can never disagree with it."""
     try:
-        value = read_numeral(request.args.get("text", "")).echo
+        text, form = (request.args.get(name, "").strip() for name in ("text", "form"))
+        value = read_answer_number(text, form).echo
     except Unreadable as fault:
         return {"readable": False, "text": fault.text.to(language())}
     return {"readable": True, "text": _("Read as {value}", value=value).to(language())}

@@ -16,11 +16,12 @@ from grader.course.adjustments.deadlines import still_open
 from grader.course.adjustments.history import load_history, standing
 from grader.course.adjustments.manual_grading import grading_queues
 from grader.course.adjustments.overrides import MAX_REMARK
-from grader.course.grades.grade import late_credit
 from grader.course.grades.gradebook import class_grades
+from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.policy import policy_for
 from grader.course.reports.class_report import class_report
 from grader.decoding import decode
 from grader.render.environment import environment
@@ -89,7 +90,7 @@ def gradebook(name: str) -> str:
         grades=list(class_grades(course, problem_set, page.entries)),
         page=page,
         sought=sought,
-        still_open=still_open(course, problem_set),
+        still_open=still_open(problem_set),
     )
 
 
@@ -172,7 +173,7 @@ def sent_file(name: str, key: int, number: int, place: int) -> Response:
 
 
 def _render(template: str, **values: object) -> str:
-    shared = {"spoken": course_site().language, "MAX_REMARK": MAX_REMARK}
+    shared = {"spoken": course_site().language, "MAX_REMARK": MAX_REMARK, "policy_for": policy_for}
     return render(f"instructor/{template}.html", lang="en", **shared, **values)
 
 

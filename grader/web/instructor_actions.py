@@ -6,11 +6,12 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
-from grader.course.adjustments.deadlines import extend, release
+from grader.clock import read_time
+from grader.course.adjustments.deadlines import extend, release, release_warning
 from grader.course.adjustments.manual_grading import mark_written
 from grader.course.adjustments.overrides import override, remark
-from grader.course.config import read_time
-from grader.marking.parse_number import read_numeral
+from grader.course.problem_sets.policy import policy_for
+from grader.marking.parse_number import read_number
 from grader.web.instructor import SHARES, Refused, any_set, any_student, appeal
 from grader.web.site import course_site
 
@@ -31,7 +32,7 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
             problem_set,
             chosen,
             any_student(key),
-            None if withdraw else read_numeral(request.form["points"]).value,
+            None if withdraw else read_number(request.form["points"]).value,
             reason=request.form["reason"],
             comment=None if withdraw else request.form.get("comment"),
             author=AUTHOR,
@@ -51,15 +52,15 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
     try:
         until = read_time(request.form["until"], course.zone)
         # The field has no seconds, and the due time itself is how an extension is withdrawn.
-        if problem_set.due and until == problem_set.due.replace(second=0):
-            until = problem_set.due
+        if (due := policy_for(None, problem_set).due) and until == due.replace(second=0):
+            until = due
         reason = remark(request.form.get("reason"))
         extend(course, problem_set, any_student(key), until, reason=reason, author=AUTHOR)
     except Refusal as refusal:
         return appeal(name, key, Refused(None, str(refusal), request.form)), 422
     flash(f"The set is now due for this student on {course.clock(until).en}.")
-    if problem_set.released or ((out := any_set(name).release) and out < until):
-        flash("Solutions are out before then, so this student may see them in time to use them.")
+    if warning := release_warning(any_set(name), any_student(key)):
+        flash(warning)
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 
 

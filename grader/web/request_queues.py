@@ -7,7 +7,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import request
 
-from grader.course.config import now
+from grader.clock import now
 
 READING, SENDING = 4, 1
 """Requests at a time in each lane. Python runs one thread at once, and there is one writer."""

@@ -1,28 +1,19 @@
 """Runs an app under waitress until it is told to stop."""
 
 import logging
-import multiprocessing
-import os
 import signal
 import socket
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from flask import Flask
 from waitress.server import create_server
 
 from exercises.refusal import Refusal
-from grader.course.autograding.executors import JobRunner, LocalWorkers
 from grader.web.addresses import without_tokens
 from grader.web.limits import UPLOAD_BYTES
 
-T = TypeVar("T")
-
 CONNECTIONS = 500
-NICENESS = 10
-"""How far marking stands behind pages in the queue for the processor."""
 
 
 class _Discreet(logging.Formatter):
@@ -30,31 +21,6 @@ class _Discreet(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return without_tokens(super().format(record))
-
-
-class _SiteWorkers(LocalWorkers):
-    """They stop in mid-job, since an endless loop is not worth waiting for and nothing is lost."""
-
-    _stopped = False
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if self._stopped:
-            raise Refusal("The site is stopping.")
-        return super().submit(fn, *args, **kwargs)
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._stopped = True
-        for worker in multiprocessing.active_children():  # a site starts no others
-            worker.kill()
-        super().shutdown(wait, cancel_futures=cancel_futures)
-
-
-def site_runner(jobs: int | None, *, confined: bool) -> JobRunner:
-    """Workers for a site. By default there are at least two, so no student can hold them all."""
-    count = jobs or max(2, min(os.cpu_count() or 1, 8))
-    return JobRunner(
-        _SiteWorkers(count, warm=confined, niceness=NICENESS), count, confined=confined
-    )
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -9,15 +9,18 @@ from werkzeug import Response
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
+from grader.clock import now
 from grader.course.autograding.background import TestRun, editable
-from grader.course.config import now
-from grader.course.grades.grade import SetGrade, late_credit
+from grader.course.grades.grade import SetGrade
 from grader.course.grades.gradebook import class_grades
+from grader.course.grades.late_penalty import late_credit
+from grader.course.grades.queries import code_of
 from grader.course.grades.records import Answer
-from grader.course.grades.student_progress import StudentProgress, code_of, hand_in, load_progress
+from grader.course.grades.student_progress import StudentProgress, load_progress
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.submission import Submission
+from grader.course.submissions.submit import submit_one
 from grader.marking.code.presence import is_code
 from grader.render.notebook import notebook
 from grader.sandbox.program import read_program
@@ -47,7 +50,7 @@ def index() -> str:
     """Every open set, with its deadline, attempts and grade."""
     here = course_site()
     rows = [
-        (each, grade, _credit(each, grade))
+        (each, grade, _credit(grade))
         for each in here.set_cache.sets().open.values()
         for grade in class_grades(here.course, each, [student()])
     ]
@@ -61,7 +64,7 @@ def overview(name: str) -> str:
     return render(
         "set.html",
         work=work,
-        credit=_credit(work.problem_set, work.grade),
+        credit=_credit(work.grade),
         waiting=work.is_waiting(work.latest),
     )
 
@@ -114,15 +117,15 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
             here.pool.check(student().pk, name, list(asked.values()), code)
             return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
         files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})
-        delivery = Delivery(student(), "web", files, typed, sent_at=arrival())
-        receipt = hand_in(here.course, work.problem_set, delivery, here.pool)
+        submission = Submission(student(), "web", files, typed, sent_at=arrival())
+        stored = submit_one(here.course, work.problem_set, submission, here.pool)
     except Refusal as refusal:
         form.refusal = for_student(refusal)
         return _show(work, page, form), 422
     if files:
         here.pool.drop_trial(student().pk)
-    first = next((id for id in page if id in receipt.answers), item)
-    if not receipt.new:
+    first = next((id for id in page if id in stored.numbers), item)
+    if not stored.new:
         session["repeated"] = first
     return redirect(url_for("sets.problem", name=name, item=item, _anchor=f"marks-{first}"), 303)
 
@@ -139,7 +142,7 @@ def _show(work: StudentProgress, page: list[str], form: Form) -> str:
         form=form,
         code_parts=_code_parts(work, page),
         trial=trial,
-        credit=_credit(work.problem_set, work.grade),
+        credit=_credit(work.grade),
         repeated=session.pop("repeated", None),
         before=pages[place - 1][0] if place else None,
         after=pages[place + 1][0] if place + 1 < len(pages) else None,
@@ -181,6 +184,6 @@ def _last_form(work: StudentProgress, page: list[str]) -> Form:
     return Form(code=text or (own.code if own else starter(parts, language())))
 
 
-def _credit(problem_set: ProblemSet, grade: SetGrade) -> float:
+def _credit(grade: SetGrade) -> float:
     """The share of its points that an answer would keep if it were sent now."""
-    return late_credit(problem_set, grade.due, now(), "web")
+    return late_credit(grade.policy, now(), "web")

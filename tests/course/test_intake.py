@@ -6,8 +6,9 @@ from grader.course.autograding.jobs import load_jobs, mark_jobs, mark_pending, p
 from grader.course.course import Course
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import load_set
-from grader.course.submissions.sent_files import Delivery
-from grader.course.submissions.storing import accept_one
+from grader.course.submissions.parsing import parse
+from grader.course.submissions.storing import store
+from grader.course.submissions.submission import Submission
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
 from tests.courses import CODE, ENTROPY, GAIN, PARENT_ONLY, RIGHT, UNWEIGHTED, make_course, write
 from tests.lms.files import zipped
@@ -138,8 +139,18 @@ def test_an_accepted_attempt_is_pending_work_and_is_marked_once(tmp_path):
     with Course(small.folder) as course:
         hw1, student, runner = load_set(course, "hw1"), find_student(course, "001"), JobRunner()
         with pytest.raises(Refusal, match="no part nope"):
-            accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"nope": "1"}}), runner)
-        accept_one(course, hw1, Delivery(student, "web", typed={"q1": {"child2": "1"}}), runner)
+            store(
+                course,
+                hw1,
+                parse(course, hw1, [Submission(student, "web", typed={"q1": {"nope": "1"}})], None),
+                refuse_faults=True,
+            )
+        store(
+            course,
+            hw1,
+            parse(course, hw1, [Submission(student, "web", typed={"q1": {"child2": "1"}})], None),
+            refuse_faults=True,
+        )
         assert small.standing() == (None, 1, True)
         rivals = load_jobs(course)
         assert len(list(mark_pending(course, pending_attempts(course), runner))) == 1

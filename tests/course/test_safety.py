@@ -17,8 +17,8 @@ from grader.course.autograding.jobs import load_jobs
 from grader.course.course import Course
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import load_set
-from grader.course.submissions.sent_files import Delivery
-from grader.course.submissions.submit import submit
+from grader.course.submissions.submission import Submission
+from grader.course.submissions.submit import submit_one
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course, wait_for
 
 MIXED = GAIN + CODE + '[[item]]\nid = "q2"\nkind = "gini"\n'
@@ -100,7 +100,7 @@ def test_parallel_submissions_cannot_pass_the_limit(tmp_path):
             hw1, student = load_set(course, "hw1"), find_student(course, "001")
             start.wait()
             try:
-                submit(course, hw1, Delivery(student, "submit", sheet), JobRunner())
+                submit_one(course, hw1, Submission(student, "submit", sheet), JobRunner())
             except Refusal as refusal:
                 return "limit is reached" in str(refusal)
             return None

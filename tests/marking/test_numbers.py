@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from exercises.mistakes import MISTAKES
 from exercises.stored_parts import dump_parts, load_parts
 from grader.marking.marks import Unreadable, credit
-from grader.marking.parse_number import read_numeral, read_result
+from grader.marking.parse_number import read_answer_number, read_number
 from grader.marking.results import message
 from grader.marking.typed import mark_typed
 from tests.problems import drawn, marks, pinned, verdicts
@@ -31,7 +31,7 @@ def test_a_number_may_be_typed_in_many_ways(text):
     ("text", "value"), [("0.940", 0.94), ("1,000", 1), ("−0", 0), ("– 0,5", -0.5), ("1 bit", 1)]
 )
 def test_one_comma_or_point_is_always_the_decimal_mark(text, value):
-    assert read_numeral(text).value == value
+    assert read_number(text).value == value
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_stored_count_is_still_a_count():
 @given(st.text() | st.text("0123456789.,/e-+ =%H"))
 def test_any_text_is_a_finite_number_or_unreadable(text):
     with contextlib.suppress(Unreadable):
-        assert math.isfinite(read_result(text, share=True).value)
+        assert math.isfinite(read_answer_number(text, "share").value)
 
 
 @pytest.mark.parametrize(

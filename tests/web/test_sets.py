@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
 import pytest
+from urllib3 import encode_multipart_formdata
 
 from db import models as db
+from grader.clock import now
 from grader.course.autograding.fair_queue import FairQueue
-from grader.course.config import now
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
-from grader.web.client import multipart
 from tests.code.labs import ON_FRAMES
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for, write
 from tests.problems import LIBRARY
@@ -168,7 +168,7 @@ def test_submissions_that_wait_their_turn_hold_up_no_page_and_count_from_their_a
     site = start()
     student = site.student()
     student.get(Q1)
-    body, kind = multipart({"answers.txt": RIGHT.encode()})
+    body, kind = encode_multipart_formdata({"file": ("answers.txt", RIGHT)})
     headers = {"Authorization": f"Bearer {student.token}", "Content-Type": kind}
     with ExitStack() as stack:
         host = site.address.removeprefix("http://")

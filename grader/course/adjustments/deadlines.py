@@ -2,15 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import select
-
 from db import models as db
 from exercises.refusal import Refusal
-from grader.course.config import now
+from grader.clock import now
 from grader.course.course import Course, decision
-from grader.course.grades.grade import due_for, late_credit
+from grader.course.grades.late_penalty import late_credit
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.policy import longest_policy, policy_for
 
 
 def extend(
@@ -23,11 +22,11 @@ def extend(
     author: str | None = None,
 ) -> None:
     """Move a student's due time, for work already sent too. It replaces any earlier extension."""
-    if problem_set.due is None:
+    if (due := policy_for(None, problem_set).due) is None:
         raise Refusal(f"The set {problem_set.id} has no `due` time, so nothing can be late.")
-    if until < problem_set.due:
+    if until < due:
         raise Refusal(
-            f"The set {problem_set.id} is due on {course.clock(problem_set.due).en}, which is "
+            f"The set {problem_set.id} is due on {course.clock(due).en}, which is "
             "later than that. Give a later time, or the due time itself to withdraw an extension."
         )
     row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until}
@@ -43,11 +42,15 @@ def release(course: Course, problem_set: ProblemSet, *, author: str | None = Non
         )
 
 
-def still_open(course: Course, problem_set: ProblemSet) -> bool:
+def still_open(problem_set: ProblemSet) -> bool:
     """Whether, by its due time or an extension, somebody's work could still earn points."""
-    own = db.extensions.c
-    query = select(own.student_pk, own.until).filter_by(set_id=problem_set.id).order_by(own.pk)
-    with course.reading() as connection:
-        standing = {row.student_pk: row.until for row in connection.execute(query)}
-    due = due_for(problem_set, max(standing.values(), default=None))
-    return due is not None and late_credit(problem_set, due, now(), "web") > 0
+    policy = longest_policy(problem_set)
+    return policy.due is not None and late_credit(policy, now(), "web") > 0
+
+
+def release_warning(problem_set: ProblemSet, student: EnrolledStudent) -> str | None:
+    """What to tell the instructor if the solutions come out before this student's due time."""
+    policy = policy_for(student, problem_set)
+    if policy.released or (policy.release and policy.due and policy.release < policy.due):
+        return "Solutions are out before then, so this student may see them in time to use them."
+    return None

@@ -19,7 +19,7 @@ from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import Variant, load_papers
-from grader.lms.tables import replacing
+from grader.files import atomic_write
 from grader.marking.job import stored_parts
 
 
@@ -94,7 +94,7 @@ def write_files(appeal: StudentHistory, folder: Path) -> list[Path]:
                 safe = f"_{safe}"
             taken.add(safe.casefold())
             written.append(folder / f"attempt-{number}" / safe)
-            with replacing(written[-1]) as file:
+            with atomic_write(written[-1]) as file:
                 file.write(content)
     return written
 

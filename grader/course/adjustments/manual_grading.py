@@ -14,12 +14,13 @@ from exercises.parts import Written
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import fold
+from grader.batching import chunks
 from grader.course.adjustments.overrides import remark
-from grader.course.course import Course, chunks, user_name
+from grader.course.autograding.jobs import later_mark, mark_row
+from grader.course.course import Course, user_name
 from grader.course.grades.grade import ItemGrade, derive_grade
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Mark
-from grader.course.later_marks import later_mark, mark_row
 from grader.course.people.roster import enrolled, load_students
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers

@@ -17,13 +17,13 @@ from exercises.problem import solve
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts
 from exercises.validation import validate
+from grader.batching import chunks
 from grader.course.autograding.executors import MAX_IN_FLIGHT, JobRunner
-from grader.course.autograding.jobs import ATTEMPTS_AT_A_TIME, load_jobs
-from grader.course.course import Course, chunks, decision
+from grader.course.autograding.jobs import ATTEMPTS_AT_A_TIME, later_mark, load_jobs, mark_row
+from grader.course.course import Course, decision
 from grader.course.grades.grade import derive_grade
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Mark, Record
-from grader.course.later_marks import later_mark, mark_row
 from grader.course.people.roster import EnrolledStudent, load_students
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet

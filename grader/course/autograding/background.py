@@ -18,10 +18,10 @@ from sqlalchemy import ColumnElement, select
 from db import models as db
 from exercises.parts import Code
 from exercises.refusal import Refusal
+from grader.clock import now
 from grader.course.autograding.executors import JobRunner
 from grader.course.autograding.fair_queue import FairQueue
 from grader.course.autograding.jobs import UNMARKED, mark_pending
-from grader.course.config import now
 from grader.course.course import Course
 from grader.course.practice.store import Learner, record
 from grader.course.practice.topics import Exercise
@@ -133,7 +133,7 @@ class BackgroundMarker:
             marks = [PartMark(one.part.id, "error", note=note) for one in asked]
             try:
                 run = partial(mark_code, confined=self.runner.confined, public_only=public_only)
-                marks = self.runner.executor.submit(run, asked, files, self._limits).result()
+                marks = self.runner.submit(run, asked, files, self._limits).result()
                 keep(marks)
             finally:
                 trial.marks = marks

@@ -1,13 +1,14 @@
 """Runs marking jobs on an executor: this process, local workers, or anything else that is one."""
 
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from exercises.refusal import Refusal
+from grader.batching import chunks
 from grader.marking.job import Job, MarkedAnswer, failed, run_jobs, start_worker
 from grader.sandbox.runner import why_no_sandbox
 
@@ -15,24 +16,23 @@ T = TypeVar("T")
 
 MAX_BUNDLE = 10
 """Jobs sent to a worker together: enough to hide the cost of sending, few enough to share out."""
+SITE_NICENESS = 10
 MAX_IN_FLIGHT = 16
 """Chunks of a class that are with the workers, and so in our memory, at the most."""
 
-
-class Inline(Executor):
-    """Runs each call at once, which for a few jobs beats starting workers."""
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        future: Future[T] = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
+StartedJobs = list[tuple[Sequence[Job], Future[list[MarkedAnswer]]]]
 
 
 class LocalWorkers(Executor):
-    """Processes that share nothing with this one, and are replaced if one of them dies."""
+    """Processes that share nothing with this one, and are replaced if one of them dies.
 
-    def __init__(self, count: int, *, warm: bool, niceness: int = 0) -> None:
-        self._count, self._setup = count, (warm, niceness)
+    Those `for_a_site` give way to its pages, and are killed in mid-job when it stops: an endless
+    loop is not worth waiting for, and the answer is marked at the next start.
+    """
+
+    def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
+        self._count, self._setup = count, (warm, SITE_NICENESS if for_a_site else 0)
+        self._for_a_site, self._stopped = for_a_site, False
         self._lock = threading.Lock()
         self._pool = self._start()
 
@@ -44,6 +44,8 @@ class LocalWorkers(Executor):
         return pool
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self._stopped:
+            raise Refusal("The workers are stopping.")
         with self._lock:
             try:
                 return self._pool.submit(fn, *args, **kwargs)
@@ -53,6 +55,10 @@ class LocalWorkers(Executor):
                 return self._pool.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._stopped = True
+        if self._for_a_site:
+            for worker in multiprocessing.active_children():  # a site starts no others
+                worker.kill()
         self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
@@ -64,18 +70,11 @@ def outcome(future: Future[T]) -> T:
         raise Refusal("A worker process died. Check the free memory, and try again.") from error
 
 
-@dataclass(frozen=True)
-class Bundle:
-    """Jobs that are with a worker."""
-
-    jobs: Sequence[Job]
-    future: Future[list[MarkedAnswer]]
-
-
 class JobRunner:
-    """An executor with `count` workers. Use it in a `with`, which shuts the executor down.
+    """Runs jobs on an executor with `count` workers or, with none, in this process.
 
-    A `vetted` executor sees to it by itself that its workers have a sandbox.
+    Use it in a `with`, which shuts the executor down. A `vetted` executor
+    checks for itself that its workers have a sandbox.
     """
 
     def __init__(
@@ -86,7 +85,7 @@ class JobRunner:
         confined: bool = True,
         vetted: bool = False,
     ) -> None:
-        self.executor = executor or Inline()
+        self._executor = executor
         self.count = count
         self.confined = confined
         self._may_run_code = vetted or not confined
@@ -95,48 +94,63 @@ class JobRunner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.executor.shutdown(cancel_futures=True)
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
+
+    def submit(self, function: Callable[..., T], *args: Any) -> Future[T]:
+        """Call a function on a worker, or at once if there are none."""
+        if self._executor:
+            return self._executor.submit(function, *args)
+        future: Future[T] = Future()
+        future.set_result(function(*args))
+        return future
 
     def check_sandbox(self) -> None:
         """Refuse code that the workers could not confine."""
         if self._may_run_code:
             return
-        if reason := outcome(self.executor.submit(why_no_sandbox)):
+        if reason := outcome(self.submit(why_no_sandbox)):
             raise Refusal(
                 f"Students' code cannot be confined on this machine: {reason}. Grade it on Linux, "
                 "in WSL2 or in a container, or pass --no-sandbox to run it with your own rights."
             )
         self._may_run_code = True
 
-    def start(self, jobs: Sequence[Job]) -> list[Bundle]:
+    def start(self, jobs: Sequence[Job]) -> StartedJobs:
         """Hand jobs to the workers."""
         if any(job.files for job in jobs):
             self.check_sandbox()
         size = max(1, min(MAX_BUNDLE, len(jobs) // (4 * self.count)))
-        return [self._send(jobs[at : at + size]) for at in range(0, len(jobs), size)]
+        return [(bundle, self._send(bundle)) for bundle in chunks(jobs, size)]
 
-    def collect(self, bundles: Sequence[Bundle]) -> list[MarkedAnswer]:
+    def collect(self, started: StartedJobs) -> list[MarkedAnswer]:
         """Wait for the marks. The jobs of a lost worker are tried again, one by one."""
         done = []
-        for bundle in bundles:
+        for jobs, future in started:
             try:
-                done += bundle.future.result()
+                done += future.result()
             except Exception:  # each kind of executor has its own way to say so
-                done += [mark for job in bundle.jobs for mark in self._retry(job)]
+                done += [mark for job in jobs for mark in self._retry(job)]
         return done
 
     def _retry(self, job: Job) -> list[MarkedAnswer]:
         try:
-            return self._send([job]).future.result()
+            return self._send([job]).result()
         except Refusal:  # no worker is left, which is no fault of this job's
             raise
         except Exception as error:
             return failed(job, error)
 
-    def _send(self, jobs: Sequence[Job]) -> Bundle:
-        return Bundle(jobs, self.executor.submit(run_jobs, jobs, self.confined))
+    def _send(self, jobs: Sequence[Job]) -> Future[list[MarkedAnswer]]:
+        return self.submit(run_jobs, jobs, self.confined)
 
 
 def local_runner(count: int, *, code: bool, confined: bool) -> JobRunner:
     """Start `count` workers now, so that they are ready when the first jobs are."""
     return JobRunner(LocalWorkers(count, warm=code and confined), count, confined=confined)
+
+
+def site_runner(jobs: int | None, *, confined: bool) -> JobRunner:
+    """Workers for a site. By default there are at least two, so no student can hold them all."""
+    count = jobs or max(2, min(os.cpu_count() or 1, 8))
+    return JobRunner(LocalWorkers(count, warm=confined, for_a_site=True), count, confined=confined)

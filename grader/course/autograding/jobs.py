@@ -2,27 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, select
 
 from db import models as db
 from db.database import insert_new
 from grader import __version__
+from grader.batching import chunks
+from grader.clock import now
 from grader.course.autograding.executors import JobRunner
-from grader.course.config import now
-from grader.course.course import Course, chunks
+from grader.course.course import Course
+from grader.course.grades.records import Answer, Mark
 from grader.course.problem_sets.variants import CURRENT_PARTS
 from grader.marking.job import AnswerToMark, Job, MarkedAnswer
 
 FAILURE, FIRST_MARK = 0, 1
 ATTEMPTS_AT_A_TIME = 100
 
-UNMARKED = ~(
-    select(db.marks.c.pk)
-    .where(db.marks.c.answer_pk == db.answers.c.pk, db.marks.c.number >= FIRST_MARK)
-    .exists()
-)
-"""An answer that has no mark, or only our failure to give one."""
+
+def _lacks_mark(lowest: int) -> ColumnElement[bool]:
+    own = db.marks.c.answer_pk == db.answers.c.pk
+    return ~select(db.marks.c.pk).where(own, db.marks.c.number >= lowest).exists()
+
+
+UNMARKED = _lacks_mark(FIRST_MARK)
+"""An answer that has no mark, or only the record of our failure to give one."""
+
+
+def awaits_marks(course: Course, student: int) -> bool:
+    """Whether the student has an answer that we have not even tried to mark."""
+    own = select(db.answers.c.pk).join(db.attempts).where(db.attempts.c.student_pk == student)
+    with course.reading() as connection:
+        return connection.scalar(own.where(_lacks_mark(FAILURE)).limit(1)) is not None
 
 
 def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
@@ -47,10 +59,12 @@ def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
     return [Job(tuple(own), files[attempt], course.limits) for attempt, own in tasks.items()]
 
 
-def pending_jobs(course: Course, set_id: str, students: Sequence[int]) -> list[Job]:
+def pending_jobs(
+    course: Course, set_id: str, students: Sequence[int], *conditions: ColumnElement[bool]
+) -> list[Job]:
     """The jobs that some students' unmarked answers make."""
     theirs = db.attempts.c.student_pk.in_(students), db.attempts.c.set_id == set_id
-    return load_jobs(course, *theirs, UNMARKED)
+    return load_jobs(course, *theirs, UNMARKED, *conditions)
 
 
 def pending_attempts(course: Course, set_id: str | None = None) -> list[int]:
@@ -100,3 +114,21 @@ def mark_pending(
     for chunk in chunks(attempts, ATTEMPTS_AT_A_TIME):
         jobs = load_jobs(course, db.attempts.c.pk.in_(chunk), UNMARKED)
         yield from mark_jobs(course, jobs, runner)
+
+
+def later_mark(
+    answer: Answer, new: MarkedAnswer, author: str | None = None, comment: str | None = None
+) -> Mark:
+    """An answer's next mark: a person's if it has an author, or else this grader's."""
+    # Never the first number, which a marker who is still at work may yet store.
+    number = max([FIRST_MARK, *(mark.number for mark in answer.marks)]) + 1
+    version = None if author else __version__
+    return Mark(
+        number, new.state, new.credit, version, author, new.reason, comment, now(), new.parts
+    )
+
+
+def mark_row(answer: Answer, mark: Mark) -> dict[str, Any]:
+    """A mark as its table holds it."""
+    names = ("number", "state", "credit", "version", "author", "reason", "comment", "made_at")
+    return {"answer_pk": answer.pk, "parts": mark.stored} | {n: getattr(mark, n) for n in names}

@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 
 from sqlalchemy import Connection, Executable, Table, select
 
 from db import models as db
 from exercises.text import Text
-from grader.course.course import Course, chunks
+from grader.batching import chunks
+from grader.course.course import Course
 from grader.course.grades.records import Answer, Attempt, Mark, Override, Record
 from grader.course.people.roster import EnrolledStudent
 
@@ -29,8 +29,7 @@ def load_records(
 ) -> dict[int, Record]:
     """The records of a chunk of students, by their keys."""
     keys = [student.pk for student in students]
-    extensions = load_extensions(connection, set_id, keys)
-    records = {s.pk: Record(s, extension=extensions.get(s.pk)) for s in students}
+    records = {s.pk: Record(s) for s in students}
     for row in connection.execute(_own(db.overrides, set_id, keys)):
         overrides = records[row.student_pk].overrides
         if row.points is None:
@@ -49,12 +48,6 @@ def load_records(
     if attempts:
         _add_answers(connection, set_id, keys, attempts)
     return records
-
-
-def load_extensions(connection: Connection, set_id: str, keys: list[int]) -> dict[int, datetime]:
-    """The latest extension of each of these students who has one."""
-    rows = connection.execute(_own(db.extensions, set_id, keys))
-    return {row.student_pk: row.until for row in rows}
 
 
 def _own(table: Table, set_id: str, keys: list[int]) -> Executable:
@@ -88,3 +81,11 @@ def _add_answers(
         record, attempt = attempts[attempt_pk]
         answer = Answer(pk, number, attempt, fingerprint, readable, typed, tuple(marks[pk]))
         record.answers.setdefault(item, []).append(answer)
+
+
+def code_of(course: Course, attempt: Attempt) -> dict[str, bytes]:
+    """The scripts and notebooks of an attempt."""
+    own = db.files.c
+    query = select(own.script, own.content).filter_by(attempt_pk=attempt.pk)
+    with course.reading() as connection:
+        return {name: content for name, content in connection.execute(query) if name}

@@ -94,7 +94,6 @@ class Record:
     attempts: list[Attempt] = field(default_factory=list)
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
-    extension: datetime | None = None
 
     @property
     def unread(self) -> bool:

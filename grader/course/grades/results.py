@@ -1,62 +1,68 @@
 """A grade as a student is told it: the marks of each item, and what else bears on its points."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from exercises.parts import Code
 from exercises.text import Text, plain
+from grader.batching import chunks
 from grader.course.course import Course
-from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade, earned, late_credit
-from grader.course.grades.queries import stream_records
+from grader.course.grades.grade import ItemGrade, SetGrade
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.late_penalty import late_credit, points_after_penalty
 from grader.course.grades.records import Answer
+from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.variants import Variant
-from grader.course.submissions.storing import Receipt
+from grader.course.problem_sets.variants import Variant, as_paper, issue
 from grader.marking.code.presence import absent_mark
 from grader.marking.marks import PartMark
 from grader.marking.results import ItemResult, Result
+from grader.render.paper import Paper
 from grader.translation import translator
 
 _ = translator("course")
 
 
-def standing_result(problem_set: ProblemSet, grade: SetGrade, paper: Variant) -> Result:
-    """The answers that count. Its total is the grade."""
-    items = (_item(problem_set, grade, own, own.counting, paper) for own in grade.items)
-    return Result(grade.record.student.id, problem_set.id, tuple(items), problem_set.released)
+def attempt_result(
+    problem_set: ProblemSet,
+    grade: SetGrade,
+    variant: Variant,
+    numbers: Mapping[str, int],
+    absent: Mapping[str, str],
+) -> Result:
+    """The answers with these numbers and, for the other items, those that count.
 
-
-def attempt_result(problem_set: ProblemSet, grade: SetGrade, receipt: Receipt) -> Result:
-    """The answers of one delivery and, for the items that it leaves alone, those that count."""
-    items = []
+    `absent` has the code items whose function was missing, each with any similar name.
+    With no numbers, the result's total is the grade.
+    """
+    items, spent = [], grade.past_the_limit(numbers)
     for own in grade.items:
         id = own.item.id
-        sent = (answer for answer in own.eligible if answer.number == receipt.answers.get(id))
-        shown = next(sent, own.counting)
-        beyond = [_("No attempts were left, so this answer does not count.")] * (
-            id in receipt.beyond
-        )
-        absent = receipt.absent.get(id)
-        items.append(_item(problem_set, grade, own, shown, receipt.paper, beyond, absent=absent))
-    return Result(grade.record.student.id, problem_set.id, tuple(items), problem_set.released)
+        shown = next((a for a in own.eligible if a.number == numbers.get(id)), own.counting)
+        more = [_("No attempts were left, so this answer does not count.")] if id in spent else []
+        items.append(_item(grade, own, shown, variant, more, absent.get(id)))
+    return Result(grade.record.student.id, problem_set.id, tuple(items), grade.policy.released)
 
 
-def receipt_grades(
-    course: Course, problem_set: ProblemSet, receipts: Sequence[Receipt]
-) -> list[SetGrade]:
-    """The grade, as it is now, of each receipt's student."""
-    records = stream_records(course, problem_set.id, [r.delivery.student for r in receipts])
-    return [derive_grade(problem_set, record) for record in records]
+def class_feedback(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> Iterator[tuple[Paper, Result]]:
+    """The paper and the marks that count, of each student who has answered something."""
+    for chunk in chunks(class_grades(course, problem_set, students)):
+        grades = [grade for grade in chunk if grade.record.answers or grade.record.overrides]
+        held = issue(course, problem_set, [g.record.student for g in grades], problem_set.items)
+        for grade in grades:
+            variant = held[grade.record.student.pk]
+            paper = as_paper(course, problem_set, variant, grade.record.student)
+            yield paper, attempt_result(problem_set, grade, variant, {}, {})
 
 
 def _item(
-    problem_set: ProblemSet,
     grade: SetGrade,
     own: ItemGrade,
     shown: Answer | None,
     paper: Variant,
-    more: Sequence[Text] = (),
-    *,
-    absent: str | None = None,
+    more: Sequence[Text],
+    absent: str | None,
 ) -> ItemResult:
     item = own.item
     parts = paper.problems[item.id].parts if item.id in paper.problems else ()
@@ -70,9 +76,11 @@ def _item(
     else:
         marks = tuple(PartMark(part.id, "blank") for part in parts)
     sent = shown and shown.attempt
-    lateness = late_credit(problem_set, grade.due, sent.sent_at, sent.source) if sent else 1.0
+    lateness = late_credit(grade.policy, sent.sent_at, sent.source) if sent else 1.0
     decided = item.annulled or own.override
-    points = earned(item, shown, lateness) if shown and not decided else own.points or 0.0
+    points = (
+        points_after_penalty(item, shown, lateness) if shown and not decided else own.points or 0.0
+    )
     notes = (*_notes(grade, own, shown, lateness, points), *more)
     if grade.record.unread and points < item.points and not decided:
         notes += (_("Some of what you sent could not be read, so these points are provisional."),)
@@ -91,7 +99,7 @@ def _notes(
         if own.override.comment:
             yield _("Your instructor's comment: {comment}", comment=own.override.comment)
     else:
-        if lateness == 0 and not grade.due:
+        if lateness == 0 and not grade.policy.due:
             yield _("Sent after the solutions were released, so it earns no points.")
         elif lateness == 0:
             yield _("Sent after the deadline, so it earns no points.")

@@ -16,8 +16,9 @@ from grader.export.bank import Bank, Exported, ItemVariants
 from grader.export.moodle import moodle_xml
 from grader.export.qti import qti_zip
 from grader.extras import install_command
+from grader.files import atomic_write
 from grader.lms.class_table import blank_class_table, boxes
-from grader.lms.tables import read_table, replacing, write_table
+from grader.lms.tables import read_table, write_table
 from grader.render.paper import Paper
 
 VARIANTS = 20
@@ -93,7 +94,7 @@ def export_questions(
             notices.append(f"{item.id} has only {len(problems)} of {variants} different variants.")
     bank = Bank(problem_set.id, problem_set.title, tuple(groups))
     exported = (moodle_xml if target == "moodle" else qti_zip)(bank, course.library, lang)
-    with replacing(out) as file:
+    with atomic_write(out) as file:
         file.write(exported.data)
     return replace(exported, notices=(*exported.notices, *notices))
 

@@ -1,7 +1,6 @@
 """Makes and writes each paper's folder, never over a file that somebody has edited."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -10,14 +9,14 @@ from pathlib import Path
 
 from exercises.tasks.starter import starter
 from exercises.text import Language
+from grader.batching import chunks, look_ahead
 from grader.course.autograding.executors import LocalWorkers, outcome
-from grader.course.course import Course, chunks
+from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.variants import issue, named_papers
-from grader.course.submissions.sent_files import digest
-from grader.lms.tables import replacing
+from grader.files import atomic_write, digest
 from grader.marking.code.marker import CodeItem
 from grader.render.answer_sheet import answer_sheet
 from grader.render.pages import problem_page
@@ -87,15 +86,14 @@ def named_handouts(packer: HandoutMaker, students: Sequence[EnrolledStudent]) ->
         yield from _prepare(packer, students)
         return
     order = course.folder, problem_set.id, packer.lang, packer.as_notebook
-    in_flight: deque[Future[list[Handout]]] = deque()
     with LocalWorkers(count, warm=False) as workers:
-        for share in chunks(students, SHARE):
+
+        def start(share: list[EnrolledStudent]) -> Future[list[Handout]]:
             issue(course, problem_set, share, [])  # here, so that codes follow the roster's order
-            in_flight.append(workers.submit(_share, order, share))
-            if len(in_flight) > count:
-                yield from outcome(in_flight.popleft())
-        while in_flight:
-            yield from outcome(in_flight.popleft())
+            return workers.submit(_share, order, share)
+
+        for future in look_ahead(map(start, chunks(students, SHARE)), count):
+            yield from outcome(future)
 
 
 def _prepare(packer: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
@@ -136,5 +134,5 @@ def write_handouts(
                 if old is not None and old not in ours:
                     yield path
                 elif old != new:
-                    with replacing(path) as file:
+                    with atomic_write(path) as file:
                         file.write(data)

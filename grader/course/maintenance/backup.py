@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,9 +13,10 @@ from pathlib import Path
 from db.transfer import DumpSummary, dump
 from exercises.refusal import Refusal
 from grader import __version__
-from grader.course.config import now
+from grader.clock import now
 from grader.course.course import Course
 from grader.course.problem_sets.set_files import read_set_file, set_paths
+from grader.files import atomic_write
 
 FORMAT = 1
 """Goes up when the layout of the zip changes. A change of the tables is a new revision instead."""
@@ -42,23 +42,13 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
     _ = course.secret  # a backup without it could not be restored
     notices: list[str] = []
     names = sorted({*_own_files(course.folder), *_named_files(course.folder, notices)})
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # mkstemp lets the owner alone read it, and gives two backups at once a draft each.
-    descriptor, draft = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            with zipfile.ZipFile(
-                file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-            ) as archive:
-                manifest = _pack(course, names, archive)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    except OSError as error:
-        raise Refusal(f"Cannot write the backup {path}: {error}.") from error
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    return manifest, notices
+    with (
+        atomic_write(path, mode=0o600, sync=True) as file,  # private, since it holds the secret
+        zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive,
+    ):
+        return _pack(course, names, archive), notices
 
 
 def is_course_file(name: str) -> bool:

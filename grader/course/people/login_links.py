@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from db import models as db
-from grader.course.course import Course, chunks
+from grader.batching import chunks
+from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent, load_students
 
 INSTRUCTOR = 0

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from db.database import Database, StorageError
 from db.models import practice
 from exercises.refusal import Refusal
-from grader.course.config import now
+from grader.clock import now
 from grader.course.practice.topics import Exercise
 from grader.marking.job import dump_marks, load_marks
 from grader.marking.marks import UNSETTLED, PartMark, credit

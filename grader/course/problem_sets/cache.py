@@ -8,9 +8,9 @@ from sqlalchemy import func, select
 
 from db import models as db
 from exercises.refusal import Refusal
-from grader.course.config import now
 from grader.course.course import Course
 from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import set_paths
 
 # All the tables that `load_set` reads. Their keys only grow, so any change moves one of these.
@@ -33,7 +33,7 @@ class CachedSets:
     @property
     def open(self) -> dict[str, ProblemSet]:
         """Those that students may see now."""
-        return {id: s for id, s in self.loaded.items() if not s.opens or s.opens <= now()}
+        return {id: s for id, s in self.loaded.items() if policy_for(None, s).has_opened()}
 
     @property
     def unreleased_topics(self) -> set[str]:
@@ -42,7 +42,7 @@ class CachedSets:
         return {
             f"{item.spec.kind}/{getattr(item.recipe.options, named[item.spec.kind])}"
             for each in self.loaded.values()
-            if not each.released
+            if not policy_for(None, each).released
             for item in each.items
             if item.spec.kind in named
         }

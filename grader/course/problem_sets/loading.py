@@ -7,7 +7,6 @@ from datetime import datetime, time, timedelta
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
@@ -20,12 +19,12 @@ from exercises.tasks.options import Data as CodeData
 from exercises.tasks.options import unknown_name
 from exercises.text import fold
 from exercises.validation import suggest, validate
-from grader.course.config import END_OF_DAY, now, read_time
+from grader.clock import END_OF_DAY, read_time
 from grader.course.course import Course
+from grader.course.problem_sets.policy import Policy
 from grader.course.problem_sets.set_files import (
     ItemFile,
     ItemSpec,
-    LateStep,
     SetFile,
     find_set,
     load_spec,
@@ -40,11 +39,10 @@ from grader.sandbox.libraries import OPTIONAL
 
 @dataclass(frozen=True)
 class Item:
-    """An item's points and limit as they are today, and its spec as first issued."""
+    """An item's points as they are today, and its spec as first issued."""
 
     id: str
     points: float
-    attempts: int | None
     annulled: bool
     spec: ItemSpec
     recipe: Recipe
@@ -79,25 +77,17 @@ class Item:
 
 @dataclass(frozen=True)
 class ProblemSet:
-    """Today's policy. Times are in UTC."""
+    """A set as it stands today. Ask `policy_for` for its times and limits."""
 
     id: str
     title: str
     items: tuple[Item, ...]
-    opens: datetime | None
-    due: datetime | None
-    late: tuple[LateStep, ...]
-    keep: Literal["best", "last"]
-    release: datetime | None
-    """When solutions come out, or came out; none if that awaits the `release` command."""
+    usual_policy: Policy
+    extensions: Mapping[int, datetime]
+    """The latest extension of each student who has one, by the student's key."""
     notices: tuple[str, ...]
     """For the instructor: edits of the file that do not apply."""
     starter: Starter | None = None
-
-    @property
-    def released(self) -> bool:
-        """Whether students may see the solutions now."""
-        return self.release is not None and self.release <= now()
 
     @property
     def max_points(self) -> float:
@@ -121,33 +111,33 @@ def load_set(course: Course, name: str) -> ProblemSet:
     opens, due, release = _times(course, path, top)
     with course.reading() as connection:
         issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
-        release = _release(connection, path.stem, top, due, release)
+        extensions = _extensions(connection, path.stem)
+        release = _release(connection, path.stem, release or _closing(top, due, extensions))
         notices = [
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
         ]
     specs = written | issued
-    items = tuple(_item(course, path, top, e, specs[e.id], e.id in annulled) for e in entries)
+    items = tuple(_item(course, path, e, specs[e.id], e.id in annulled) for e in entries)
     _check_calls(path, [item for item in items if item.is_code])
     title, starter = (
         top.title or path.stem,
         read_starter(path, top.starter) if top.starter else None,
     )
-    return ProblemSet(
-        path.stem, title, items, opens, due, top.late, top.keep, release, tuple(notices), starter
-    )
+    limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
+    policy = Policy(opens, due, top.late, release, top.keep, limits)
+    return ProblemSet(path.stem, title, items, policy, extensions, tuple(notices), starter)
 
 
-def _item(
-    course: Course, path: Path, top: SetFile, entry: ItemFile, spec: ItemSpec, annulled: bool
-) -> Item:
+def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:
     # With a few choices and free tries, anyone would find the key.
     closed = spec.kind == "review" and spec.options.get("form") != "written"
-    attempts = entry.attempts or (1 if closed else top.attempts)
+    return entry.attempts or (1 if closed else top.attempts)
+
+
+def _item(course: Course, path: Path, entry: ItemFile, spec: ItemSpec, annulled: bool) -> Item:
     with naming_item(where := f"{path}, item {entry.id}"):
-        item = Item(
-            entry.id, entry.points, attempts, annulled, spec, spec.recipe(course.library, where)
-        )
+        item = Item(entry.id, entry.points, annulled, spec, spec.recipe(course.library, where))
         if item.is_code:
             _ = item.shared  # which refuses a call that could not be marked
     return item
@@ -205,18 +195,21 @@ def _annulled(connection: Connection, set_id: str) -> set[str]:
     return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
 
 
-def _release(
-    connection: Connection,
-    set_id: str,
-    top: SetFile,
-    due: datetime | None,
-    planned: datetime | None,
+def _extensions(connection: Connection, set_id: str) -> dict[int, datetime]:
+    rows = connection.execute(db.extensions.select().filter_by(set_id=set_id).order_by("pk"))
+    return {row.student_pk: row.until for row in rows}
+
+
+def _closing(
+    top: SetFile, due: datetime | None, extensions: Mapping[int, datetime]
 ) -> datetime | None:
-    if due and not planned:
-        own = db.extensions.c
-        standing = select(func.max(own.pk)).where(own.set_id == set_id).group_by(own.student_pk)
-        longest = connection.scalar(select(func.max(own.until)).where(own.pk.in_(standing)))
-        planned = max(due, longest or due) + timedelta(hours=top.late[-1].hours if top.late else 0)
+    """When the last student's last late step ends."""
+    grace = timedelta(hours=top.late[-1].hours if top.late else 0)
+    return due and max([due, *extensions.values()]) + grace
+
+
+def _release(connection: Connection, set_id: str, planned: datetime | None) -> datetime | None:
+    """The planned time or, if it came first, that of the `release` command."""
     first = select(func.min(db.releases.c.made_at)).where(db.releases.c.set_id == set_id)
     return min(filter(None, (planned, connection.scalar(first))), default=None)
 

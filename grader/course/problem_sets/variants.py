@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -14,12 +13,12 @@ from exercises.parts import Part
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts
-from grader.course.config import now
-from grader.course.course import Course, chunks
-from grader.course.grades.grade import due_for
-from grader.course.grades.queries import load_extensions
+from grader.batching import chunks
+from grader.clock import now
+from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import Item, ProblemSet, naming_item
+from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import load_spec
 from grader.marking.job import stored_parts
 from grader.render.paper import Paper, PaperItem
@@ -76,10 +75,7 @@ def named_papers(
     """Each student's paper, issuing whatever they do not have yet."""
     for chunk in chunks(students):
         held = issue(course, problem_set, chunk, problem_set.items)
-        with course.reading() as connection:
-            extensions = load_extensions(connection, problem_set.id, list(held))
-        for each in chunk:
-            yield as_paper(course, problem_set, held[each.pk], each, extensions.get(each.pk))
+        yield from (as_paper(course, problem_set, held[each.pk], each) for each in chunk)
 
 
 def unnamed_papers(course: Course, problem_set: ProblemSet, count: int) -> Iterator[Paper]:
@@ -100,10 +96,9 @@ def as_paper(
     problem_set: ProblemSet,
     issued: Variant,
     student: EnrolledStudent | None = None,
-    extension: datetime | None = None,
 ) -> Paper:
     """A fully issued paper as pages need it."""
-    due = due_for(problem_set, extension)
+    due = policy_for(student, problem_set).due
     return Paper(
         set=problem_set.id,
         title=problem_set.title,

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from db import models as db
 from exercises.mistakes import Mistake
-from grader.course.config import now
-from grader.course.course import Course, chunks
+from grader.batching import chunks
+from grader.clock import now
+from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade
 from grader.course.grades.gradebook import class_grades
 from grader.course.people.roster import EnrolledStudent, whole_class

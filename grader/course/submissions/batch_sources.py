@@ -1,4 +1,4 @@
-"""A folder, a zip or a class table, as deliveries from enrolled students."""
+"""A folder, a zip or a class table, as submissions from enrolled students."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent, whole_class
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import part_ids
-from grader.course.submissions.sent_files import Delivery
+from grader.course.submissions.submission import Submission
 from grader.decoding import decode
 from grader.lms.class_table import read_class_table
 from grader.lms.models import AnswerRow, ClassTable, ImportIssue, StudentFiles
@@ -26,10 +26,10 @@ _Entry = StudentFiles | AnswerRow | ImportIssue
 
 @dataclass(frozen=True)
 class BatchSource:
-    """About `count` deliveries, read as they are asked for, among what needs attention."""
+    """About `count` submissions, read as they are asked for, among what needs attention."""
 
     count: int
-    entries: Iterator[Delivery | ImportIssue]
+    entries: Iterator[Submission | ImportIssue]
 
 
 @contextmanager
@@ -53,12 +53,12 @@ def open_source(
                 f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
             )
         table = read_class_table(path, students, parts, mapping=mapping)
-        yield BatchSource(len(table.rows), _deliveries(course, students, _rows(table), at))
+        yield BatchSource(len(table.rows), _submissions(course, students, _rows(table), at))
         return
     with open_download(
         path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
     ) as download:
-        yield BatchSource(download.count, _deliveries(course, students, download.entries, at))
+        yield BatchSource(download.count, _submissions(course, students, download.entries, at))
 
 
 def _stated_student(name: str, data: bytes) -> str | None:
@@ -82,13 +82,13 @@ def _rows(table: ClassTable) -> Iterator[_Entry]:
         yield from entries
 
 
-def _deliveries(
+def _submissions(
     course: Course,
     students: Sequence[EnrolledStudent],
     entries: Iterable[_Entry],
     at: datetime | None,
-) -> Iterator[Delivery | ImportIssue]:
-    """Work that was left unread goes on record with its student's delivery, or else by itself."""
+) -> Iterator[Submission | ImportIssue]:
+    """Work that was left unread goes on record with its student's submission, or else by itself."""
     by_id = {student.id: student for student in students}
     unread: dict[str, list[ImportIssue]] = defaultdict(list)
 
@@ -102,15 +102,15 @@ def _deliveries(
             yield entry
             continue
         time = entry.time and entry.time.replace(tzinfo=entry.time.tzinfo or course.zone)
-        yield Delivery(
+        yield Submission(
             by_id[entry.student],
             entry.path,
             files=entry.files if isinstance(entry, StudentFiles) else {},
             typed=entry.answers if isinstance(entry, AnswerRow) else {},
             sent_at=time or at,
-            variant=entry.variant if isinstance(entry, AnswerRow) else None,
+            variant_code=entry.variant if isinstance(entry, AnswerRow) else None,
             faults=faults(entry.student),
             timed=time is not None,
         )
     for student, (first, *_) in list(unread.items()):
-        yield Delivery(by_id[student], first.path, sent_at=at, faults=faults(student))
+        yield Submission(by_id[student], first.path, sent_at=at, faults=faults(student))

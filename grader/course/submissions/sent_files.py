@@ -1,17 +1,15 @@
 """What a student sent, sorted into answer sheets, code and what is neither."""
 
-import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import PurePosixPath
 
 from exercises.text import Text, fold
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.submissions.submission import FORM, ParsedSubmission, Submission
 from grader.decoding import decode
+from grader.files import digest
 from grader.lms.student_matching import id_key
 from grader.marking.code.presence import is_code
 from grader.marking.parse_sheet import Header, is_sheet, read_header
@@ -19,77 +17,38 @@ from grader.translation import translator
 
 _ = translator("course")
 
-Typed = Mapping[str, Mapping[str, str]]
-"""The text for each part of each item."""
-
-FORM = "(form).json"
-"""The file name under which the fields of a web form or a class table's row are stored."""
 
 _OUR_PAGE = re.compile(r"(problems|feedback)[^/]*\.html?", re.IGNORECASE)
 _DEFINITION = re.compile(r"^def \w+ *\(", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Delivery:
-    """Work as it arrives: files, fields of a form, or both. With no time it is on time."""
-
-    student: EnrolledStudent
-    source: str
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    typed: Typed = field(default_factory=dict)
-    sent_at: datetime | None = None
-    variant: str | None = None
-    faults: tuple[Text, ...] = ()
-    """Whatever of this student's could not even be opened."""
-    timed: bool = False
-    """Whether `sent_at` came with the work itself, from a worksheet or a table."""
-
-
-@dataclass
-class Contents:
-    """A delivery's files by what they are."""
-
-    files: dict[str, bytes]
-    """All that is stored."""
-    digests: dict[str, str]
-    faults: list[Text]
-    variant: str | None
-    sheets: dict[str, str] = field(default_factory=dict)
-    scripts: dict[str, str] = field(default_factory=dict)
-    """For each file of code, the name under which it runs."""
-    empty: list[str] = field(default_factory=list)
-
-
-def digest(data: bytes) -> str:
-    """What tells one file or answer from another."""
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def sort_files(problem_set: ProblemSet, delivery: Delivery) -> Contents:
+def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmission:
     """Tell sheets from code by name or else by content, and check whose each sheet says it is."""
     files = {
         name: data
-        for name, data in delivery.files.items()
+        for name, data in submission.files.items()
         if not _OUR_PAGE.fullmatch(PurePosixPath(name).name)
     }
-    contents = Contents(dict(files), {}, list(delivery.faults), delivery.variant)
+    parsed = ParsedSubmission(
+        submission, dict(files), list(submission.faults), submission.variant_code
+    )
     takes_code = any(item.is_code for item in problem_set.items)
     for name, data in files.items():
         if not data.strip():
-            contents.empty.append(name)
-        elif takes_code and is_code(name):
-            contents.scripts[name] = name
+            continue
+        if takes_code and is_code(name):
+            parsed.scripts[name] = name
         elif is_sheet(text := decode(data)) and "\0" not in text and not is_code(name):
-            _add_sheet(contents, name, text, problem_set.id, delivery.student)
+            _add_sheet(parsed, name, text, problem_set.id, submission.student)
         elif takes_code and name.lower().endswith(".txt") and _DEFINITION.search(text):
-            contents.scripts[name] = f"{name[:-4].removesuffix('.py')}.py"
+            parsed.scripts[name] = f"{name[:-4].removesuffix('.py')}.py"
         else:
-            contents.faults.append(_not_work(name, takes_code))
-    if delivery.typed:
-        form = {"variant": delivery.variant, "answers": delivery.typed}
-        contents.files[FORM] = json.dumps(form, sort_keys=True).encode()
-    contents.digests = {name: digest(data) for name, data in contents.files.items()}
-    return contents
+            parsed.faults.append(_not_work(name, takes_code))
+    if submission.typed:
+        form = {"variant": submission.variant_code, "answers": submission.typed}
+        parsed.files[FORM] = json.dumps(form, sort_keys=True).encode()
+    parsed.digests = {name: digest(data) for name, data in parsed.files.items()}
+    return parsed
 
 
 def _not_work(name: str, takes_code: bool) -> Text:
@@ -107,11 +66,11 @@ def _not_work(name: str, takes_code: bool) -> Text:
 
 
 def _add_sheet(
-    contents: Contents, name: str, text: str, set_id: str, student: EnrolledStudent
+    parsed: ParsedSubmission, name: str, text: str, set_id: str, student: EnrolledStudent
 ) -> None:
     header = read_header(text)
-    if line := _contradiction(header, set_id, student, contents.variant):
-        contents.faults.append(
+    if line := _contradiction(header, set_id, student, parsed.variant_code):
+        parsed.faults.append(
             _(
                 "{file} says “{line}”, but came as the work of {student} for {set}, so it was not "
                 "marked. Correct that line, or send the right file.",
@@ -122,8 +81,8 @@ def _add_sheet(
             )
         )
     else:
-        contents.sheets[name] = text
-        contents.variant = contents.variant or header.variant
+        parsed.sheets[name] = text
+        parsed.variant_code = parsed.variant_code or header.variant
 
 
 def _contradiction(

@@ -1,17 +1,91 @@
-"""One attempt, from its files to its result."""
+"""The one road for all work, from the terminal, a batch or the site: parse, store, mark, result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from db import models as db
 from exercises.refusal import Refusal
-from grader.course.autograding.executors import JobRunner
-from grader.course.autograding.jobs import mark_jobs, pending_jobs
+from grader.batching import look_ahead
+from grader.course.autograding.background import BackgroundMarker
+from grader.course.autograding.executors import MAX_IN_FLIGHT, JobRunner, StartedJobs
+from grader.course.autograding.jobs import pending_jobs, store_marks
 from grader.course.course import Course
-from grader.course.grades.results import attempt_result, receipt_grades
+from grader.course.grades.grade import SetGrade
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.results import attempt_result
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.submissions.sent_files import Delivery
-from grader.course.submissions.storing import Receipt, accept_one
+from grader.course.problem_sets.policy import policy_for
+from grader.course.submissions.parsing import parse
+from grader.course.submissions.storing import store
+from grader.course.submissions.submission import StoredSubmission, Submission
 from grader.lms.archives import unpack
+from grader.marking.code.presence import is_code
 from grader.marking.results import Result
+from grader.translation import translator
+
+_ = translator("course")
+
+
+def submit(
+    course: Course,
+    problem_set: ProblemSet,
+    chunks: Iterable[Sequence[Submission]],
+    runner: JobRunner,
+    *,
+    refuse_faults: bool,
+    mark_code: bool = True,
+) -> Iterator[list[StoredSubmission]]:
+    """Parse, store and mark each chunk, in which no student may come twice.
+
+    Work is committed before it is marked, and is read back to be marked, so a crash loses nothing.
+    With `refuse_faults`, a submission with any fault is refused whole, so the student can mend it.
+    Without, the fault is stored with the rest, and makes the grade provisional.
+    """
+    only = () if mark_code else (db.answers.c.typed.is_not(None),)
+
+    def start(chunk: Sequence[Submission]) -> tuple[list[StoredSubmission], StartedJobs]:
+        parsed = parse(course, problem_set, chunk, runner.check_sandbox if mark_code else None)
+        stored = store(course, problem_set, parsed, refuse_faults=refuse_faults)
+        students = [submission.student.pk for submission in chunk]
+        return stored, runner.start(pending_jobs(course, problem_set.id, students, *only))
+
+    # The spare chunks keep other workers busy while one waits out an endless loop.
+    for stored, started in look_ahead(map(start, chunks), min(2 * runner.count, MAX_IN_FLIGHT)):
+        store_marks(course, runner.collect(started))
+        yield stored
+
+
+def submit_one(
+    course: Course,
+    problem_set: ProblemSet,
+    submission: Submission,
+    marker: JobRunner | BackgroundMarker,
+) -> StoredSubmission:
+    """Take what a student sends now, or refuse it. A background marker marks its code later."""
+    policy = policy_for(submission.student, problem_set)
+    if policy.opens and not policy.has_opened(submission.sent_at):
+        time = course.clock(policy.opens)
+        raise Refusal(_("This set opens on {time}. Send your work then.", time=time))
+    if isinstance(marker, JobRunner):
+        [[stored]] = submit(course, problem_set, [[submission]], marker, refuse_faults=True)
+        return stored
+    if any(map(is_code, submission.files)):
+        marker.require_sandbox()
+    [[stored]] = submit(
+        course, problem_set, [[submission]], JobRunner(), refuse_faults=True, mark_code=False
+    )
+    if submission.files:
+        marker.mark(course, submission.student.pk)
+    return stored
+
+
+def results(
+    course: Course, problem_set: ProblemSet, chunk: Sequence[StoredSubmission]
+) -> Iterator[tuple[SetGrade, Result]]:
+    """For each submission, its student's grade as it now is, and the marks to show for it."""
+    grades = class_grades(course, problem_set, [stored.student for stored in chunk])
+    for stored, grade in zip(chunk, grades, strict=True):
+        absent = stored.parsed.absent
+        yield grade, attempt_result(problem_set, grade, stored.variant, stored.numbers, absent)
 
 
 def open_files(sent: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -20,13 +94,3 @@ def open_files(sent: Mapping[str, bytes]) -> dict[str, bytes]:
     if unread:
         raise Refusal("\n".join(f"{entry.path} {entry.reason}." for entry in unread))
     return files
-
-
-def submit(
-    course: Course, problem_set: ProblemSet, delivery: Delivery, runner: JobRunner
-) -> tuple[Receipt, Result]:
-    """Store a delivery, mark it, and give its result."""
-    receipt = accept_one(course, problem_set, delivery, runner)
-    mark_jobs(course, pending_jobs(course, problem_set.id, [delivery.student.pk]), runner)
-    (grade,) = receipt_grades(course, problem_set, [receipt])
-    return receipt, attempt_result(problem_set, grade, receipt)

@@ -40,7 +40,7 @@
     async function ask() {
       const typed = field.value;
       if (!typed.trim()) return show({ readable: true, text: "" });
-      const address = `${form.dataset.numeral}&text=${encodeURIComponent(typed.slice(0, 200))}`;
+      const address = `${form.dataset.numeral}&form=${field.dataset.form}&text=${encodeURIComponent(typed.slice(0, 200))}`;
       const reply = await fetch(address).catch(() => null);
       const echo = reply?.ok ? await reply.json() : { readable: true, text: "" };
       if (field.value === typed) show(echo);

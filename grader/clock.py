@@ -1,0 +1,27 @@
+"""The present time, and times as an instructor writes them."""
+
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo
+
+from exercises.refusal import Refusal
+
+END_OF_DAY = time(23, 59, 59)
+
+
+def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> datetime:
+    """An ISO 8601 time in UTC. It is in `zone` unless it says, and a date alone is at `clock`."""
+    try:
+        if isinstance(value, str):
+            text = value.strip().upper()
+            value = (datetime if len(text) > 10 else date).fromisoformat(text)
+        if not isinstance(value, date) or not 1970 < value.year < 9000:
+            raise ValueError(value)
+    except ValueError:
+        raise Refusal(f"“{value}” is not a time. Write it as 2027-03-10T23:59:00.") from None
+    moment = value if isinstance(value, datetime) else datetime.combine(value, clock)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def now() -> datetime:
+    """The present, in UTC."""
+    return datetime.now(UTC)

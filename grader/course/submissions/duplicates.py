@@ -1,0 +1,84 @@
+"""Detects work that was sent before, so that sending it again spends no attempt."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from exercises.parts import Part, Tree
+from exercises.rules import write_rules
+from grader.course.grades.records import Answer, Record
+from grader.course.submissions.submission import ParsedAnswer, StoredSubmission
+from grader.files import digest
+from grader.marking.choices import Picks
+from grader.marking.marks import Unreadable
+from grader.marking.parse_answer import ParsedPart, parse_typed
+from grader.marking.parse_number import TypedNumber
+
+
+def typed_fingerprint(
+    parts: Sequence[Part], typed: Mapping[str, str], parsed: Mapping[str, ParsedPart]
+) -> str:
+    """A hash of the values that were typed, so that `0,5` and `0.5` are the same answer."""
+
+    def plain(part: Part) -> object:
+        match value := parsed.get(part.id):
+            case TypedNumber():
+                return value.value + 0.0, value.places  # adding 0 turns -0.0 into 0.0
+            case Picks():
+                return value.places
+            case Unreadable():
+                return [typed[part.id]]
+            case str() | None:
+                return value
+        assert isinstance(part, Tree)
+        return write_rules(value, part.names).en
+
+    return digest(json.dumps(list(map(plain, parts))).encode())
+
+
+def code_fingerprint(files: Mapping[str, bytes]) -> str:
+    """A hash of the code, whatever its line ends. Names count only where files can be imported."""
+    hashes = [
+        (name if len(files) > 1 else "", digest(data.replace(b"\r\n", b"\n").strip()))
+        for name, data in sorted(files.items())
+    ]
+    return digest(json.dumps(hashes).encode())
+
+
+def find_duplicate(
+    answer: ParsedAnswer, parts: Sequence[Part], earlier: Sequence[Answer], imported: frozenset[str]
+) -> Answer | None:
+    """The earlier answer that this one repeats, if any.
+
+    A student repeats only their latest answer, since going back to an older one is a new attempt.
+    A batch repeats any answer from a file that was `imported` before, even if that file now parses
+    differently, so that importing it again after an upgrade costs no attempt.
+    """
+    if answer.origin <= imported:
+        same = [old for old in earlier if _says_the_same(answer, old, parts)]
+        same_files = [old for old in earlier if answer.origin <= old.attempt.digests]
+        if found := [old for old in same_files if old in same] or same or same_files:
+            return found[-1]
+    return earlier[-1] if earlier and _says_the_same(answer, earlier[-1], parts) else None
+
+
+def _says_the_same(answer: ParsedAnswer, old: Answer, parts: Sequence[Part]) -> bool:
+    if answer.fingerprint == old.fingerprint:
+        return True
+    if old.typed is None or (old.state == "unreadable" and answer.readable):
+        return False
+    typed = json.loads(old.typed)  # an earlier version may have hashed it in another way
+    return answer.fingerprint == typed_fingerprint(parts, typed, parse_typed(parts, typed))
+
+
+def adds_to_the_record(stored: StoredSubmission, record: Record) -> bool:
+    """Whether a batch's submission with no new answer should still be stored as an attempt."""
+    parsed, submission = stored.parsed, stored.parsed.submission
+    digests, has_faults = frozenset(parsed.digests.values()), bool(parsed.faults)
+    if not (stored.numbers or has_faults):
+        return False  # an untouched starter
+    if all((old.digests, bool(old.faults)) != (digests, has_faults) for old in record.attempts):
+        return True
+    if submission.timed and record.attempts[-1].is_dated_by(digests, submission.sent_at):
+        return True
+    # The same work again, now without the stray file that made its grade provisional.
+    return record.unread and not has_faults and digests <= record.attempts[-1].digests

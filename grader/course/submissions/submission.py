@@ -1,0 +1,89 @@
+"""A submission at each step of its road: as it arrives, once parsed, and once stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from exercises.text import Text
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.variants import Variant
+
+FORM = "(form).json"
+"""The file name under which the fields of a web form or a class table's row are stored."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Work as it arrives: files, the fields of a form, or both."""
+
+    student: EnrolledStudent
+    source: str
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    typed: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By item and part, the text of each field."""
+    sent_at: datetime | None = None
+    """None if it is unknown, and then the work is on time."""
+    variant_code: str | None = None
+    faults: tuple[Text, ...] = ()
+    """A message for each file of this student's that could not even be opened."""
+    timed: bool = False
+    """Whether `sent_at` came with the work itself, from a worksheet or a table."""
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedAnswer:
+    """What a submission says to one item."""
+
+    fingerprint: str
+    """Equal for two answers that say the same."""
+    origin: frozenset[str]
+    """The digests of the files that it came from."""
+    typed: str | None = None
+    """As JSON, the text of each part. None for code, which stays in its files."""
+    readable: bool = True
+
+
+@dataclass
+class ParsedSubmission:
+    """A submission's files, sorted by what they are, and the answers that they hold."""
+
+    submission: Submission
+    files: dict[str, bytes]
+    """All that is stored."""
+    faults: list[Text]
+    """A message for everything that could not be placed under any item."""
+    variant_code: str | None
+    digests: dict[str, str] = field(default_factory=dict)
+    sheets: dict[str, str] = field(default_factory=dict)
+    """The text of each answer sheet."""
+    scripts: dict[str, str] = field(default_factory=dict)
+    """For each file of code, the name under which it runs."""
+    answers: dict[str, ParsedAnswer] = field(default_factory=dict)
+    unreadable: list[Text] = field(default_factory=list)
+    """A message for each part whose answer could not be read."""
+    absent: dict[str, str] = field(default_factory=dict)
+    """Code items whose function the code lacks, each with any similar name that it has."""
+    unrelated_code: ParsedAnswer | None = None
+    """The code, if it has none of the functions that the set asks for."""
+
+    @property
+    def all_faults(self) -> list[Text]:
+        """Everything that could not be placed or read."""
+        return self.faults + self.unreadable
+
+
+@dataclass
+class StoredSubmission:
+    """Where a submission's answers stand in the student's record."""
+
+    parsed: ParsedSubmission
+    variant: Variant
+    numbers: dict[str, int] = field(default_factory=dict)
+    """For each item that it answers, the number of that answer among the item's."""
+    new: dict[str, ParsedAnswer] = field(default_factory=dict)
+    """The answers that are no duplicates."""
+
+    @property
+    def student(self) -> EnrolledStudent:
+        """Whose work it is."""
+        return self.parsed.submission.student

@@ -1,0 +1,44 @@
+"""Writing a file whole or not at all, and telling files apart."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from exercises.refusal import Refusal
+
+_COURSE_FILES = {"course.db", "course.db-wal", "course.toml", "questions.toml", "secret"}
+
+
+@contextmanager
+def atomic_write(path: Path, *, mode: int = 0o666, sync: bool = False) -> Iterator[BinaryIO]:
+    """A draft that replaces the file once it is complete. A course's own files are refused.
+
+    With `sync` it also survives a power cut, which is too slow to do for every handout.
+    """
+    if path.name.lower() in _COURSE_FILES and (path.parent / "sets").is_dir():
+        raise Refusal(f"{path} is part of the course, and was not replaced. Choose another name.")
+    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                yield file
+                if sync:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except FileExistsError as error:
+        raise Refusal(f"Cannot write {path}: {error.filename} is a file, not a folder.") from error
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def digest(data: bytes) -> str:
+    """A short hash that tells one file or answer from another."""
+    return hashlib.sha256(data).hexdigest()[:32]

@@ -1,0 +1,58 @@
+"""Reads what a student typed for each part of a problem. It never looks at a key."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from exercises.parts import Choice, Number, Order, Part, Threshold, Tree, Written
+from grader.marking.choices import Picks, read_picks
+from grader.marking.marks import Unreadable
+from grader.marking.parse_number import TypedNumber, read_answer_number
+from grader.translation import translator
+
+if TYPE_CHECKING:
+    from reference.tree import Node
+
+_ = translator("marking")
+
+MAX_ANSWER = 20_000
+"""Characters in the answer to one part."""
+
+ParsedPart: TypeAlias = "TypedNumber | Picks | Node | str | Unreadable"
+
+
+def parse_typed(parts: Sequence[Part], typed: Mapping[str, str]) -> dict[str, ParsedPart]:
+    """By part id, the value that was typed or why it cannot be read. Blank parts are left out."""
+    parsed: dict[str, ParsedPart] = {}
+    for part in parts:
+        if text := typed.get(part.id, "").strip():
+            try:
+                parsed[part.id] = _parse(part, text)
+            except Unreadable as fault:
+                parsed[part.id] = fault
+    return parsed
+
+
+def _parse(part: Part, text: str) -> ParsedPart:
+    if len(text) > MAX_ANSWER:
+        raise Unreadable(_("An answer may have at most {limit} characters.", limit=MAX_ANSWER))
+    match part:
+        case Number() | Threshold():
+            return read_answer_number(text, number_form(part))
+        case Choice() | Order():
+            return read_picks(part, text)
+        case Tree():
+            from grader.marking.parse_tree import read_tree  # which alone needs numpy
+            from reference.table import Table
+
+            return read_tree(text, Table(part.columns, part.rows), part.names)
+        case Written():
+            return text
+        case _:
+            raise Unreadable(_("Send code as a .py file or a notebook, not on the answer sheet."))
+
+
+def number_form(part: Number | Threshold) -> str:
+    """Which extra spellings a part's number may have; see `read_answer_number`."""
+    if isinstance(part, Threshold):
+        return "cut"
+    return "share" if part.ceiling == 1 else ""
