@@ -28,7 +28,7 @@ def solve(data: Data) -> list[Code]:
         part = _part(data, data.spec())
     except ValueError as error:
         raise Refusal(f"{error}.") from None
-    _check_libraries(part)
+    check_libraries(part)
     return [part]
 
 
@@ -62,7 +62,8 @@ def _part(data: Data, task: Task) -> Code:
         raise ValueError(fault) from None
 
 
-def _check_libraries(part: Code) -> None:
+def check_libraries(part: Code) -> None:
+    """Refuse a part whose call needs a library that the sandbox cannot give it."""
     for library in libraries_needed(part.spec, [load_case(part.spec, part.example)]):
         if library not in LIBRARIES:
             raise Refusal(f"`call` imports {library}. The sandbox has only {', '.join(LIBRARIES)}.")

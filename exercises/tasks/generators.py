@@ -69,7 +69,7 @@ def draw(task: Task, rng: Random, request: Request) -> Sample | None:
         children = generator(task, rng, request)
         if children is None or not needs_table(task):
             return None if children is None else Sample(children)
-        sample: Sample | None = spread(task, rng, children)
+        sample: Sample | None = spread(task, rng, children, request.turn)
     elif task.grows_a_tree and request.edge == "conflict" and request.turn % 2:
         sample = _outvoted_leaf(task, rng, request)
     elif task.features == "numeric":
@@ -83,7 +83,7 @@ def draw(task: Task, rng: Random, request: Request) -> Sample | None:
     return sample and replace(sample, target=task.target or varied)
 
 
-def spread(task: Task, rng: Random, children: Sequence[Node]) -> Sample:
+def spread(task: Task, rng: Random, children: Sequence[Node], turn: int) -> Sample:
     """A table with the examples of these children, in no order, beside columns of noise."""
     groups = [child if task.is_regression else _spell_out(child) for child in children]
     examples = [(branch, label) for branch, group in enumerate(groups) for label in group]
@@ -98,7 +98,7 @@ def spread(task: Task, rng: Random, children: Sequence[Node]) -> Sample:
         branches = _categories(task, len(groups))
         columns[sample.attribute] = [branches[branch] for branch, _ in examples]
         return replace(sample, branches=branches)
-    values = sorted(map(float, _number_column(rng, len(examples))))
+    values = sorted(map(float, _number_column(rng, len(examples), turn=turn)))
     sides = values[: len(groups[0])], values[len(groups[0]) :]
     columns[sample.attribute] = [rng.choice(sides[branch]) for branch, _ in examples]
     return replace(sample, threshold=round((sides[0][-1] + sides[1][0]) / 2, 9))

@@ -165,22 +165,33 @@ def _same(right: Any, got: Any, tolerance: float) -> bool:
 
 
 def _same_labelled(right: Any, got: Any, tolerance: float) -> bool:
-    """The same where either is a dict, a Series or a DataFrame. Row numbers need not agree."""
-    if any(isinstance(side, dict) and TAG not in side for side in (right, got)):
-        right, got = _mapping(right), _mapping(got)
-        if right is None or got is None or right.keys() != got.keys():
+    """The same where either is a dict, a Series or a DataFrame.
+
+    A Series is a dict, and also a list if its index is 0, 1, 2 and so on. A DataFrame's rows are in
+    order, and an index of whole numbers may have been reset.
+    """
+    kind = right.get(TAG, "dict") if isinstance(right, dict) else "list"
+    if kind == "series" and _is_list(right) and _same(right["data"], _values(got), tolerance):
+        return True
+    if kind in ("dict", "series") or (isinstance(got, dict) and TAG not in got):
+        wanted, given = _mapping(right), _mapping(got)
+        if wanted is None or given is None or wanted.keys() != given.keys():
             return False
-        return all(_same(right[name], got[name], tolerance) for name in right)
-    if isinstance(right, dict):
+        return all(_same(wanted[name], given[name], tolerance) for name in wanted)
+    if kind == "frame":
         labels = got if isinstance(got, dict) else {}
         rows = list(range(len(right["index"])))
-        index = labels.get("index", rows)
         numbered = all(isinstance(label, int) for label in right["index"])
-        if index != right["index"] and not (numbered and rows in (index, right["index"])):
-            return False
-        if labels.get("columns") != right.get("columns"):
+        same_rows = labels.get("index") == right["index"] or (
+            numbered and rows in (labels.get("index"), right["index"])
+        )
+        if not same_rows or labels.get("columns") != right["columns"]:
             return False
     return _same(_values(right), _values(got), tolerance)
+
+
+def _is_list(series: dict[str, Any]) -> bool:
+    return bool(series["index"] == list(range(len(series["index"]))))
 
 
 def _mapping(value: Any) -> dict[Any, Any] | None:

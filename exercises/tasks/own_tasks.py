@@ -145,6 +145,12 @@ class OwnTask:
                     f"a function that always returns {literal(constant)} would pass every case. "
                     "Vary the cases, or set a smaller TOLERANCE"
                 )
+        for place, name in enumerate(self.offered):
+            if all(_passes_unchanged(case, place) for case in cases):
+                raise self._refusal(
+                    f"a function that returns `{name}` unchanged would pass every case. "
+                    "Where order matters, return a list, an array or a DataFrame"
+                )
         for mistake in self.mistakes:
             if not any(_refutes(case, mistake) for case in cases):
                 raise self._refusal(
@@ -206,6 +212,13 @@ def _load(path: Path, content: bytes) -> OwnTask:
         raise Refusal(f"{path}: give `{mute[0]}` a docstring. It is what the student is told.")
     mistakes = {name.removeprefix(MISTAKE).replace("_", "-"): f for name, f in wrong.items()}
     return OwnTask(path, decode_source(content), model, cases, mistakes, float(tolerance))
+
+
+def _passes_unchanged(case: Case, place: int) -> bool:
+    try:
+        return is_right(case.key, [plain(unpack(case.args[place]))])
+    except NotPlain:
+        return False
 
 
 def _refutes(case: Case, mistake: str) -> bool:

@@ -66,7 +66,15 @@ def draw_public(task: Task, table: Sample | None = None) -> list[Case]:
 def draw_example(task: Task, table: Sample | None = None) -> Case | None:
     """A small ordinary case for a statement, or None if the task has none."""
     sizes = generators.sizes(task, public=True)[2:4]
-    return next(_Drawer(task, Random(0), sizes, table).stream(None), None)
+    cases = list(
+        islice(_Drawer(task, Random(0), sizes, table).stream(None), 10 if task.is_score else 1)
+    )
+    # A gain near 0 would say little, since many a wrong function gives it too.
+    return (
+        next((c for c in cases if not task.is_score or c.expected > 0.05), cases[0])
+        if cases
+        else None
+    )
 
 
 def _size(case: Case) -> tuple[int, float]:

@@ -86,7 +86,8 @@ def model_solution(task: Task, call: Call, name: str, template: str) -> str:
     reads = _reads(body)
     if _preamble(task, reads, task.names) is None:
         wanted = _MISSING.get(task.returns, "a table (`rows`, `X` or `df`) and its labels")
-        raise ValueError(f"it does not pass enough to work the answer out. It needs {wanted}")
+        hint = ". `rows` and `X` hold no labels" if task.uses("rows", "X") else ""
+        raise ValueError(f"it does not pass enough to work the answer out. It needs {wanted}{hint}")
     definitions: Sequence[Definition] = call.definitions
     passed = {given for each in definitions for _, given in each.parameters if given}
     is_whole = passed >= {"indices", "threshold"} & set(task.names)

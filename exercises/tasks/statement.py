@@ -13,6 +13,7 @@ from exercises.parts import Code
 from exercises.tasks.calls import Call
 from exercises.tasks.catalogue import call_of
 from exercises.tasks.display import Grid, ShownCall, frame_grid, literal, show_call
+from exercises.tasks.generators import TARGETS
 from exercises.tasks.pools import libraries_needed, load_case
 from exercises.tasks.task import Task
 from exercises.tasks.views import needs_table
@@ -106,8 +107,8 @@ def _sentences(task: Task) -> Iterator[Text]:
         yield _words("rule", "leaves")
     if task.max_depth:
         yield _words("rule", "depth").format(depth=task.max_depth)
-    if task.target and task.uses("df"):
-        yield _words("rule", "target").format(name=task.target)
+    if task.uses("df") and (task.target or not task.uses("target")):
+        yield _words("rule", "target").format(name=task.target or TARGETS[0])
     if task.labels and needs_table(task):
         yield _words("rule", "named").format(names=", ".join(f"`{x!r}`" for x in task.labels))
     elif task.labels:

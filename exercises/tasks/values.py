@@ -44,7 +44,9 @@ def pack(value: Any) -> Any:
 
 def _pack_array(value: Any, kind: str) -> Any:
     if kind == "DataFrame":
-        columns = [_column(value.iloc[:, place]) for place in range(value.shape[1])]
+        columns = [
+            _column(value.iloc[:, place]) | {TAG: "series"} for place in range(value.shape[1])
+        ]
         index, names = pack(value.index.tolist()), pack(value.columns.tolist())
         return {TAG: "frame", "columns": names, "index": index, "data": columns}
     if kind == "Series":
@@ -58,7 +60,7 @@ def _pack_array(value: Any, kind: str) -> Any:
 
 
 def _column(values: Any) -> dict[str, Any]:
-    is_text = values.dtype.kind in "OUST"
+    is_text = values.dtype.kind in "OUST" and values.dtype.name != "category"
     dtype = ("str" if values.dtype.kind == "U" else "object") if is_text else str(values.dtype)
     return {TAG: "array", "data": pack(values.tolist()), "dtype": dtype}
 
@@ -80,7 +82,8 @@ def unpack(packed: Any) -> Any:
     pandas, index = importlib.import_module("pandas"), unpack(packed.get("index"))
     if kind == "series":
         return pandas.Series(data, index, packed.get("dtype"), unpack(packed.get("name")))
-    return pandas.DataFrame(dict(zip(unpack(packed["columns"]), data, strict=True)), index)
+    frame = pandas.DataFrame(dict(zip(unpack(packed["columns"]), data, strict=True)))
+    return frame if index is None else frame.set_axis(index)
 
 
 def as_arrays(argument: Any) -> Any:

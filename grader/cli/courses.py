@@ -52,7 +52,7 @@ def open_course(invocation: Invocation) -> Course:
 def read_set(course: Course, name: str) -> ProblemSet:
     """Load a set, and tell the instructor of any edit that does not apply."""
     problem_set = load_set(course, name)
-    edits = (*question_edits(course, problem_set), *task_edits(course, problem_set))
+    edits = (*question_edits(course, problem_set), *task_edits(problem_set))
     for line in (*problem_set.notices, *edits):
         notice(line)
     return problem_set

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.code.marking import mark_one
+from tests.code.marking import mark_one, part_of
 
 IMPURITIES = {
     "entropy": {
@@ -91,3 +91,18 @@ def gain(X, y, indices, feature):
 """
     options = {"call": "gain(X, y, indices, feature)", "features": "binary", "classes": 2}
     assert mark_one(code, "information_gain", **options).mistakes == ("whole-table",)
+
+
+def test_mistakes_that_coincide_are_told_as_alternatives():
+    code = "def f(parent, children): return " + WEIGHTED.replace("groups", "children")
+    h = "def h(ys): return sum((ys.count(y) / len(ys)) ** 2 for y in set(ys))\n"
+    got = mark_one(h + code, "information_gain", call="f(labels, groups)", criterion="gini")
+    assert set(got.mistakes) == {"missing-one-minus", "reversed-gain"}
+    assert "More than one mistake" in got.note.en
+
+
+def test_a_tree_with_an_unknown_fault_gets_no_false_name():
+    item = {"call": "f(X, y, X_new)", "criterion": "gini"}
+    code = part_of("predict", **item).answer.en.replace("X.tolist()", "X.astype(int).tolist()")
+    got = mark_one(code, "predict", **item)
+    assert (got.verdict, got.mistakes) == ("wrong", ())

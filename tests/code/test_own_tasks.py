@@ -57,6 +57,14 @@ def test_expected_values_are_frozen_until_a_regrade_takes_up_the_mended_model(tm
     assert course.json("regrade", "hw1")["changes"] == []
 
 
+def test_a_slip_in_an_issued_tasks_file_stops_nothing(tmp_path):
+    course = course_with(tmp_path, ACCURACY)
+    hand_out(course)
+    write(course.folder / "tasks/accuracy.py", ACCURACY.replace("float(", "flot("))
+    assert part(course, RIGHT)["verdict"] == "correct"
+    assert "NameError" in course.run("grades", "hw1").stderr
+
+
 def test_a_regrade_leaves_a_task_whose_signature_has_changed(tmp_path):
     course = course_with(tmp_path, ACCURACY)
     part(course, RIGHT)
@@ -70,12 +78,12 @@ import pandas as pd
 
 def f(df, weights, options):
     """Anything."""
-    assert isinstance(options[1], tuple) and weights.index[0] == "w0" and df.x.dtype == int
+    assert isinstance(options[1], tuple) and weights.index[0] == "w0" and df.x.dtype == int and df.k.dtype == "category"
     return {result}
 
 def cases(rng):
     for n in range(4, 16):
-        df = pd.DataFrame({{"k": rng.choice(["u", "v"], n), "x": rng.permutation(n)}})
+        df = pd.DataFrame({{"k": pd.Categorical(rng.choice(["u", "v"], n)), "x": rng.permutation(n)}})
         weights = pd.Series(rng.random(n), index=[f"w{{i}}" for i in range(n)])
         yield df, weights, {{1: (2, "é"), "$": None}}
 '''
@@ -85,6 +93,16 @@ def cases(rng):
     ("result", "same", "other"),
     [
         ("df[df.x > 1]", "df[df.x > 1].reset_index(drop=True)", "df[df.x > 1][['x', 'k']]"),
+        (
+            "(df.x % 3).value_counts()",
+            "df.groupby(df.x % 3).size()",
+            "(df.x % 3).value_counts(normalize=True)",
+        ),
+        (
+            "(df.x // 9 + 5).value_counts()",
+            "dict((df.x // 9 + 5).value_counts())",
+            "(df.x // 9).value_counts()",
+        ),
         ("df.sort_values('x')", "df.iloc[df.x.argsort()]", "df"),
         (
             "df.groupby('k').x.sum()",
@@ -113,6 +131,7 @@ def test_tables_and_containers_pass_both_ways(tmp_path, result, same, other):
         ("float((truth", "float((trth", r"line 3: NameError.*on the arguments \[np.array"),
         ("float((truth == guess).mean())", "object()", "returns a object"),
         ("float((truth == guess).mean())", "(truth == guess).mean() / 1e6", "smaller TOLERANCE"),
+        ("float((truth == guess).mean())", "truth", "returns `truth` unchanged"),
         ("truth != guess", "truth == guess", "tells the mistake `error-rate`"),
         ("for n in range(3, 43):", "while n := 3:", "500 cases"),
         (", rng.integers(0, 3, n)", ",", "does not fit the model"),

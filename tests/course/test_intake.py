@@ -169,3 +169,12 @@ def test_our_own_failure_is_no_zero_and_is_retried(tmp_path, monkeypatch):
     assert course.standing() == (None, 1, True)
     course.grade({"002/answers.txt": RIGHT}, name="another")
     assert course.standing() == (5, 1, False)
+
+
+def test_an_answer_that_an_earlier_version_hashed_is_still_a_duplicate(tmp_path, monkeypatch):
+    course = make_course(tmp_path)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("grader.course.submissions.parsing.typed_fingerprint", lambda *_: "old")
+        course.submit(RIGHT)
+    course.submit(RIGHT.replace(",", "."))
+    assert course.standing() == (5, 1, False)

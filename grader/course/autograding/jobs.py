@@ -14,7 +14,7 @@ from grader.clock import now
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
 from grader.course.grades.records import Answer, Mark
-from grader.course.problem_sets.variants import CURRENT_PARTS
+from grader.course.problem_sets.loading import CURRENT_PARTS
 from grader.marking.job import AnswerToMark, Job, MarkedAnswer
 
 FAILURE, FIRST_MARK = 0, 1

@@ -17,7 +17,7 @@ from grader.course.problem_sets.set_files import set_paths
 _DECISIONS = select(
     *(
         select(measure(table.c.pk)).scalar_subquery()
-        for table in (db.items, db.extensions, db.annulments, db.releases)
+        for table in (db.items, db.extensions, db.annulments, db.releases, db.corrections)
         for measure in (func.max, func.count)
     )
 )

@@ -8,10 +8,11 @@ from sqlalchemy import select
 
 from db import models as db
 from exercises.parts import Code, Part
+from exercises.refusal import Refusal
 from exercises.tasks.catalogue import TASKS
 from grader.course.course import Course
 from grader.course.problem_sets.loading import Item, ProblemSet
-from grader.course.problem_sets.variants import draw_cases, issued_code
+from grader.course.problem_sets.variants import draw_cases
 from grader.marking.code import local_check
 from grader.marking.code.marker import CodeItem
 from grader.marking.code.presence import presence
@@ -27,19 +28,12 @@ def code_items(
         cases = {row.id: row.cases for row in connection.execute(query)}
     return {
         item.id: CodeItem(
-            _part(course, problem_set, item),
+            item.code,
             cases.get(item.id) or draw_cases(course, problem_set.id, item),
         )
         for item in (problem_set.items if items is None else items)
         if item.is_code
     }
-
-
-def _part(course: Course, problem_set: ProblemSet, item: Item) -> Code:
-    issued = issued_code(course, problem_set.id, item)
-    part = issued.parts[0] if issued else item.code
-    assert isinstance(part, Code)
-    return part
 
 
 def check_set(course: Course, problem_set: ProblemSet, paths: Sequence[Path]) -> Result:
@@ -55,7 +49,7 @@ def check_in_course(course: Course, sets: Sequence[ProblemSet], paths: Sequence[
     found: dict[Part, tuple[str, ItemResult]] = {}
     for problem_set in sets:
         items = [item for item in problem_set.items if item.is_code]
-        states = presence([_part(course, problem_set, item) for item in items], files.all)
+        states = presence([item.code for item in items], files.all)
         written = [item for item, state in zip(items, states, strict=True) if state != "absent"]
         for result in _mark(course, problem_set, written, files.all):
             found.setdefault(result.parts[0], (f"{problem_set.id}/{result.id}", result))
@@ -85,22 +79,31 @@ def _mark(
         yield ItemResult(id, points * mark.credit, points, (one.part,), (mark,))
 
 
-def task_edits(course: Course, problem_set: ProblemSet) -> Iterator[str]:
-    """For the instructor: each own task whose model is no longer the one that marks."""
-    for item in problem_set.items:
-        if item.is_code and item.code.spec.returns == "value":
-            issued = _part(course, problem_set, item)
-            if (issued.answer, issued.spec) != (item.code.answer, item.code.spec):
-                yield (
-                    f"tasks/{issued.task}.py changed after {problem_set.id} issued it as "
-                    f"{item.id}. The old model still marks. To see what the new one would change: "
-                    f"treegrade regrade {problem_set.id}"
-                )
-
-
 def starter_gaps(problem_set: ProblemSet) -> Iterator[str]:
     """For the instructor: each item whose function their own starter never mentions."""
     if starter := problem_set.starter:
         for item in problem_set.items:
             if item.is_code and not re.search(rf"\b{item.code.id}\b", starter.code):
                 yield f"The starter has no `{item.code.id}`, which item {item.id} asks for."
+
+
+def task_edits(problem_set: ProblemSet) -> Iterator[str]:
+    """For the instructor: each own task whose model is no longer the one that marks."""
+    for item in problem_set.items:
+        if item.issued and item.code.spec.returns == "value":
+            start = (
+                f"tasks/{item.code.task}.py changed after {problem_set.id} issued it as {item.id}."
+            )
+            try:
+                [today] = item.recipe.draw(0).parts
+            except Refusal as refusal:
+                yield f"{start} The old model still marks, and the new one fails: {refusal}"
+                continue
+            if isinstance(today, Code) and (today.answer, today.spec) != (
+                item.code.answer,
+                item.code.spec,
+            ):
+                yield (
+                    f"{start} The old model still marks. To see what the new one would change: "
+                    f"treegrade regrade {problem_set.id}"
+                )

@@ -1,5 +1,6 @@
 """A set as it stands today: its file's policy, its items as issued, and what was decided since."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 
 from db import models as db
+from exercises.kinds.code import check_libraries
 from exercises.parts import Code
 from exercises.problem import Problem, Recipe
 from exercises.refusal import MissingLibrary, Refusal
@@ -33,8 +35,19 @@ from grader.course.problem_sets.set_files import (
     read_starter,
 )
 from grader.extras import install_command
+from grader.marking.job import stored_parts
 from grader.render.paper import Starter
 from grader.sandbox.libraries import OPTIONAL
+
+CURRENT_PARTS = func.coalesce(
+    select(db.corrections.c.parts)
+    .where(db.corrections.c.problem_pk == db.problems.c.pk)
+    .order_by(db.corrections.c.pk.desc())
+    .limit(1)
+    .scalar_subquery(),
+    db.problems.c.parts,
+)
+"""A problem's parts with their latest correction, for a query over `problems`."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,8 @@ class Item:
     annulled: bool
     spec: ItemSpec
     recipe: Recipe
+    issued: Problem | None
+    """A code item as the students have it, which latecomers get too, whatever its files now say."""
 
     @property
     def is_code(self) -> bool:
@@ -54,7 +69,7 @@ class Item:
 
     @property
     def code(self) -> Code:
-        """The one part of a code item, as the course's files give it today."""
+        """The one part of a code item."""
         part = self.shared.parts[0] if self.shared else None
         assert isinstance(part, Code)
         return part
@@ -72,7 +87,7 @@ class Item:
         options = self.spec.options
         written = self.spec.kind == "review" and options.get("form") == "written"
         fixed = self.is_code or (written and "question" in options)
-        return self.recipe.draw(0) if fixed else self.recipe.pinned
+        return self.issued or (self.recipe.draw(0) if fixed else self.recipe.pinned)
 
 
 @dataclass(frozen=True)
@@ -111,6 +126,11 @@ def load_set(course: Course, name: str) -> ProblemSet:
     opens, due, release = _times(course, path, top)
     with course.reading() as connection:
         issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
+        code = {
+            id: _issued_problem(connection, path.stem, id)
+            for id in issued
+            if issued[id].kind == "code"
+        }
         extensions = _extensions(connection, path.stem)
         release = _release(connection, path.stem, release or _closing(top, due, extensions))
         notices = [
@@ -118,7 +138,9 @@ def load_set(course: Course, name: str) -> ProblemSet:
             *_removals(connection, path, [id for id in issued if id not in written]),
         ]
     specs = written | issued
-    items = tuple(_item(course, path, e, specs[e.id], e.id in annulled) for e in entries)
+    items = tuple(
+        _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id)) for e in entries
+    )
     _check_calls(path, [item for item in items if item.is_code])
     title, starter = (
         top.title or path.stem,
@@ -135,12 +157,30 @@ def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:
     return entry.attempts or (1 if closed else top.attempts)
 
 
-def _item(course: Course, path: Path, entry: ItemFile, spec: ItemSpec, annulled: bool) -> Item:
+def _item(
+    course: Course,
+    path: Path,
+    entry: ItemFile,
+    spec: ItemSpec,
+    annulled: bool,
+    issued: Problem | None,
+) -> Item:
     with naming_item(where := f"{path}, item {entry.id}"):
-        item = Item(entry.id, entry.points, annulled, spec, spec.recipe(course.library, where))
+        item = Item(
+            entry.id, entry.points, annulled, spec, spec.recipe(course.library, where), issued
+        )
         if item.is_code:
-            _ = item.shared  # which refuses a call that could not be marked
+            check_libraries(item.code)
     return item
+
+
+def _issued_problem(connection: Connection, set_id: str, item: str) -> Problem | None:
+    q = db.problems.c
+    query = select(q.kind, q.version, q.data, CURRENT_PARTS).join(db.items).order_by(q.pk).limit(1)
+    row = connection.execute(
+        query.where(db.items.c.set_id == set_id, db.items.c.id == item)
+    ).first()
+    return Problem(row[0], row[1], json.loads(row[2]), stored_parts(row[3])) if row else None
 
 
 @contextmanager
@@ -160,11 +200,13 @@ def _check_calls(path: Path, items: Sequence[Item]) -> None:
     defined = {name for item in items for name in call_of(item.code.spec).defined}
     for first, second in combinations(items, 2):
         has_calls = "call" in first.spec.options and "call" in second.spec.options
-        is_same = first.code.label == second.code.label
+        ours, theirs = first.code.spec, second.code.spec
+        clash = (ours.returns, ours.criterion) != (theirs.returns, theirs.criterion)
+        is_same = ours.call == theirs.call and (clash or ours == theirs)
         if first.code.id == second.code.id and (is_same or not has_calls):
             raise Refusal(
                 f"{path}: items {first.id} and {second.id} both ask for a function "
-                f"`{first.code.id}`. Give one of them another `function`, or another `call`."
+                f"`{first.code.id}`. Change the `function` or the `call` of one of them."
             )
     for item in items:
         if unknown := [name for name in call_of(item.code.spec).others if name not in defined]:

@@ -12,8 +12,7 @@ from exercises.library import Library
 from exercises.quiz.question import ClosedForm, Question, Statement
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.variants import CURRENT_PARTS
+from grader.course.problem_sets.loading import CURRENT_PARTS, ProblemSet
 from grader.marking.job import stored_parts
 
 SAMPLE = 200

@@ -17,21 +17,11 @@ from grader.batching import chunks
 from grader.clock import now
 from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
-from grader.course.problem_sets.loading import Item, ProblemSet, naming_item
+from grader.course.problem_sets.loading import CURRENT_PARTS, Item, ProblemSet, naming_item
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import load_spec
 from grader.marking.job import stored_parts
 from grader.render.paper import Paper, PaperItem
-
-CURRENT_PARTS = func.coalesce(
-    select(db.corrections.c.parts)
-    .where(db.corrections.c.problem_pk == db.problems.c.pk)
-    .order_by(db.corrections.c.pk.desc())
-    .limit(1)
-    .scalar_subquery(),
-    db.problems.c.parts,
-)
-"""A problem's parts with their latest correction, for a query over `problems`."""
 
 # Consonants only: no code spells a word, looks like a digit or becomes a number in a spreadsheet.
 _LETTERS, _LENGTH = "BCDFGHJKMNPQRSTVWXZ", 6
@@ -148,18 +138,6 @@ def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool])
     return list(papers.values())
 
 
-def issued_code(course: Course, set_id: str, item: Item) -> StoredProblem | None:
-    """The problem that everyone has for a code item, or None if nobody has it yet."""
-    if not item.is_code:
-        return None
-    q = db.problems.c
-    query = select(q.pk, q.kind, q.version, q.data, CURRENT_PARTS).join(db.items)
-    query = query.where(db.items.c.set_id == set_id, db.items.c.id == item.id)
-    with course.reading() as connection:
-        row = connection.execute(query.order_by(q.pk).limit(1)).first()
-    return StoredProblem(*row) if row else None
-
-
 def draw_cases(course: Course, set_id: str, item: Item) -> str:
     """The cases that a code item gets when it is issued, as they are stored."""
     with naming_item(item.recipe.where):
@@ -208,9 +186,7 @@ def _complete(
     for item in items:
         if lacking := [paper for paper in papers if item.id not in paper.problems]:
             item_pk = _freeze_item(course, problem_set.id, item)
-            # A latecomer gets a code item as the others have it, whatever its files say by now.
-            earlier = issued_code(course, problem_set.id, item)
-            shared = item.shared and _columns(earlier.problem if earlier else item.shared)
+            shared = item.shared and _columns(item.shared)
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
                 seed = course.seed("problem", owner, problem_set.id, item.id)

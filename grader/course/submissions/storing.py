@@ -18,6 +18,7 @@ from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.variants import Variant
 from grader.course.submissions.duplicates import adds_to_the_record, find_duplicate
 from grader.course.submissions.submission import ParsedAnswer, ParsedSubmission, StoredSubmission
+from grader.marking.code.presence import renaming_advice
 from grader.translation import translator
 
 _ = translator("course")
@@ -80,8 +81,10 @@ def _unrelated_code_answers(stored: StoredSubmission, record: Record) -> dict[st
         or any(old.fingerprint == code.fingerprint for old in record.answers[item])
     }
     if not answers:
-        names = ", ".join(stored.variant.problems[item].parts[0].id for item in parsed.absent)
-        parsed.faults.append(_("The code defines none of these functions: {names}.", names=names))
+        similar = {stored.variant.problems[id].parts[0].id: x for id, x in parsed.absent.items()}
+        fact = _("The code defines none of these functions: {names}.", names=", ".join(similar))
+        advice = (line for pair in similar.items() for line in renaming_advice(*pair))
+        parsed.faults.append(joined(" ", [fact, *advice]))
     return answers
 
 

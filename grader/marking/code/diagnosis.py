@@ -23,21 +23,21 @@ from grader.marking.code.exceptions import is_bad_logarithm
 from grader.marking.code.runs import CaseResult, Run
 
 
-def diagnose(run: Run) -> tuple[str, ...]:
-    """The mistakes behind a run that went wrong."""
+def diagnose(run: Run) -> list[tuple[str, ...]]:
+    """Each set of mistakes that explains a run which went wrong. Several may fit equally well."""
     task = run.trials[0].case.task
     if run.failure or run.forbidden:
-        return ()
+        return []
     if task.returns == "value":
-        return _of_own_task(run.trials)
+        return [(name,) for name in _of_own_task(run.trials)]
     # Some wrong impurities make every gain 0 but for rounding, which `return 0` does not have.
     if task.returns != "impurity" and is_constant(run):
-        return ()
+        return []
     faults = _tree_faults(run.misses) if task.returns == "tree" else ()
     for ways in _suspects(task):
-        if names := _best_explanations(ways, run.trials):
-            return tuple(dict.fromkeys((*faults, *names)))
-    return faults or _without_a_method(task, run)
+        if found := _best_explanations(ways, run.trials):
+            return [(*faults, *names) for names in found]
+    return list(filter(None, [faults or _without_a_method(task, run)]))
 
 
 def is_constant(run: Run) -> bool:
@@ -103,14 +103,26 @@ def _tree_faults(misses: Sequence[CaseResult]) -> tuple[str, ...]:
     )
 
 
-def _best_explanations(ways: Iterable[Way], trials: Sequence[CaseResult]) -> tuple[str, ...]:
+def _best_explanations(ways: Iterable[Way], trials: Sequence[CaseResult]) -> list[tuple[str, ...]]:
     found = [
         (*way.mistakes, *edges)
         for way in ways
         if (edges := _edge_mistakes(way, _defined(way, trials))) is not None
+        and _is_telling(way, trials)
     ]
     fewest = min(map(len, found), default=0)
-    return tuple(dict.fromkeys(name for names in found if len(names) == fewest for name in names))
+    return list(dict.fromkeys(names for names in found if names and len(names) == fewest))
+
+
+def _is_telling(way: Way, trials: Sequence[CaseResult]) -> bool:
+    """Whether a wrong way of predicting rules the right labels out where the code misses them.
+
+    Some ways meet so many ties that they could give any labels, and so would explain anything.
+    """
+    if trials[0].case.task.returns != "labels" or not way.mistakes:
+        return True
+    misses = (trial for trial in trials if not trial.right and _follows(trial, way))
+    return any(not miss.case.follows(way, miss.case.key.right) for miss in misses)
 
 
 def _defined(way: Way, trials: Sequence[CaseResult]) -> Sequence[CaseResult]:

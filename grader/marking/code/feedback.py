@@ -101,11 +101,13 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
         )
     else:
         lines += _standing(run, exemplified=bool(shown or failure))
+    if len(explanations := diagnose(run)) > 1:
+        lines.append(_("More than one mistake gives these results; see which is yours."))
     return PartMark(
         part.id,
         "partial" if run.credit else "wrong",
         run.credit,
-        diagnose(run),
+        tuple(dict.fromkeys(name for names in explanations for name in names)),
         note=joined("\n", lines),
         failure=_failure(run),
         counterexample=_counterexample(shown) if shown and not run.forbidden else None,
@@ -181,7 +183,7 @@ def _wanted(part: Code) -> Text:
 
 def _left_out(part: Code, shown: CaseResult | None, loaded: Loaded) -> list[Text]:
     """The skipped statements that matter: a later definition, or one of a name that is missed."""
-    relevant = [problem for problem in loaded.problems if part.id in problem.functions]
+    relevant = [problem for problem in loaded.problems if _binds(problem, part.id)]
     causes: Sequence[Outcome | LoadProblem | None] = [shown and shown.outcome]
     # A statement may have failed only because an earlier one did, as when a file is missing.
     while names := [name for cause in causes if (name := _undefined_name(cause))]:
@@ -191,6 +193,11 @@ def _left_out(part: Code, shown: CaseResult | None, loaded: Loaded) -> list[Text
         causes = [problem for problem in found if problem not in relevant]
         relevant += [cause for cause in causes if isinstance(cause, LoadProblem)]
     return [line for problem in relevant[-MAX_PROBLEMS:] for line in explain_problem(problem)]
+
+
+def _binds(problem: LoadProblem, name: str) -> bool:
+    source = problem.place.source if problem.place else ""
+    return name in problem.functions or bool(re.match(rf"from .* import .*\b{name}\b", source))
 
 
 def _undefined_name(cause: Outcome | LoadProblem | None) -> str | None:
