@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PYTEST_FLAGS ?=
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-long lint clean
 
 demo: $(VENV)/.has-treegrade
 	$(BIN)/treegrade demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_FLAGS)
+
+test-long: export TREEGRADE_THOROUGH = 1
+test-long: test
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -3,12 +3,16 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import treegrade
 
+ROOT = Path(__file__).parents[1]
+THOROUGH = bool(os.environ.get("TREEGRADE_THOROUGH"))
+"""Set by `make test-long`, which tries ten times as many seeds."""
 COMMAND = [sys.executable, "-m", "grader"]
 """For a test that needs the command in a process of its own."""
 

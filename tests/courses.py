@@ -1,10 +1,17 @@
 """Builds a small course through the real commands, for any test that needs one."""
 
+import atexit
+import os
+import secrets
+import shutil
+import tempfile
 import textwrap
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 from sqlalchemy import text
 
@@ -135,14 +142,29 @@ def make_course(tmp_path, hw1=GAIN, *, students=3, lang="en"):
     """A course whose set hw1 is the given TOML or, with None, the example that `init` writes."""
     ids = [f"{number:03}" for number in range(1, students + 1)]
     course = SmallCourse(tmp_path / "course", tmp_path / "scratch", ids)
-    run("init", course.folder, "--lang", lang)
+    shutil.copytree(Path(_template(students, lang).name), tmp_path, dirs_exist_ok=True)
+    write(course.folder / "secret", secrets.token_hex(32) + "\n")
     if url := new_database():
         course.configure(f'database = "{url}"')
         (course.folder / "course.db").unlink()
+        if ids:
+            course.run("roster", "import", course.scratch / "roster.csv")
     if hw1 is not None:
         course.write_set(hw1)
-    if ids:
-        rows = "".join(f"{id},Student {id},s{id}@example.edu\n" for id in ids)
-        roster = write(course.scratch / "roster.csv", f"id,name,email\n{rows}")
-        course.run("roster", "import", roster)
     return course
+
+
+@cache
+def _template(students, lang):
+    """A folder with a new course and its roster, made once by the real commands."""
+    home = tempfile.TemporaryDirectory(prefix="treegrade-template-")
+    atexit.register(home.cleanup)
+    folder = Path(home.name, "course")
+    with mock.patch.dict(os.environ, TREEGRADE_DATABASE=""):
+        run("init", folder, "--lang", lang)
+        if students:
+            ids = (f"{number:03}" for number in range(1, students + 1))
+            rows = "".join(f"{id},Student {id},s{id}@example.edu\n" for id in ids)
+            roster = write(Path(home.name, "scratch/roster.csv"), f"id,name,email\n{rows}")
+            run("--course", folder, "roster", "import", roster)
+    return home

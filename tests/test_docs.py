@@ -1,7 +1,6 @@
 """The manual covers every command, option, kind, task and mistake, and its links lead somewhere."""
 
 import re
-from pathlib import Path
 
 import click
 import pytest
@@ -9,10 +8,9 @@ import pytest
 from exercises.mistakes import MISTAKES
 from exercises.tasks.catalogue import CATALOGUE
 from grader.cli.main import treegrade
-from tests.commands import run
+from tests.commands import ROOT, run
 from tests.problems import LIBRARY
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -37,7 +37,7 @@ def sizes(task: Task, *, public: bool) -> Sequence[int]:
     small: Sequence[int]
     large: Sequence[int]
     if task.uses("p"):
-        return (4, 5, 10, 20, 25) if public else (101, 211, 997)
+        return (4, 5, 8, 10, 16, 20, 25) if public else (101, 211, 997)
     if task.is_regression:
         small, large = range(4, 8), range(8, 20)
     elif task.returns == "impurity":

@@ -19,7 +19,7 @@ PRACTICE_SEED = 3
 """Fixed, so that a file always gets the same result."""
 PREPARED = Path(__file__).with_name("practice")
 """The practice pools of the default calls that search, which take too long to draw in `check`.
-`python -m tests.code.prepare` writes them."""
+`python -m tests.exercises.tasks.prepare` writes them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from exercises.problem import recipe
 from exercises.refusal import Refusal
 from exercises.stories import STORIES
 from grader.checks import check_kind
-from tests.commands import COMMAND
+from tests.commands import COMMAND, THOROUGH
 from tests.problems import LIBRARY, drawn, keys, pinned
 
 OPTIONS = [
@@ -26,8 +26,8 @@ OPTIONS = [
 
 
 @pytest.mark.parametrize("kind", LIBRARY.kinds)
-def test_over_1000_seeds_the_key_passes_and_each_wrong_method_is_refused_and_named(kind):
-    assert check_kind(recipe(LIBRARY.kind(kind), {}), LIBRARY, 1000) == []
+def test_over_many_seeds_the_key_passes_and_each_wrong_method_is_refused_and_named(kind):
+    assert check_kind(recipe(LIBRARY.kind(kind), {}), LIBRARY, 1000 if THOROUGH else 100) == []
 
 
 @pytest.mark.parametrize(("kind", "options"), OPTIONS)

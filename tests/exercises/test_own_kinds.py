@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import run, run_json
+from tests.commands import ROOT, run, run_json
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "own-kinds.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs" / "own-kinds.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
 
 

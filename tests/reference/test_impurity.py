@@ -3,7 +3,6 @@ import math
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from scipy import stats
 
 from reference import entropy, gini, information_gain
 from reference.impurity import absolute_error, gain_ratio, split_information, squared_error
+from tests.commands import ROOT
 
 SIX_NODES = [(positives, 10 - positives) for positives in (10, 9, 8, 7, 6, 5)]
 A, B = [(6, 2), (3, 3)], [(4, 1), (5, 4)]
@@ -110,7 +110,7 @@ def test_the_public_names_do_not_load_numpy():
 
 
 def test_the_examples_in_the_manual_run():
-    page = Path(__file__).parents[2] / "docs" / "library.md"
+    page = ROOT / "docs" / "library.md"
     outcome = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert outcome.attempted > 0
     assert outcome.failed == 0

@@ -31,6 +31,6 @@ def start(tmp_path):
         def start(hw1=GAIN, *options, **details):
             course = make_course(tmp_path, hw1, **details)
             (course.folder / "sets" / "quiz.toml").unlink()
-            return stack.enter_context(serving(course, *options))
+            return stack.enter_context(serving(course, *options or ("--jobs", 1)))
 
         yield start

@@ -14,8 +14,8 @@ from db import models as db
 from grader.clock import now
 from grader.course.autograding.fair_queue import FairQueue
 from grader.sandbox.runner import PRETEND_NO_SANDBOX
-from tests.code.labs import ON_FRAMES
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, wait_for, write
+from tests.exercises.tasks.labs import ON_FRAMES
 from tests.problems import LIBRARY
 from tests.web.sites import WRITTEN, fields, serving
 
