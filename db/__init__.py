@@ -1,6 +1,1 @@
-"""Storage, on SQLite or PostgreSQL.
-
-The tables:    models, columns, migrations/
-Using them:    database
-Keeping them:  transfer (for backups), scrubbing (after an erasure)
-"""
+"""The tables, migrations and transactions of a course, on SQLite or PostgreSQL."""

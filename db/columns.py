@@ -6,7 +6,7 @@ from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
 
 
 class SafeText(TypeDecorator[str]):
-    """Anyone's text. PostgreSQL stores no NUL, and neither database half a surrogate pair."""
+    """Text with what cannot be stored replaced: NUL (on PostgreSQL) and lone surrogates."""
 
     impl = Text
     cache_ok = True

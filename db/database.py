@@ -48,12 +48,12 @@ class Database:
     def __init__(self, url: str | Path, *, wait_seconds: float = 15) -> None:
         address = _address(url)
         self.sqlite = address.get_backend_name() == "sqlite"
-        # A password may also stand in the query.
+        # The name shown in messages leaves out the URL's query, which may hold a password.
         public = address.set(drivername="postgresql", query={})
         self.name = address.database if self.sqlite else str(public)
         self._wait = wait_seconds
-        # SQLite's waiters poll, so without a queue of their own a thread could starve.
-        self._turn = threading.Lock()
+        # SQLite polls for its lock, so a thread could starve unless threads queue here first.
+        self._write_lock = threading.Lock()
         self.engine = (_sqlite if self.sqlite else _postgresql)(address, wait_seconds)
         try:
             self._prepare()
@@ -62,7 +62,6 @@ class Database:
             raise
 
     def close(self) -> None:
-        """Close every connection."""
         self.engine.dispose()
 
     def __enter__(self) -> Self:
@@ -73,7 +72,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A consistent view, which keeps no writer waiting."""
+        """A read transaction that sees one snapshot and blocks no writer."""
         with self._explained(), self.engine.connect() as connection:
             connection.exec_driver_sql(
                 "BEGIN" if self.sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
@@ -82,8 +81,8 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """The only write transaction, so what it has read stays true until it commits."""
-        if not self._turn.acquire(timeout=self._wait):
+        """A write transaction. Only one runs at a time, so what it reads cannot go stale."""
+        if not self._write_lock.acquire(timeout=self._wait):
             raise StorageError(f"The database {self.name} {_LOCKED}")
         try:
             with self._explained(), self.engine.begin() as connection:
@@ -94,7 +93,7 @@ class Database:
                 )
                 yield connection
         finally:
-            self._turn.release()
+            self._write_lock.release()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -114,7 +113,7 @@ class Database:
             self._use_wal()
         if not current:
             with self.writing() as connection:
-                if not self._is_current(connection):  # another process may have come first
+                if not self._is_current(connection):  # another process may have just migrated
                     migrate(connection, "head")
 
     def _is_current(self, connection: Connection) -> bool:
@@ -130,7 +129,7 @@ class Database:
         return bool(found == known[-1])
 
     def _use_wal(self) -> None:
-        """When two processes switch at once, SQLite refuses one without waiting."""
+        """Switch to WAL, with retries: SQLite fails at once if another process is switching too."""
         deadline = time.monotonic() + self._wait
         while True:
             try:
@@ -144,13 +143,12 @@ class Database:
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert any number of rows in one statement."""
     if rows:
         connection.execute(table.insert(), rows)
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert those rows that no uniqueness rule says are already there."""
+    """Insert rows, skipping any that would break a unique constraint."""
     if not rows:
         return
     if connection.dialect.name == "sqlite":
@@ -172,7 +170,9 @@ def _address(url: str | Path) -> URL:
     except (ArgumentError, ValueError):
         raise fault from None
     if address.get_backend_name() in ("postgresql", "postgres"):
-        if re.match(r"[^:]*://[^:/]*:[^@]*@.*@", url):  # the rest of it would be shown as a host
+        if re.match(
+            r"[^:]*://[^:/]*:[^@]*@.*@", url
+        ):  # part of the password would show as the host
             raise StorageError("In the database's URL, write a password's @ as %40.")
         return address.set(drivername="postgresql+psycopg")
     if address.drivername == "sqlite" and address.database not in (None, "", ":memory:"):
@@ -210,7 +210,7 @@ def _postgresql(address: URL, wait_seconds: float) -> Engine:
 
 
 def revisions() -> list[str]:
-    """Oldest first. Alembic is slow to import, so they are known by the names of their files."""
+    """The migrations' ids, oldest first, read from file names because Alembic is slow to import."""
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 

@@ -1,7 +1,7 @@
 """The tables: set → item → problem → attempt → mark. A grade is derived, and never stored.
 
-What was issued, sent or decided is never updated, and is deleted only with the student whom it
-belongs to; triggers of the migration hold that. JSON is kept as text, exactly as it was written.
+Problems, attempts, marks and decisions are never updated, and are deleted only with their student.
+Triggers in the migration enforce that. JSON is kept as text, exactly as it was written.
 """
 
 from typing import Any
@@ -49,7 +49,7 @@ def _owner(name: str, table: str) -> Column[int]:
 
 
 def _decision() -> list[Column[Any]]:
-    """Who decided, when, and privately why."""
+    """The columns for who made a decision, why (hidden from students) and when."""
     return [
         _required("author", SafeText),
         Column("reason", SafeText),
@@ -68,7 +68,7 @@ students = _table(
 )
 
 instructor = _table("instructor", _required("link_counter", Integer, server_default="0"))
-"""One row."""
+"""A single row, for the instructor's login link."""
 
 items = _table(
     "items",
@@ -93,7 +93,7 @@ papers = _table(
     UniqueConstraint("issued_to", "set_id"),
     UniqueConstraint("holder", "set_id"),
 )
-"""A variant of a set. An unnamed one is issued to nobody; its holder is who answers it."""
+"""A variant of a set. `holder` is the student who answers it; a spare one has no `issued_to`."""
 
 problems = _table(
     "problems",
@@ -117,7 +117,7 @@ corrections = _table(
     *_decision(),
     Index(None, "problem_pk"),
 )
-"""Keys worked out again from a problem's frozen data. The latest stands."""
+"""Answer keys that a regrade recomputed from a problem's stored data. The latest one applies."""
 
 attempts = _table(
     "attempts",
@@ -125,7 +125,7 @@ attempts = _table(
     _required("set_id", SafeText),
     _required("number", Integer),
     _required("source", SafeText),
-    Column("sent_at", UTCDateTime),  # unknown for most batches, and then on time
+    Column("sent_at", UTCDateTime),  # NULL, as in most batches, counts as on time
     _required("received_at", UTCDateTime),
     _required("digests", Text),  # of its files, separated by spaces
     Column("faults", Text),  # what could not be read
@@ -140,7 +140,7 @@ files = _table(
     _required("content", LargeBinary),
     Index(None, "attempt_pk"),
 )
-"""What was sent, byte for byte."""
+"""The submitted files, byte for byte."""
 
 answers = _table(
     "answers",
@@ -159,7 +159,7 @@ answers = _table(
     UniqueConstraint("problem_pk", "number"),
     Index(None, "attempt_pk"),
 )
-"""What an attempt says to one item."""
+"""An attempt's answer to one item."""
 
 marks = _table(
     "marks",
@@ -167,7 +167,7 @@ marks = _table(
     _required("number", Integer),
     _required("state", Text),  # settled, pending, unreadable or error
     _required("credit", Double),
-    Column("version", Text),  # the grader's, or else there is an author
+    Column("version", Text),  # of the grader; NULL if a person marked it
     Column("author", SafeText),
     Column("reason", SafeText),  # private
     Column("comment", SafeText),  # for the student
@@ -175,9 +175,9 @@ marks = _table(
     _required("parts", Text),
     UniqueConstraint("answer_pk", "number"),
 )
-"""Number 0 records our failure to mark, 1 is the first mark, and regrades and people go on from 2.
+"""Number 0 records a failure to mark, 1 is the first mark, and regrades and manual marks follow.
 
-Markers who race for an answer all offer number 1, so only one of them is stored.
+Workers that mark the same answer at once all insert number 1, so only one mark is stored.
 """
 
 overrides = _table(
@@ -185,7 +185,7 @@ overrides = _table(
     _owner("student_pk", "students"),
     _required("set_id", SafeText),
     _required("item_id", SafeText),
-    Column("points", Double),  # none withdraws the override
+    Column("points", Double),  # NULL withdraws the override
     Column("comment", SafeText),
     *_decision(),
     Index(None, "student_pk", "set_id"),
@@ -221,4 +221,4 @@ practice = _table(
     _required("made_at", UTCDateTime),
     Index(None, "student_pk"),
 )
-"""Tries that no grade ever reads. Those in a personal file belong to no student."""
+"""Practice answers, which never count for a grade. In a personal database `student_pk` is NULL."""

@@ -7,7 +7,7 @@ from db.models import metadata
 
 
 def scrub(database: Database) -> None:
-    """Rewrite the tables. PostgreSQL's own write-ahead log is beyond a client's reach."""
+    """Rewrite the tables. PostgreSQL's write-ahead log stays, since a client cannot clear it."""
     try:
         with database.engine.connect() as connection:
             if database.sqlite:
@@ -16,7 +16,7 @@ def scrub(database: Database) -> None:
                     raise StorageError(f"Another program is still reading {database.name}.")
             else:
                 connection.execution_options(isolation_level="AUTOCOMMIT")
-                # The planner's statistics hold sample values too.
+                # ANALYZE, because the query planner's statistics hold sample values too.
                 connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(metadata.tables)}")
     except DBAPIError as error:
         raise StorageError(f"{database.name} cannot be rewritten: {error.orig}.") from error

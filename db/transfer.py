@@ -25,35 +25,33 @@ MAX_KEY = 2**31 - 1
 
 @dataclass(frozen=True)
 class Shape:
-    """What there is to know of a table beside its rows."""
+    """A table's column names, row count and key counter."""
 
     columns: list[str]
     rows: int
     last_key: int
-    """The highest ever given. An erased student's must not pass to another, with their link."""
+    """The highest key ever used. Reusing an erased student's key would revive their login link."""
 
 
 @dataclass(frozen=True)
 class DumpSummary:
-    """What a dump holds."""
-
     revision: str
     tables: dict[str, Shape]
 
 
 class BadDump(Exception):
-    """Rows that no course could have had."""
+    """The backup is damaged or inconsistent."""
 
 
 class _Blank(Database):
-    """A database that is left without tables when it is opened."""
+    """A database that runs no migrations when it is opened."""
 
     def _prepare(self) -> None:
         pass
 
 
 def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -> DumpSummary:
-    """Hand each table's rows, a line of JSON each, to `write`, which counts them."""
+    """Pass each table's name and rows (as JSON lines) to `write`, which returns the row count."""
     found, shapes = MetaData(), {}
     found.reflect(connection, only=list(metadata.tables))
     for table in found.sorted_tables:
@@ -94,7 +92,7 @@ def _fill(
         if _insert(connection, table, shape.columns, read(table.name)) != shape.rows:
             raise BadDump(f"the table {table.name} has lost or gained rows")
         _set_last_key(connection, table, shape.last_key)
-    if connection.dialect.name != "sqlite":  # it alters no table whose checks are still due
+    if connection.dialect.name != "sqlite":  # PostgreSQL alters no table with pending checks
         connection.execute(text("SET CONSTRAINTS ALL IMMEDIATE"))
 
 
@@ -121,7 +119,7 @@ def _text(value: bytes | datetime) -> str:
 
 
 def _reader(column: Column[Any]) -> Callable[[Any], object]:
-    """SQLite would store a value of any type in any column, so each is checked here."""
+    """A function that converts and checks a column's JSON values, since SQLite checks no types."""
     kind = column.type.python_type
     if kind is bytes:
         return lambda value: b64decode(value, validate=True)

@@ -1,4 +1,4 @@
-"""Going through a large class a part at a time, so that memory does not grow with it."""
+"""Processes a large class in chunks, so that memory use does not grow with its size."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,6 @@ CHUNK = 500
 
 
 def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    """Consecutive lists of at most `size` values."""
     rest = iter(values)
     while chunk := list(islice(rest, size)):
         yield chunk

@@ -1,4 +1,4 @@
-"""The checks that every kind must pass over many seeds, ours and an instructor's alike."""
+"""The checks that every kind of exercise, built in or an instructor's, must pass on many seeds."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ GUESSABLE = 0.75
 
 
 def check_kind(recipe: Recipe, library: Library, seeds: int) -> list[str]:
-    """What is wrong with a kind: the faults of the first seed that has any, or none."""
+    """The faults found on the first seed that has any, or an empty list if the kind passes."""
     keys: Counter[tuple[str, ...]] = Counter()
     for seed in range(seeds):
         try:
@@ -72,7 +72,7 @@ def _wrong_methods(parts: Sequence[Part], library: Library) -> Iterator[str]:
 
 
 def _wrong_answers(part: Part) -> Iterator[tuple[str, str]]:
-    """What each mistake would have a student type, with the mistake's name."""
+    """Pairs of the text that a student would type and the name of the mistake behind it."""
     match part:
         case Number(screened=True):
             for mistake, values in part.wrong.items():

@@ -9,7 +9,7 @@ END_OF_DAY = time(23, 59, 59)
 
 
 def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> datetime:
-    """An ISO 8601 time in UTC. It is in `zone` unless it says, and a date alone is at `clock`."""
+    """Parse an ISO 8601 time into UTC. With no offset it is in `zone`; a date gets `clock`."""
     try:
         if isinstance(value, str):
             text = value.strip().upper()
@@ -23,5 +23,4 @@ def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> dat
 
 
 def now() -> datetime:
-    """The present, in UTC."""
     return datetime.now(UTC)

@@ -1,4 +1,4 @@
-"""An instructor's table of examples, from a CSV or XLSX file as it was really saved."""
+"""Reads an instructor's dataset from CSV or XLSX, allowing for local formats and untidy cells."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from reference.table import Cell, Table
 _ = translator("trees")
 
 _LARGEST = 1e100  # its square, which regression takes, is still a float
-_DRESSING = re.compile(r"(?:R|US)?[$€£]\s?|\s?[%€]$")
+_CURRENCY_OR_PERCENT = re.compile(r"(?:R|US)?[$€£]\s?|\s?[%€]$")
 _TOTAL = re.compile(r"(?:(?:grand)?totals?|totais|totalgeral|sum|soma):?")
 _ACCOUNTING = re.compile(r"\(([\d.,\s]+)\)")
 _NUMBER = {
@@ -30,14 +30,14 @@ _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ".
 
 @dataclass(frozen=True)
 class _Column:
-    """One column of the file, with its spacing tidied."""
+    """One column of the file, with extra whitespace removed."""
 
     source: tables.Spreadsheet
     name: str
     cells: tuple[str, ...]
 
     def refusal(self, cell: str, fault: Text) -> Refusal:
-        """A fault, placed at the first row that holds this cell."""
+        """A refusal that names this column and the first row that holds `cell`."""
         row = self.source.rows[self.cells.index(cell)].number
         return Refusal(
             _(
@@ -94,7 +94,7 @@ def _names(source: tables.Spreadsheet) -> list[str]:
 
 
 def _check_rows(source: tables.Spreadsheet) -> None:
-    """A second header, or a row of totals, would pass for an example."""
+    """Refuse a repeated header or a row of totals, which would be read as an example."""
     file, last = source.name, source.rows[-1]
     if _TOTAL.fullmatch(fold(last.cells[0])) and all(
         row.cells[0] != last.cells[0] for row in source.rows[:-1]
@@ -149,7 +149,7 @@ def _read(column: _Column) -> list[Cell]:
 
 
 def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
-    """Letter case, spacing, accents and a full stop make no new category: the commonest wins."""
+    """Map cells that differ only in case, spacing, accents or a full stop to the commonest."""
     keys = {cell: fold(cell).removesuffix(".") for cell in counts}
     ranked = sorted(counts, key=lambda cell: (-counts[cell], cell.isupper(), len(cell)))
     spelling = {keys[cell]: cell for cell in reversed(ranked)}
@@ -158,9 +158,9 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
 
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    bare = _DRESSING.sub("", cell).replace("−", "-")
-    if owed := _ACCOUNTING.fullmatch(bare):
-        bare = f"-{owed[1]}"
+    bare = _CURRENCY_OR_PERCENT.sub("", cell).replace("−", "-")
+    if negative := _ACCOUNTING.fullmatch(bare):
+        bare = f"-{negative[1]}"
     values = {
         mark: float(bare.translate(_TO_PYTHON[mark]))
         for mark, pattern in _NUMBER.items()
@@ -170,7 +170,7 @@ def _readings(cell: str) -> dict[str, float]:
 
 
 def _numbers(column: _Column, readings: dict[str, dict[str, float]]) -> dict[str, float]:
-    """1.234 is read by the mark that the column's other cells use, or else by the file's own."""
+    """Each cell's number. An ambiguous 1.234 follows the column's other cells, or else the file."""
     shown = {mark for found in readings.values() if len(found) == 1 for mark in found}
     usual = "," if column.source.separator == ";" else "."
     numbers = {}
@@ -185,7 +185,7 @@ def _numbers(column: _Column, readings: dict[str, dict[str, float]]) -> dict[str
                 cell=cell,
             )
             raise column.refusal(cell, fault)
-        # With 14 digits, the 15 of a written rule hold any cut between two values exactly.
+        # Rules are written with 15 digits, so rounding to 14 keeps every midpoint exact.
         value = float(f"{values.pop():.14g}")
         numbers[cell] = int(value) if value.is_integer() and abs(value) < 1e15 else value
     return numbers

@@ -4,7 +4,7 @@ import logging
 
 from bs4 import UnicodeDammit
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # each reader explains a binary file itself
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # callers report binary files themselves
 
 
 def decode(data: bytes) -> str:

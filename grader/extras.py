@@ -8,7 +8,10 @@ from pathlib import Path
 
 
 def install_command(extra: str) -> str:
-    """It names the extra's libraries, so it needs no clone and leaves the other extras alone."""
+    """A shell command that installs the extra's libraries by name.
+
+    Unlike reinstalling treegrade, that needs no clone and leaves the other extras alone.
+    """
     requirements = "\n".join(metadata.requires("treegrade") or ())
     libraries = re.findall(rf"^(\S+?) *; extra == .{extra}.$", requirements, re.MULTILINE)
     return shlex.join([*_installer(), *libraries])

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and telling files apart."""
+"""Atomic file writes, and content hashes."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ _COURSE_FILES = {"course.db", "course.db-wal", "course.toml", "questions.toml", 
 
 @contextmanager
 def atomic_write(path: Path, *, mode: int = 0o666, sync: bool = False) -> Iterator[BinaryIO]:
-    """A draft that replaces the file once it is complete. A course's own files are refused.
+    """Open a temporary file that replaces `path` once complete. Refuses a course's own files.
 
     With `sync` it also survives a power cut, which is too slow to do for every handout.
     """
@@ -40,5 +40,4 @@ def atomic_write(path: Path, *, mode: int = 0o666, sync: bool = False) -> Iterat
 
 
 def digest(data: bytes) -> str:
-    """A short hash that tells one file or answer from another."""
     return hashlib.sha256(data).hexdigest()[:32]

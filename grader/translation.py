@@ -28,6 +28,6 @@ def translator(domain: str) -> Translator:
 
 @cache
 def catalogue(domain: str) -> dict[str, str]:
-    """The Portuguese for each English message of a domain."""
+    """Maps each English message of a catalogue to its Portuguese translation."""
     with (CATALOGUES / f"{domain}.po").open(encoding="utf-8") as file:
         return {str(m.id): str(m.string) for m in read_po(file) if m.id and m.string}

@@ -15,7 +15,7 @@ from grader.sandbox.limits import Limits
 
 
 class LimitSettings(Model):
-    """The `[limits]` table: what one function of a student's may spend."""
+    """The `[limits]` table: the time, memory and output allowed to each function of a student's."""
 
     cpu_seconds: float = Field(Limits.cpu_seconds, gt=0, le=600)
     wall_seconds: float = Field(Limits.wall_seconds, gt=0, le=3600)
@@ -24,8 +24,6 @@ class LimitSettings(Model):
 
 
 class CourseConfig(Model):
-    """What `course.toml` may say."""
-
     title: str = ""
     language: Language = "en"
     timezone: str = "UTC"
@@ -47,12 +45,11 @@ class CourseConfig(Model):
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file as any editor saved it."""
+    """Parse a TOML file, whatever its encoding."""
     return parse_toml(decode(path.read_bytes()), str(path))
 
 
 def read_config(folder: Path) -> CourseConfig:
-    """The settings of the course in a folder."""
     path = folder / "course.toml"
     if not path.is_file():
         raise Refusal(

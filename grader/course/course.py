@@ -29,7 +29,7 @@ from grader.sandbox.limits import Limits
 
 
 class Course:
-    """Use it in a `with`. Threads may share one."""
+    """A context manager that closes the database on exit. Threads may share one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -52,7 +52,7 @@ class Course:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A consistent view of the database."""
+        """A read transaction that sees one snapshot of the database."""
         with refusing(), self.database.reading() as connection:
             yield connection
 
@@ -72,7 +72,7 @@ class Course:
 
     @cached_property
     def secret(self) -> bytes:
-        """What variants, hidden cases and links derive from."""
+        """The key from which variants, hidden cases and login links are derived."""
         path = self.folder / "secret"
         secret = path.read_bytes().strip() if path.is_file() else b""
         if not secret:
@@ -80,22 +80,21 @@ class Course:
         return secret
 
     def seed(self, *names: str | int) -> int:
-        """128 bits for these names, which nobody can work out without the secret."""
+        """A 128-bit seed for these names, which nobody can work out without the secret."""
         return int.from_bytes(hmac.digest(self.secret, json.dumps(names).encode(), "sha256")[:16])
 
     def clock(self, moment: datetime) -> Text:
-        """A time as the course's own clocks show it."""
+        """Format a time in the course's time zone."""
         local = moment.astimezone(self.zone)
         return Text(f"{local:%Y-%m-%d %H:%M}", f"{local:%d/%m/%Y %H:%M}")
 
 
 def decision(reason: str | None = None, author: str | None = None) -> dict[str, object]:
-    """The columns that record who decided something, when and why. By default, this user did."""
+    """The columns for who made a decision, why and when. The author defaults to the OS user."""
     return {"author": author or user_name(), "reason": reason, "made_at": now()}
 
 
 def user_name() -> str:
-    """Who is running the command."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -104,7 +103,7 @@ def user_name() -> str:
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    """Turn the database's trouble into a message for a person."""
+    """Turn a storage error into a `Refusal`, which is shown without a traceback."""
     try:
         yield
     except MissingDriver as error:

@@ -1,1 +1,1 @@
-"""What an instructor decides: overrides, extensions, marks for prose, and regrades."""
+"""An instructor's changes to grades: overrides, extensions, manual marks and regrades."""

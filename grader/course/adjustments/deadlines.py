@@ -21,7 +21,7 @@ def extend(
     reason: str | None = None,
     author: str | None = None,
 ) -> None:
-    """Move a student's due time, for work already sent too. It replaces any earlier extension."""
+    """Move a student's due time, even for work already sent. Replaces any earlier extension."""
     if (due := policy_for(None, problem_set).due) is None:
         raise Refusal(f"The set {problem_set.id} has no `due` time, so nothing can be late.")
     if until < due:
@@ -43,13 +43,13 @@ def release(course: Course, problem_set: ProblemSet, *, author: str | None = Non
 
 
 def still_open(problem_set: ProblemSet) -> bool:
-    """Whether, by its due time or an extension, somebody's work could still earn points."""
+    """Whether the set has a due time and any student's work could still earn points."""
     policy = longest_policy(problem_set)
     return policy.due is not None and late_credit(policy, now(), "web") > 0
 
 
 def release_warning(problem_set: ProblemSet, student: EnrolledStudent) -> str | None:
-    """What to tell the instructor if the solutions come out before this student's due time."""
+    """A warning for the instructor if solutions are released before this student's due time."""
     policy = policy_for(student, problem_set)
     if policy.released or (policy.release and policy.due and policy.release < policy.due):
         return "Solutions are out before then, so this student may see them in time to use them."

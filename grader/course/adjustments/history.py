@@ -1,4 +1,4 @@
-"""All that bears on one student's grade for a set, keys and private reasons included."""
+"""The full history of one student's grade on a set, with answer keys and private reasons."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ from grader.marking.job import stored_parts
 
 @dataclass(frozen=True)
 class Decision:
-    """Something that a person decided, whether or not it still stands."""
+    """An instructor's decision, even one that was later replaced."""
 
     type: str
     """extension, override, annulment or correction"""
@@ -39,20 +39,20 @@ class Decision:
 
 @dataclass(frozen=True)
 class StudentHistory:
-    """The record of an appeal. It is for the instructor alone."""
+    """What the instructor needs to settle an appeal. Never show it to a student."""
 
     grade: SetGrade
     """Its `record` holds each attempt, each answer and every mark."""
     paper: Variant | None
     files: Mapping[int, Mapping[str, bytes]]
-    """By the number of the attempt, what was sent."""
+    """The submitted files, by attempt number and file name."""
     decisions: tuple[Decision, ...]
 
 
 def load_history(
     course: Course, problem_set: ProblemSet, student: EnrolledStudent
 ) -> StudentHistory:
-    """Load a student's record. Nothing is issued or marked."""
+    """Load a student's history, without issuing or marking anything."""
     a, f = db.attempts.c, db.files.c
     sent = select(a.number, f.name, f.content).select_from(db.attempts.join(db.files))
     sent = sent.where(a.student_pk == student.pk, a.set_id == problem_set.id).order_by(f.pk)
@@ -71,9 +71,9 @@ def load_history(
     return StudentHistory(derive_grade(problem_set, record), paper, files, tuple(decisions))
 
 
-def standing(appeal: StudentHistory, item: str, answer: Answer) -> str:
-    """In a few words, what one answer does for the grade."""
-    own = next((own for own in appeal.grade.items if own.item.id == item), None)
+def standing(history: StudentHistory, item: str, answer: Answer) -> str:
+    """In a few words, whether an answer counts for the grade, or why not."""
+    own = next((own for own in history.grade.items if own.item.id == item), None)
     if own is None:
         return "item removed"
     if answer not in own.eligible:
@@ -83,10 +83,10 @@ def standing(appeal: StudentHistory, item: str, answer: Answer) -> str:
     return "counts" if answer is own.counting else "another counts"
 
 
-def write_files(appeal: StudentHistory, folder: Path) -> list[Path]:
-    """Write what was sent as `attempt-N/NAME`, byte for byte. Students chose these names."""
+def write_files(history: StudentHistory, folder: Path) -> list[Path]:
+    """Write the files as `attempt-N/NAME`. Students chose the names, so they are sanitised."""
     written: list[Path] = []
-    for number, files in appeal.files.items():
+    for number, files in history.files.items():
         taken = set()
         for name, content in files.items():
             safe = re.sub(r"^\.|[^\w ().-]", "_", name)[-60:].lstrip(".") or "_"
@@ -110,7 +110,8 @@ def _decisions(
         yield _decision("extension", None, f"due time moved to {course.clock(row.until).en}", row)
     for row in rows(db.overrides, student_pk=student.pk):
         what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
-        what += f", with the comment “{row.comment}”" * bool(row.comment)
+        if row.comment:
+            what += f", with the comment “{row.comment}”"
         yield _decision("override", row.item_id, what, row)
     for row in rows(db.annulments):
         what = "annulled for everyone" if row.annulled else "annulment undone"
@@ -126,12 +127,12 @@ def _corrections(connection: Connection, paper: Variant) -> Iterator[Decision]:
         .order_by(db.corrections.c.pk)
     ):
         pairs = zip(*map(stored_parts, (keys.get(row.id, row.issued), row.parts)), strict=True)
-        moves = [_move(old, new) for old, new in pairs if old != new]
+        changes = [_key_change(old, new) for old, new in pairs if old != new]
         keys[row.id] = row.parts
-        yield _decision("correction", row.id, f"key corrected: {', '.join(moves)}", row)
+        yield _decision("correction", row.id, f"key corrected: {', '.join(changes)}", row)
 
 
-def _move(old: Part, new: Part) -> str:
+def _key_change(old: Part, new: Part) -> str:
     brief = old.answer != new.answer and old.type not in ("code", "text", "tree")
     return f"{new.id} {old.answer.en} → {new.answer.en}" if brief else new.id
 

@@ -1,4 +1,4 @@
-"""The written answers that await a person, in the order that is quickest to mark."""
+"""Manual grading of written answers, grouped and ordered so that they are quick to mark."""
 
 import json
 import re
@@ -28,36 +28,36 @@ from grader.marking.job import marked
 from grader.marking.marks import PartMark, Verdict
 
 LOOKAHEAD = 250
-"""Answers among which the most alike is sought, so that ordering a huge class stays linear."""
+"""How many groups are searched for the most similar one, so that ordering takes linear time."""
 
 
 @dataclass
 class AnswerGroup:
-    """Answers that are the same but for letter case, spacing and a full stop. It names nobody."""
+    """Anonymous answers that differ only in letter case, spacing or a final full stop."""
 
     text: str
     credit: float | None
-    """What a person has given them, from 0 to 1."""
+    """From 0 to 1, or None if they are not marked yet."""
     comment: str | None
     answers: list[int] = field(default_factory=list)
 
 
 @dataclass
 class GradingQueue:
-    """The answers to one written question."""
+    """The answers to one written question, in groups."""
 
     item: Item
     problem: Problem
     part: Written
     groups: list[AnswerGroup] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
-    """Those given so far to this question, to use again."""
+    """The comments already given on this question, for reuse."""
 
 
 def grading_queues(
     course: Course, problem_set: ProblemSet, *, again: bool = False
 ) -> list[GradingQueue]:
-    """What is left to mark and, with `again`, what people have marked as well."""
+    """The written answers left to mark and, with `again`, those already marked too."""
     queues: dict[tuple[str, str, str], GradingQueue] = {}
     groups: dict[tuple[object, ...], AnswerGroup] = {}
     for own, frozen in _written_items(course, problem_set):
@@ -73,14 +73,16 @@ def grading_queues(
                 if _matters(own, answer) if waiting else again:
                     text = json.loads(answer.typed or "{}")[part.id].strip()
                     credit = None if waiting else given.credit
-                    key = question, _plain(text), credit, mark.comment
+                    key = question, _normalised(text), credit, mark.comment
                     if key not in groups:
                         groups[key] = AnswerGroup(text, credit, mark.comment)
                         queue.groups.append(groups[key])
                     groups[key].answers.append(answer.pk)
     places = {item.id: place for place, item in enumerate(problem_set.items)}
     left = [
-        replace(queue, groups=_alike(queue.groups)) for queue in queues.values() if queue.groups
+        replace(queue, groups=_order_by_similarity(queue.groups))
+        for queue in queues.values()
+        if queue.groups
     ]
     return sorted(left, key=lambda queue: places[queue.item.id])
 
@@ -97,7 +99,7 @@ def mark_written(
 ) -> int:
     """Give a group's answers a credit from 0 to 1, and a comment that their students will read.
 
-    It gives the number of marks added. An answer that is not a written one of this set gets none.
+    Returns the number of marks added. Any answer that is not a written one of this set is skipped.
     """
     if not 0 <= credit <= 1:
         raise Refusal("Give a written answer from 0% to 100% of its points.")
@@ -109,8 +111,8 @@ def mark_written(
             records = load_records(connection, problem_set.id, load_students(connection, theirs))
             sent = (a for r in records.values() for own in r.answers.values() for a in own)
             for answer in (answer for answer in sent if answer.pk in chunk):
-                if (old := answer.mark) and _is_for_people(answer, part_id):
-                    parts = [_given(p, credit) if p.id == part_id else p for p in old.parts]
+                if (old := answer.mark) and _is_marked_manually(answer, part_id):
+                    parts = [_with_credit(p, credit) if p.id == part_id else p for p in old.parts]
                     mark = later_mark(answer, marked(answer.pk, parts), author, comment)
                     if (mark.stored, mark.comment) != (old.stored, old.comment):
                         rows.append(mark_row(answer, mark))
@@ -133,34 +135,34 @@ def _written_items(
 
 def _part_marks(own: ItemGrade, part: Written) -> Iterator[tuple[Answer, Mark, PartMark]]:
     for answer in own.eligible:
-        if (mark := answer.mark) and _is_for_people(answer, part.id):
+        if (mark := answer.mark) and _is_marked_manually(answer, part.id):
             yield answer, mark, next(given for given in mark.parts if given.id == part.id)
 
 
-def _is_for_people(answer: Answer, part_id: str) -> bool:
+def _is_marked_manually(answer: Answer, part_id: str) -> bool:
     verdicts = ((part.id, part.verdict) for mark in answer.marks for part in mark.parts)
     return (part_id, "pending") in verdicts
 
 
 def _matters(own: ItemGrade, answer: Answer) -> bool:
-    """Whether it could change the points, or is the answer that the student's feedback shows."""
+    """Whether marking the answer could change the points, or the feedback shows this answer."""
     decided = own.item.annulled or own.override
     return answer in own.undecided or (answer is own.counting and not decided)
 
 
-def _given(part: PartMark, credit: float) -> PartMark:
+def _with_credit(part: PartMark, credit: float) -> PartMark:
     verdict: Verdict = "correct" if credit == 1 else "partial" if credit else "wrong"
     return replace(part, verdict=verdict, credit=float(credit), note=None)
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(". ")
 
 
-def _alike(groups: Sequence[AnswerGroup]) -> list[AnswerGroup]:
-    """The commonest answer first, and after each the one that shares most of its words."""
+def _order_by_similarity(groups: Sequence[AnswerGroup]) -> list[AnswerGroup]:
+    """Order the groups: the largest first, and after each the one with the most similar words."""
     left = [(group, {fold(word) for word in re.findall(r"\w+", group.text)}) for group in groups]
-    left.sort(key=lambda entry: (len(entry[0].answers), _plain(entry[0].text)))
+    left.sort(key=lambda entry: (len(entry[0].answers), _normalised(entry[0].text)))
     chain = [left.pop()]
     while left:
         near = range(max(0, len(left) - LOOKAHEAD), len(left))

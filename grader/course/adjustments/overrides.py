@@ -1,4 +1,4 @@
-"""Points that a person decides: for one student's item, or for an item of the whole class."""
+"""Overriding one student's points on an item, and annulling an item for the whole class."""
 
 from sqlalchemy import Connection
 
@@ -25,7 +25,7 @@ def override(
     comment: str | None = None,
     author: str | None = None,
 ) -> tuple[SetGrade, SetGrade]:
-    """Set an item's points, or with `None` withdraw that. Gives the grade before and after.
+    """Set an item's points, or withdraw the override with None. Returns the old and new grade.
 
     The points are final: no late penalty, later attempt or regrade changes them.
     """
@@ -52,7 +52,7 @@ def annul(
     reason: str | None = None,
     author: str | None = None,
 ) -> bool:
-    """Give everyone an item's points, or undo that. False if it was so already."""
+    """Give everyone an item's points, or undo that. Returns False if nothing changed."""
     if item.annulled != undo:
         return False
     row = {"set_id": problem_set.id, "item_id": item.id, "annulled": not undo}
@@ -62,7 +62,7 @@ def annul(
 
 
 def remark(text: str | None) -> str | None:
-    """A reason or a comment as it is stored: none if it is blank."""
+    """A reason or a comment, stripped for storing, or None if it is blank."""
     if text and len(text) > MAX_REMARK:
         raise Refusal(f"A reason or a comment may have at most {MAX_REMARK:,} characters.")
     return (text or "").strip() or None

@@ -1,4 +1,4 @@
-"""Works a set's keys out again from its frozen data, and marks every answer against them."""
+"""Recomputes a set's answer keys from its problems' stored data, and marks every answer again."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -33,14 +33,12 @@ from grader.marking.code.marker import CodeItem
 from grader.marking.job import MarkedAnswer, load_marks
 from grader.marking.marks import PartMark
 
-# A busy machine can do these to code that once ran well.
+# Failures that a busy machine can cause in code that ran well before.
 _CUT_SHORT = ("timeout", "memory", "crash")
 
 
 @dataclass(frozen=True)
 class ItemChange:
-    """An item whose points change, and why."""
-
     item: str
     before: float | None
     after: float | None
@@ -49,8 +47,6 @@ class ItemChange:
 
 @dataclass(frozen=True)
 class Change:
-    """A student for whom the points of some item change."""
-
     student: EnrolledStudent
     before: float | None
     after: float | None
@@ -63,15 +59,15 @@ class Regraded:
 
     changes: list[Change] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
-    """Keys and marks that stay as they were, and why."""
+    """A message for each key or mark that could not be updated, with the reason."""
     keys: int = 0
-    """Problems whose key is corrected."""
+    """How many problems get a corrected key."""
     marks: int = 0
-    """Answers that get a new mark, whether or not it changes a grade."""
+    """How many answers get a new mark, whether or not it changes a grade."""
 
 
 def paper_keys(course: Course, problem_set: ProblemSet) -> list[int]:
-    """Every paper of a set. One that nobody has answered yet needs right keys too."""
+    """The primary keys of all of a set's variants, since unanswered ones need correcting too."""
     query = select(db.papers.c.pk).filter_by(set_id=problem_set.id).order_by(db.papers.c.pk)
     with course.reading() as connection:
         return list(connection.scalars(query))
@@ -86,28 +82,28 @@ def regrade(
     author: str | None = None,
     progress: Callable[[list[int]], Iterable[int]] = iter,
 ) -> Regraded:
-    """Preview a regrade or, with `apply`, store it. Each chunk of papers is stored whole."""
+    """Preview a regrade or, with `apply`, store it, in one transaction per chunk of variants."""
     done = Regraded()
-    rework = lru_cache(maxsize=256)(
-        partial(_rework, course.library, code_items(course, problem_set))
+    recompute = lru_cache(maxsize=256)(
+        partial(_recompute_key, course.library, code_items(course, problem_set))
     )
     keys = progress(paper_keys(course, problem_set))
     for chunk in chunks(keys, ATTEMPTS_AT_A_TIME * min(runner.count, MAX_IN_FLIGHT)):
         with course.reading() as connection:
             papers, records = _load(connection, problem_set, chunk)
-        corrected = _corrections(problem_set, papers, rework, done.attention)
+        corrected = _corrections(problem_set, papers, recompute, done.attention)
         fresh = _mark_again(course, problem_set, papers, records, corrected, runner)
         # Loaded again, because others may have sent, marked or regraded while we were marking.
         with course.writing() if apply else course.reading() as connection:
             papers, records = _load(connection, problem_set, chunk)
-            draft = _Draft(problem_set, corrected, fresh, decision(None, author), done)
+            new_rows = _NewRows(problem_set, corrected, fresh, decision(None, author), done)
             for paper in papers:
-                draft.add(paper, records.get(paper.holder or 0))
+                new_rows.add(paper, records.get(paper.holder or 0))
             if apply:
-                insert_rows(connection, db.corrections, draft.corrections)
-                insert_rows(connection, db.marks, draft.marks)
-        done.keys += len(draft.corrections)
-        done.marks += len(draft.marks)
+                insert_rows(connection, db.corrections, new_rows.corrections)
+                insert_rows(connection, db.marks, new_rows.marks)
+        done.keys += len(new_rows.corrections)
+        done.marks += len(new_rows.marks)
     done.changes.sort(key=lambda change: change.student.id)
     done.attention = list(dict.fromkeys(done.attention))
     return done
@@ -117,11 +113,11 @@ def _load(
     connection: Connection, problem_set: ProblemSet, keys: Sequence[int]
 ) -> tuple[list[Variant], dict[int, Record]]:
     papers = load_papers(connection, problem_set.id, db.papers.c.pk.in_(keys))
-    holders = load_students(connection, db.students.c.pk.in_([paper.holder for paper in papers]))
-    return papers, load_records(connection, problem_set.id, holders)
+    students = load_students(connection, db.students.c.pk.in_([paper.holder for paper in papers]))
+    return papers, load_records(connection, problem_set.id, students)
 
 
-def _rework(
+def _recompute_key(
     library: Library, code: Mapping[str, CodeItem], item: str, kind: str, data: str
 ) -> StoredProblem:
     values = json.loads(data)
@@ -137,15 +133,15 @@ def _rework(
 def _corrections(
     problem_set: ProblemSet,
     papers: Sequence[Variant],
-    rework: Callable[[str, str, str], StoredProblem],
+    recompute: Callable[[str, str, str], StoredProblem],
     attention: list[str],
 ) -> dict[int, StoredProblem]:
-    """By problem, the keys that today's kinds work out differently."""
+    """The problems whose recomputed answer key differs from the stored one, by primary key."""
     corrected = {}
     for item in problem_set.items:
         for old in filter(None, (paper.problems.get(item.id) for paper in papers)):
             try:
-                new = rework(item.id, old.kind, old.data)
+                new = recompute(item.id, old.kind, old.data)
                 if new.stored != old.stored and _asked(new.parts) != _asked(old.parts):
                     raise Refusal("its kind now asks for other parts or options")
             except Exception as error:  # An instructor's own kind may raise anything.
@@ -157,7 +153,7 @@ def _corrections(
 
 
 def _asked(parts: Sequence[Part]) -> list[object]:
-    """What an answer refers to. The letter B means nothing once the options have moved."""
+    """The parts and options that were asked. If these change, an old answer such as B is void."""
 
     def details(part: Part) -> object:
         if isinstance(part, Choice | Order):
@@ -193,8 +189,8 @@ def _mark_again(
 
 
 @dataclass
-class _Draft:
-    """The rows that one chunk adds to the record."""
+class _NewRows:
+    """Collects the corrections and marks that one chunk of variants adds to the database."""
 
     problem_set: ProblemSet
     corrected: Mapping[int, StoredProblem]
@@ -254,7 +250,7 @@ class _Draft:
 
 
 def _doubt(old: Mark | None, new: MarkedAnswer) -> str:
-    """Why a new mark may be our own failure, which must cost the student nothing."""
+    """Why the new mark may be the grader's fault and so must not be applied; empty if it is not."""
     parts = load_marks(new.parts)
     if new.state == "error":
         cause = new.reason or next((part.note.en for part in parts if part.note), "")
@@ -268,17 +264,17 @@ def _doubt(old: Mark | None, new: MarkedAnswer) -> str:
 
 
 def _differ(old: Mark, new: MarkedAnswer, *, wording: bool) -> bool:
-    """Wording counts only after a new key: what code prints may differ from run to run."""
+    """Whether two marks differ. Wording counts only after a new key, as code's output can vary."""
     if wording or old.stored == new.parts:
         return old.stored != new.parts
     return list(map(gist, old.parts)) != list(map(gist, load_marks(new.parts)))
 
 
 def gist(mark: PartMark) -> str:
-    """All of a mark but its wording, such as “wrong (natural-log)”."""
+    """A mark without its feedback text, such as “wrong (natural-log)”."""
     details = [*mark.mistakes, *filter(None, [mark.failure])]
-    share = f" {100 * mark.credit:g}%" * (0 < mark.credit < 1)
-    return mark.verdict + share + f" ({', '.join(details)})" * bool(details)
+    share = f" {100 * mark.credit:g}%" if 0 < mark.credit < 1 else ""
+    return mark.verdict + share + (f" ({', '.join(details)})" if details else "")
 
 
 def _why(answer: Answer, new: Sequence[PartMark], *, rekeyed: bool) -> str:

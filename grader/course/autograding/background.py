@@ -35,37 +35,37 @@ _ = translator("web")
 _log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 30
-"""How often we look for attempts that we failed on, or that another program left unmarked."""
+"""How often to look for attempts that failed to be marked, or that another process left."""
 MAX_FAILURES = 5
-"""After so many, an attempt waits for a restart or a regrade."""
+"""After this many failures to mark it, an attempt waits for a restart or a regrade."""
 
 Files = Mapping[str, bytes]
 
 
 @dataclass
 class TestRun:
-    """A run of code that is no attempt. Each student's latest is kept, in memory only."""
+    """A free check or a practice run. It spends no attempt, and is kept in memory only."""
 
     place: str
-    """What it was run for."""
+    """The set or practice problem that it was run for."""
     text: str
     marks: Sequence[PartMark] | None = None
-    """None while it waits."""
+    """None until the run finishes."""
 
 
 class BackgroundMarker:
-    """Use it in a `with`. It runs one job of a student at a time, on any executor's workers."""
+    """A context manager that marks on the runner's workers, one job per student at a time."""
 
     def __init__(self, runner: JobRunner, limits: Limits) -> None:
         self.runner, self._limits = runner, limits
         self.no_sandbox: str | None = None
-        """Why code is refused, if it is."""
+        """Why the sandbox is unavailable, or None if it works."""
         try:
             runner.check_sandbox()
         except Refusal as refusal:
             self.no_sandbox = str(refusal)
-        self._turns = FairQueue(runner.count)
-        self._trials: dict[int | None, TestRun] = {}
+        self._queue = FairQueue(runner.count)
+        self._test_runs: dict[int | None, TestRun] = {}
         self._failures: Counter[int] = Counter()
         self._closing = threading.Event()
 
@@ -74,48 +74,46 @@ class BackgroundMarker:
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._turns.close()
+        self._queue.close()
 
     def require_sandbox(self) -> None:
-        """Refuse code where it cannot be run safely."""
         if self.no_sandbox:
             raise Refusal(_("This server cannot run code safely, so it takes none for now."))
 
     def resume(self, course: Course) -> None:
-        """Take up every unmarked attempt now, and go on looking for more."""
-        self._take_up(course)
+        """Queue every unmarked attempt, and start a thread that keeps looking for more."""
+        self._queue_unmarked(course)
         threading.Thread(target=self._sweep, args=[course], daemon=True).start()
 
     def mark(self, course: Course, student: int) -> None:
         """Queue a student's unmarked attempts."""
-        self._take_up(course, db.attempts.c.student_pk == student)
+        self._queue_unmarked(course, db.attempts.c.student_pk == student)
 
     def check(self, student: int, place: str, asked: Sequence[CodeItem], files: Files) -> None:
         """Queue a free check on the public cases."""
-        self._try(student, place, asked, files, lambda _marks: None, public_only=True)
+        self._queue_test_run(student, place, asked, files, lambda _marks: None, public_only=True)
 
     def practise(self, learner: Learner, place: str, exercise: Exercise, files: Files) -> None:
-        """Queue a practice answer."""
         parts = [part for part in exercise.problem.parts if isinstance(part, Code)]
         keep = partial(record, learner, exercise, {parts[0].id: editable(files)})
-        self._try(
+        self._queue_test_run(
             learner.student, place, list(map(CodeItem, parts)), files, keep, public_only=False
         )
 
     def trial(self, student: int | None, place: str) -> TestRun | None:
-        """A student's latest trial, if it was for this place."""
-        trial = self._trials.get(student)
+        """The student's latest test run, if it was for this `place`."""
+        trial = self._test_runs.get(student)
         return trial if trial and trial.place == place else None
 
     def drop_trial(self, student: int | None) -> None:
-        """Forget a student's trial, which newer work has made stale."""
-        self._trials.pop(student, None)
+        """Forget the student's test run, once newer work has made it stale."""
+        self._test_runs.pop(student, None)
 
     def is_trying(self, student: int | None) -> bool:
-        """Whether a trial of the student's has yet to finish."""
-        return (trial := self._trials.get(student)) is not None and trial.marks is None
+        """Whether the student's test run has yet to finish."""
+        return (trial := self._test_runs.get(student)) is not None and trial.marks is None
 
-    def _try(
+    def _queue_test_run(
         self,
         student: int | None,
         place: str,
@@ -126,9 +124,9 @@ class BackgroundMarker:
         public_only: bool,
     ) -> None:
         self.require_sandbox()
-        trial = self._trials[student] = TestRun(place, editable(files))
+        trial = self._test_runs[student] = TestRun(place, editable(files))
 
-        def chore() -> None:
+        def work() -> None:
             note = _("We could not run this code. It has cost you nothing: try again.")
             marks = [PartMark(one.part.id, "error", note=note) for one in asked]
             try:
@@ -138,16 +136,16 @@ class BackgroundMarker:
             finally:
                 trial.marks = marks
 
-        self._turns.add(student, "trial", chore)
+        self._queue.add(student, "trial", work)
 
-    def _take_up(self, course: Course, *conditions: ColumnElement[bool]) -> None:
+    def _queue_unmarked(self, course: Course, *conditions: ColumnElement[bool]) -> None:
         own = db.attempts.c
         query = select(own.pk, own.student_pk).join(db.answers).where(UNMARKED, *conditions)
         with course.reading() as connection:
             found = connection.execute(query.distinct().order_by(own.pk)).all()
         for attempt, student in found:
             if self._failures[attempt] < MAX_FAILURES:
-                self._turns.add(student, attempt, partial(self._mark, course, attempt))
+                self._queue.add(student, attempt, partial(self._mark, course, attempt))
 
     def _mark(self, course: Course, attempt: int) -> None:
         try:
@@ -163,15 +161,15 @@ class BackgroundMarker:
 
     def _sweep(self, course: Course) -> None:
         while not self._closing.wait(SWEEP_SECONDS):
-            # Whoever stored a fresher attempt is probably marking it.
+            # A newer attempt is probably being marked by the process that stored it.
             stale = db.attempts.c.received_at < now() - timedelta(seconds=SWEEP_SECONDS)
             try:
-                self._take_up(course, stale)
+                self._queue_unmarked(course, stale)
             except Refusal as refusal:
                 _log.warning("%s", refusal)
 
 
 def editable(files: Files) -> str:
-    """Code as an editor can hold it: the text of a lone file, or nothing. Refuses a damaged one."""
+    """The text for the site's editor; empty unless there is one file. Refuses a damaged file."""
     sources = read_program(files).files
     return sources[0].text if len(sources) == 1 else ""

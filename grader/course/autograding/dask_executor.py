@@ -25,17 +25,16 @@ _log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 3
 SURVEY_SECONDS = 1
-"""How often we look for workers that have joined or left."""
+"""How often to look for workers that have joined or left."""
 VETTING_SECONDS = 60
 PATIENCE_SECONDS = 20
 """How long work waits once the last worker is lost, which is enough for Dask to restart one."""
 
 
 class DaskExecutor(Executor):
-    """The workers of a scheduler with our version, our libraries and, if `confined`, a sandbox.
+    """Uses only workers that have the same treegrade and libraries and, if `confined`, a sandbox.
 
-    An unfit worker that is there at the start is a `Refusal`. One that joins later is named in
-    the log and gets no work.
+    An unfit worker found at the start raises `Refusal`. One that joins later is logged and unused.
     """
 
     def __init__(self, address: str, *, confined: bool) -> None:
@@ -75,7 +74,7 @@ class DaskExecutor(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Leave the cluster, whose scheduler then drops whatever of ours is unfinished."""
+        """Disconnect. The scheduler then drops this client's unfinished tasks."""
         self._closing.set()
         self._client.close()
 
@@ -85,7 +84,7 @@ class DaskExecutor(Executor):
     def _check(self) -> None:
         try:
             self._client.run_on_scheduler(run_pickled, __version__, pickle.dumps(int))
-        except Exception as error:  # whatever unpickling our function raises there
+        except Exception as error:  # unpickling our function there may raise anything
             raise Refusal(
                 f"The scheduler at {self._address} needs treegrade {__version__}: {error}."
             ) from error
@@ -98,7 +97,7 @@ class DaskExecutor(Executor):
             )
 
     def _survey(self) -> list[str]:
-        """Vet the workers that are new, which also warms their sandboxes. Names the unfit ones."""
+        """Check new workers, which also warms their sandboxes. Returns a message per unfit one."""
         workers = self._client.scheduler_info(n_workers=-1)["workers"]
         verdicts = {at: verdict for at, verdict in self._verdicts.items() if at in workers}
         new = [at for at in workers if at not in verdicts]
@@ -120,7 +119,7 @@ class DaskExecutor(Executor):
             raise Refusal(f"One of these workers does not answer: {', '.join(workers)}.") from error
 
     def _use(self, fit: dict[str, int]) -> None:
-        """Send work to these workers from now on, and give up what only lost ones could do."""
+        """Use these workers from now on, and cancel tasks whose workers are all gone."""
         with self._changed:
             if fit or self._fit:
                 self._last_fit = time.monotonic()
@@ -138,11 +137,11 @@ class DaskExecutor(Executor):
                         _log.warning("%s", refused)
                 else:
                     self._reconnect()
-            except Exception as error:  # a site must outlast any trouble of the cluster's
+            except Exception as error:  # the site must keep running whatever the cluster does
                 _log.warning("%s", error)
 
     def _reconnect(self) -> None:
-        """Dask's client gives up on a lost scheduler for good after a few seconds."""
+        """Make a new client, since Dask's stops trying a few seconds after losing its scheduler."""
         self._verdicts = {}
         self._use({})
         if self._client.status == "closed":
@@ -159,15 +158,15 @@ def _connect(address: str) -> Any:
             f"A cluster needs the `cluster` extra. Install it with: {install_command('cluster')}"
         ) from error
 
-    async def knock() -> None:
-        """A client that fails to start can hang on its way out, which a bare connection cannot."""
+    async def probe() -> None:
+        """Try a bare connection first, because a Client that fails to start can hang on exit."""
         tls = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
         await (await connect(address, CONNECT_SECONDS, **tls)).close()  # type: ignore[no-untyped-call]
 
     try:
-        asyncio.run(knock())
+        asyncio.run(probe())
         return Client(address, timeout=2 * CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except Exception as error:  # of the address, the certificates, the network or the other end
+    except Exception as error:  # a bad address, certificate, network or scheduler
         cause = re.sub(r"^in <.*?>: |\.$", "", str(error.__cause__ or error)) or "no answer"
         raise Refusal(
             f"Cannot reach a Dask scheduler at {address}: {cause}. Check that it runs, and that "
@@ -176,6 +175,5 @@ def _connect(address: str) -> Any:
 
 
 def cluster_runner(address: str, *, confined: bool) -> JobRunner:
-    """The workers of the scheduler at `address`, for a `with`."""
     cluster = DaskExecutor(address, confined=confined)
     return JobRunner(cluster, cluster.threads, confined=confined, vetted=True)

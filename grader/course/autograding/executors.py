@@ -1,4 +1,4 @@
-"""Runs marking jobs on an executor: this process, local workers, or anything else that is one."""
+"""Runs marking jobs in this process, on local workers or on any other `Executor`."""
 
 import multiprocessing
 import os
@@ -18,16 +18,16 @@ MAX_BUNDLE = 10
 """Jobs sent to a worker together: enough to hide the cost of sending, few enough to share out."""
 SITE_NICENESS = 10
 MAX_IN_FLIGHT = 16
-"""Chunks of a class that are with the workers, and so in our memory, at the most."""
+"""The most chunks of students that are being marked, and so held in memory, at once."""
 
 StartedJobs = list[tuple[Sequence[Job], Future[list[MarkedAnswer]]]]
 
 
 class LocalWorkers(Executor):
-    """Processes that share nothing with this one, and are replaced if one of them dies.
+    """A pool of spawned processes, which is restarted if one of them dies.
 
-    Those `for_a_site` give way to its pages, and are killed in mid-job when it stops: an endless
-    loop is not worth waiting for, and the answer is marked at the next start.
+    With `for_a_site` they run at a lower priority than the pages, and are killed mid-job on
+    shutdown: an endless loop is not worth waiting for, and the answer is marked at the next start.
     """
 
     def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
@@ -39,7 +39,7 @@ class LocalWorkers(Executor):
     def _start(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(self._count, context, start_worker, self._setup)
-        for _ in range(self._count):  # a pool starts a process only for work that waits
+        for _ in range(self._count):  # a pool starts its processes only when work is queued
             pool.submit(int)
         return pool
 
@@ -57,13 +57,13 @@ class LocalWorkers(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._stopped = True
         if self._for_a_site:
-            for worker in multiprocessing.active_children():  # a site starts no others
+            for worker in multiprocessing.active_children():  # a site has no other children
                 worker.kill()
         self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
 def outcome(future: Future[T]) -> T:
-    """The result of a call that is not worth trying again."""
+    """The future's result, with no retry: a dead worker becomes a refusal."""
     try:
         return future.result()
     except BrokenExecutor as error:
@@ -71,10 +71,9 @@ def outcome(future: Future[T]) -> T:
 
 
 class JobRunner:
-    """Runs jobs on an executor with `count` workers or, with none, in this process.
+    """A context manager that runs jobs on an executor's `count` workers, or else in this process.
 
-    Use it in a `with`, which shuts the executor down. A `vetted` executor
-    checks for itself that its workers have a sandbox.
+    Leaving it shuts the executor down. A `vetted` executor checks its workers' sandboxes itself.
     """
 
     def __init__(
@@ -106,7 +105,7 @@ class JobRunner:
         return future
 
     def check_sandbox(self) -> None:
-        """Refuse code that the workers could not confine."""
+        """Raise a refusal if the workers have no sandbox."""
         if self._may_run_code:
             return
         if reason := outcome(self.submit(why_no_sandbox)):
@@ -117,7 +116,6 @@ class JobRunner:
         self._may_run_code = True
 
     def start(self, jobs: Sequence[Job]) -> StartedJobs:
-        """Hand jobs to the workers."""
         if any(job.files for job in jobs):
             self.check_sandbox()
         size = max(1, min(MAX_BUNDLE, len(jobs) // (4 * self.count)))
@@ -129,7 +127,7 @@ class JobRunner:
         for jobs, future in started:
             try:
                 done += future.result()
-            except Exception:  # each kind of executor has its own way to say so
+            except Exception:  # each executor has its own exception for a lost worker
                 done += [mark for job in jobs for mark in self._retry(job)]
         return done
 
@@ -151,6 +149,6 @@ def local_runner(count: int, *, code: bool, confined: bool) -> JobRunner:
 
 
 def site_runner(jobs: int | None, *, confined: bool) -> JobRunner:
-    """Workers for a site. By default there are at least two, so no student can hold them all."""
+    """Workers for a site: by default at least two, so that one student cannot occupy them all."""
     count = jobs or max(2, min(os.cpu_count() or 1, 8))
     return JobRunner(LocalWorkers(count, warm=confined, for_a_site=True), count, confined=confined)

@@ -1,4 +1,4 @@
-"""Shares a few threads between students, in turns."""
+"""Shares a few threads between students, round-robin."""
 
 import logging
 import threading
@@ -9,7 +9,7 @@ Work = Callable[[], None]
 
 
 class FairQueue:
-    """Runs one chore of each owner at a time, and then sends that owner to the back of the line."""
+    """Runs one task per owner at a time, and then sends that owner to the back of the queue."""
 
     def __init__(self, count: int) -> None:
         self._waiting: dict[Hashable, dict[Hashable, Work]] = {}
@@ -20,14 +20,14 @@ class FairQueue:
         for thread in self._threads:
             thread.start()
 
-    def add(self, owner: Hashable, name: Hashable, chore: Work) -> None:
-        """Queue a chore. It takes the place of the owner's waiting one of the same name."""
+    def add(self, owner: Hashable, name: Hashable, task: Work) -> None:
+        """Queue a task, replacing any waiting task with the same owner and name."""
         with self._changed:
-            self._waiting.setdefault(owner, {})[name] = chore
+            self._waiting.setdefault(owner, {})[name] = task
             self._changed.notify()
 
     def close(self) -> None:
-        """Drop the chores that wait, and give those that are running a second to finish."""
+        """Drop the waiting tasks, and give the running ones a second to finish."""
         deadline = time.monotonic() + 1
         with self._changed:
             self._closed = True
@@ -36,10 +36,10 @@ class FairQueue:
             thread.join(deadline - time.monotonic())
 
     def _work(self) -> None:
-        while turn := self._take():
-            owner, chore = turn
+        while taken := self._take():
+            owner, task = taken
             try:
-                chore()
+                task()
             except Exception:  # the thread has other students to serve
                 if not self._closed:
                     logging.getLogger(__name__).exception("Marking failed.")
@@ -51,9 +51,9 @@ class FairQueue:
     def _take(self) -> tuple[Hashable, Work] | None:
         with self._changed:
             while not self._closed:
-                for owner, chores in self._waiting.items():
+                for owner, tasks in self._waiting.items():
                     if owner not in self._busy:
                         self._busy.add(owner)
-                        return owner, chores.pop(next(iter(chores)))
+                        return owner, tasks.pop(next(iter(tasks)))
                 self._changed.wait()
         return None

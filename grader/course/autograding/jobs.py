@@ -27,7 +27,7 @@ def _lacks_mark(lowest: int) -> ColumnElement[bool]:
 
 
 UNMARKED = _lacks_mark(FIRST_MARK)
-"""An answer that has no mark, or only the record of our failure to give one."""
+"""The SQL condition for an answer with no mark, or only a record that marking failed."""
 
 
 def awaits_marks(course: Course, student: int) -> bool:
@@ -38,7 +38,7 @@ def awaits_marks(course: Course, student: int) -> bool:
 
 
 def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
-    """A job for each attempt that has answers which meet conditions on `attempts` and `answers`."""
+    """A job for each attempt, with its answers that meet the SQL conditions."""
     a, f = db.answers.c, db.files.c
     tasks, files = defaultdict(list), defaultdict[int, dict[str, bytes]](dict)
     with course.reading() as connection:
@@ -62,7 +62,6 @@ def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
 def pending_jobs(
     course: Course, set_id: str, students: Sequence[int], *conditions: ColumnElement[bool]
 ) -> list[Job]:
-    """The jobs that some students' unmarked answers make."""
     theirs = db.attempts.c.student_pk.in_(students), db.attempts.c.set_id == set_id
     return load_jobs(course, *theirs, UNMARKED, *conditions)
 
@@ -77,13 +76,14 @@ def pending_attempts(course: Course, set_id: str | None = None) -> list[int]:
 
 
 def store_marks(course: Course, marks: Sequence[MarkedAnswer]) -> None:
-    """Store first marks. An answer that another marker has marked meanwhile keeps that mark."""
+    """Store first marks. An answer that another worker has marked meanwhile keeps that mark."""
     if not marks:
         return
-    stamp = {"version": __version__, "made_at": now()}
+    common = {"version": __version__, "made_at": now()}
     with course.writing() as connection:
         keys = db.answers.c.pk.in_([mark.answer for mark in marks])
-        present = set(connection.scalars(select(db.answers.c.pk).where(keys)))  # none was erased
+        # A student may have been erased while their answers were being marked.
+        present = set(connection.scalars(select(db.answers.c.pk).where(keys)))
         rows = [
             {
                 "answer_pk": mark.answer,
@@ -92,7 +92,7 @@ def store_marks(course: Course, marks: Sequence[MarkedAnswer]) -> None:
                 "credit": mark.credit,
                 "reason": mark.reason,
                 "parts": mark.parts,
-                **stamp,
+                **common,
             }
             for mark in marks
             if mark.answer in present
@@ -101,7 +101,6 @@ def store_marks(course: Course, marks: Sequence[MarkedAnswer]) -> None:
 
 
 def mark_jobs(course: Course, jobs: Sequence[Job], runner: JobRunner) -> list[MarkedAnswer]:
-    """Mark some jobs and store the marks."""
     marks = runner.collect(runner.start(jobs))
     store_marks(course, marks)
     return marks
@@ -110,7 +109,7 @@ def mark_jobs(course: Course, jobs: Sequence[Job], runner: JobRunner) -> list[Ma
 def mark_pending(
     course: Course, attempts: Sequence[int], runner: JobRunner
 ) -> Iterator[MarkedAnswer]:
-    """Mark whatever is still unmarked in these attempts, as the marks are asked for."""
+    """Mark these attempts' unmarked answers, lazily: nothing runs until the result is iterated."""
     for chunk in chunks(attempts, ATTEMPTS_AT_A_TIME):
         jobs = load_jobs(course, db.attempts.c.pk.in_(chunk), UNMARKED)
         yield from mark_jobs(course, jobs, runner)
@@ -119,8 +118,8 @@ def mark_pending(
 def later_mark(
     answer: Answer, new: MarkedAnswer, author: str | None = None, comment: str | None = None
 ) -> Mark:
-    """An answer's next mark: a person's if it has an author, or else this grader's."""
-    # Never the first number, which a marker who is still at work may yet store.
+    """An answer's next mark: a manual one if there is an `author`, or else an automatic one."""
+    # Never FIRST_MARK, which a worker that is still running may yet store.
     number = max([FIRST_MARK, *(mark.number for mark in answer.marks)]) + 1
     version = None if author else __version__
     return Mark(
@@ -129,6 +128,5 @@ def later_mark(
 
 
 def mark_row(answer: Answer, mark: Mark) -> dict[str, Any]:
-    """A mark as its table holds it."""
     names = ("number", "state", "credit", "version", "author", "reason", "comment", "made_at")
     return {"answer_pk": answer.pk, "parts": mark.stored} | {n: getattr(mark, n) for n in names}

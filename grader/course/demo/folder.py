@@ -1,4 +1,4 @@
-"""The demo's folder: used again only if the demo made it, and never at the cost of any work."""
+"""The demo's folder. It is reused only if the demo made it, and a user's edits are never lost."""
 
 import hashlib
 import shutil
@@ -17,7 +17,7 @@ _OURS = (*_COURSE, ROSTER, *_SENT, HANDOUTS, FEEDBACK, GRADEBOOK, REPORT)
 
 
 def clear_folder(folder: Path) -> Path | None:
-    """Make room for a demo. An earlier one that was changed is moved, and this says where to."""
+    """Make room for a demo. An earlier demo that was edited is moved aside; returns where to."""
     seal, aside = folder / _SEAL, None
     if not seal.is_file():
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -39,7 +39,7 @@ def clear_folder(folder: Path) -> Path | None:
 
 
 def seal_folder(folder: Path) -> None:
-    """Record what a finished demo holds."""
+    """Record a hash of the finished demo, so that `clear_folder` can detect later edits."""
     (folder / _SEAL).write_bytes(_fingerprint(folder))
 
 

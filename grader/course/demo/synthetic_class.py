@@ -99,7 +99,7 @@ _BUGS = {
     "unweighted-mean": ("sum(child) / sum(parent) *", "1 / len(children) *"),
     "no-subtraction": ("impurity(parent) - weighted", "weighted"),
 }
-"""Each habit in code, as an edit of the model solution."""
+"""How each mistake looks in code: a text replacement in the model solution."""
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,12 @@ class SyntheticStudent:
     care: float
     lang: Language
 
-    def dice(self, *about: str) -> Random:
-        """The same luck on every run, and on every attempt."""
+    def rng(self, *about: str) -> Random:
+        """A random generator that gives the same values on every run and every attempt."""
         return Random(f"{self.number} {about}")
 
 
 def write_roster_and_sets(folder: Path, lang: Language) -> None:
-    """Put the class list and the sets in a new course."""
     rows = (f"{n:03},Student {n:02},student{n:02}@example.edu\n" for n in range(1, SIZE + 1))
     _write(folder / ROSTER, "id,name,email\n" + "".join(rows))
     _write(folder / "sets" / f"{SET}.toml", f'title = "{_TITLE.to(lang)}"\n{_ITEMS}')
@@ -172,14 +171,14 @@ def _hand_in(folder: Path, learner: SyntheticStudent, paper: Paper, neighbour: P
         if learner.number == UNREADABLE and question is paper.questions[0]:
             typed[parts[0].id] = typed[parts[0].id].replace("0", "O").replace("1", "l")
         lines += ["", f"[{question.id}]", *(f"{id} = {text}" for id, text in typed.items())]
-    if learner.number % 6 == 0:  # a test left in the file, which costs nothing
+    if learner.number % 6 == 0:  # a leftover test call, which loses no marks
         functions.append("print(entropy([int(n) for n in input().split()]))\n")
     _write(folder / "answers.txt", "\n".join(lines) + "\n")
     _write(folder / "solution.py", "import math\n\n\n" + "\n\n".join(functions))
 
 
 def _copied(own: Sequence[Part], theirs: Sequence[Part], lang: Language) -> dict[str, str]:
-    """A neighbour's keys, under the same names or, if all have other names, in the same order."""
+    """A neighbour's right answers, matched by part id or, if the ids differ, by position."""
     keys = {part.id: part.answer.to(lang) for part in theirs}
     if own[0].id not in keys and len(own) == len(theirs):
         return dict(zip((part.id for part in own), keys.values(), strict=True))
@@ -192,23 +191,23 @@ def _answers(
     """Each part's text. Later steps build on the student's own earlier values."""
     values: dict[str, float] = {}
     for part in parts:
-        dice = learner.dice(item, part.id)
-        slips, answer = dice.random() > learner.care, part.answer
+        rng = learner.rng(item, part.id)
+        slips, answer = rng.random() > learner.care, part.answer
         match part:
             case Number():
                 values[part.id] = _number(learner, part, values)
-                if slips and dice.random() < 0.15:
-                    values[part.id] += dice.choice((0.02, 0.03, 0.1))
+                if slips and rng.random() < 0.15:
+                    values[part.id] += rng.choice((0.02, 0.03, 0.1))
                 answer = decimal(values[part.id])
             case Threshold():
                 cuts = [cut for cut in part.cuts if cut.right != slips] or part.cuts
                 cut = max(cuts, key=lambda cut: cut.gain)
                 values[part.id], answer = cut.gain, plain(cut.middle)
             case Choice():
-                answer = _choice(part, values, dice if slips else None)
+                answer = _choice(part, values, rng if slips else None)
             case Tree():
                 answer = Text("\n{rules}", "\n{rules}").format(
-                    rules=_wrong_tree(part, dice) if slips else answer
+                    rules=_wrong_tree(part, rng) if slips else answer
                 )
         yield part.id, answer.to(learner.lang)
 
@@ -222,18 +221,18 @@ def _number(learner: SyntheticStudent, part: Number, values: dict[str, float]) -
     return next((part.wrong[habit][0] for habit in learner.habits if habit in part.wrong), part.key)
 
 
-def _choice(part: Choice, values: dict[str, float], dice: Random | None) -> Text:
+def _choice(part: Choice, values: dict[str, float], rng: Random | None) -> Text:
     options = dict(zip(letters(part.options), part.options, strict=True))
     if all(option.score in values for option in part.options):
         return Text.same(max(options, key=lambda letter: values[options[letter].score]))
     wrong = [letter for letter, option in options.items() if not option.right]
-    return Text.same(dice.choice(wrong)) if dice else part.answer
+    return Text.same(rng.choice(wrong)) if rng else part.answer
 
 
-def _wrong_tree(part: Tree, dice: Random) -> Text:
+def _wrong_tree(part: Tree, rng: Random) -> Text:
     """A tree that stops at its first split, or that overlooks the best attribute."""
     stump = grow(Table(part.columns, part.rows), Settings(part.criterion, max_depth=1))
-    if isinstance(stump, Leaf) or dice.random() < 0.4:
+    if isinstance(stump, Leaf) or rng.random() < 0.4:
         return write_rules(stump, part.names)
     kept = [place for place, name in enumerate(part.columns) if name != stump.attribute]
     columns, *rows = ([row[place] for place in kept] for row in (part.columns, *part.rows))

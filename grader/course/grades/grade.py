@@ -1,4 +1,4 @@
-"""The one function that turns a record and today's policy into a grade. It touches nothing."""
+"""Computes a grade from a student's record and the current policy, without any I/O."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,8 +11,6 @@ from grader.course.problem_sets.policy import Policy, policy_for
 
 @dataclass(frozen=True, slots=True)
 class ItemGrade:
-    """Where a student stands on one item."""
-
     item: Item
     points: float | None
     """None where nothing was sent, or nothing could be marked."""
@@ -20,9 +18,9 @@ class ItemGrade:
     lateness: float
     """The share of its points that the counting answer keeps: 1 if it was on time."""
     eligible: tuple[Answer, ...]
-    """The answers within the limit."""
+    """The answers within the attempt limit."""
     undecided: tuple[Answer, ...]
-    """Those that could still raise the points, once they are marked, reviewed or made readable."""
+    """Answers that could still raise the points, once marked, reviewed or made readable."""
     override: Override | None
     left: int | None
     """Attempts left, if there is a limit."""
@@ -34,7 +32,7 @@ class ItemGrade:
 
     @property
     def pending(self) -> bool:
-        """Whether a person has yet to mark it."""
+        """Whether an answer awaits manual grading."""
         return any(answer.state == "pending" for answer in self.undecided)
 
     @property
@@ -45,8 +43,6 @@ class ItemGrade:
 
 @dataclass(frozen=True, slots=True)
 class SetGrade:
-    """Where a student stands on a set."""
-
     record: Record
     items: tuple[ItemGrade, ...]
     points: float | None
@@ -57,18 +53,18 @@ class SetGrade:
     policy: Policy
 
     def past_the_limit(self, numbers: Mapping[str, int]) -> list[str]:
-        """The items whose answer with the given number came when no attempt was left."""
+        """The items whose answer in `numbers` (item id → number) came after the attempt limit."""
         return [
             own.item.id for own in self.items if numbers.get(own.item.id, 0) > len(own.eligible)
         ]
 
 
 def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
-    """A student's grade. Terminal, pages and exports all show this."""
+    """A student's grade. The terminal, the site and the exports all use this function."""
     record, policy = record.dated(), policy_for(record.student, problem_set)
     items = tuple(_item_grade(policy, item, record) for item in problem_set.items)
     # An annulment alone does not turn missing work into a grade.
-    sat = any(
+    has_grade = any(
         g.override or (g.eligible if g.item.annulled else g.points is not None) for g in items
     )
     attempts = {
@@ -80,7 +76,7 @@ def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
     return SetGrade(
         record=record,
         items=items,
-        points=round(sum(grade.points or 0 for grade in items), 6) if sat else None,
+        points=round(sum(grade.points or 0 for grade in items), 6) if has_grade else None,
         max_points=problem_set.max_points,
         attempts=len(attempts),
         provisional=any(grade.provisional for grade in items)

@@ -13,7 +13,6 @@ from grader.lms.models import GradeRow
 def class_grades(
     course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
 ) -> Iterator[SetGrade]:
-    """Each student's grade in turn."""
     for record in stream_records(course, problem_set.id, students):
         yield derive_grade(problem_set, record)
 
@@ -26,7 +25,7 @@ def gradebook_rows(
 ) -> Iterator[tuple[GradeRow, int]]:
     """Each student's total, out of `scale` if one is given, and their number of attempts.
 
-    Sets weigh what their points add up to.
+    Each set is weighted by its maximum points.
     """
     total = round(sum(each.max_points for each in sets), 6)
 
@@ -39,8 +38,8 @@ def gradebook_rows(
         if len(sets) > 1:
             columns = {each.id: grade.points for each, grade in zip(sets, grades, strict=True)}
         else:
-            sat = grades[0].points is not None
-            columns = {own.item.id: own.points if sat else None for own in grades[0].items}
+            has_grade = grades[0].points is not None
+            columns = {own.item.id: own.points if has_grade else None for own in grades[0].items}
         sent = [grade.points for grade in grades if grade.points is not None]
         row = GradeRow(
             student=grades[0].record.student,

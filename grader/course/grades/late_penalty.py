@@ -1,4 +1,4 @@
-"""What late work loses, and so the points that an answer earns."""
+"""The late penalty, and the points that an answer earns after it."""
 
 from datetime import datetime, timedelta
 
@@ -14,7 +14,7 @@ def late_credit(policy: Policy, sent_at: datetime | None, source: str) -> float:
     """The share of its points that work keeps. Work whose time is unknown is on time."""
     if sent_at is None:
         return 1.0
-    if policy.due is None:  # nothing else would stop a student from sending back a released key
+    if policy.due is None:  # only the release then stops a student from sending the solutions
         is_after_release = policy.release is not None and policy.release < sent_at
         return 0.0 if source in FROM_STUDENTS and is_after_release else 1.0
     if sent_at <= policy.due:
@@ -24,5 +24,5 @@ def late_credit(policy: Policy, sent_at: datetime | None, source: str) -> float:
 
 
 def points_after_penalty(item: Item, answer: Answer, kept: float) -> float:
-    """The points of one answer that keeps this share of them."""
+    """An answer's points, where `kept` is the share that `late_credit` gives."""
     return round(item.points * answer.mark.credit * kept, 6) if answer.mark else 0.0

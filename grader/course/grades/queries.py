@@ -17,7 +17,7 @@ from grader.course.people.roster import EnrolledStudent
 def stream_records(
     course: Course, set_id: str, students: Iterable[EnrolledStudent]
 ) -> Iterator[Record]:
-    """Each student's record in turn, holding only a chunk of them at a time."""
+    """Each student's record, loaded a chunk at a time to bound memory."""
     for chunk in chunks(students):
         with course.reading() as connection:
             records = load_records(connection, set_id, chunk)
@@ -27,7 +27,7 @@ def stream_records(
 def load_records(
     connection: Connection, set_id: str, students: Sequence[EnrolledStudent]
 ) -> dict[int, Record]:
-    """The records of a chunk of students, by their keys."""
+    """The records of a chunk of students, by student primary key."""
     keys = [student.pk for student in students]
     records = {s.pk: Record(s) for s in students}
     for row in connection.execute(_own(db.overrides, set_id, keys)):
@@ -84,7 +84,7 @@ def _add_answers(
 
 
 def code_of(course: Course, attempt: Attempt) -> dict[str, bytes]:
-    """The scripts and notebooks of an attempt."""
+    """The scripts and notebooks of an attempt, by the name under which each runs."""
     own = db.files.c
     query = select(own.script, own.content).filter_by(attempt_pk=attempt.pk)
     with course.reading() as connection:

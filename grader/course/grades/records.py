@@ -1,4 +1,4 @@
-"""What is on record for one student and one set, as plain values."""
+"""One student's stored attempts, answers, marks and overrides on one set, as plain values."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,7 +12,7 @@ from grader.marking.marks import PartMark
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """One delivery of work. With no known `sent_at` it is on time."""
+    """One stored submission. With no known `sent_at` it counts as on time."""
 
     pk: int
     number: int
@@ -21,17 +21,17 @@ class Attempt:
     received_at: datetime
     digests: frozenset[str]
     faults: tuple[Text, ...]
-    """What could not be read, and so may hold answers that we have not marked."""
+    """A message for each thing that could not be read, and so may hold unmarked answers."""
 
     def is_dated_by(self, digests: frozenset[str], sent_at: datetime | None) -> bool:
-        """Whether these are its very files, imported again with the time that it lacks."""
+        """Whether a later import has the same files, and supplies this attempt's missing time."""
         lacking = self.sent_at is None and digests == self.digests
         return lacking and sent_at is not None and sent_at <= self.received_at
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """One marking of an answer, by a version of the grader or by an author."""
+    """One marking of an answer: automatic (with a `version`) or manual (with an `author`)."""
 
     number: int
     state: State
@@ -45,13 +45,12 @@ class Mark:
 
     @property
     def parts(self) -> tuple[PartMark, ...]:
-        """The mark of each part."""
         return load_marks(self.stored)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """What an attempt says to one item, and every mark that it has had, oldest first."""
+    """An attempt's answer to one item, with every mark that it has had, oldest first."""
 
     pk: int
     number: int
@@ -63,8 +62,8 @@ class Answer:
 
     @property
     def mark(self) -> Mark | None:
-        """The mark that stands: a person's latest, or else the grader's latest sound one."""
-        if len(self.marks) == 1:  # as nearly always, and a batch asks often
+        """The mark that counts: the latest manual one, or else the latest that is not an error."""
+        if len(self.marks) == 1:  # a fast path: nearly always true, and called often
             return self.marks[0]
         return max(
             self.marks,
@@ -74,7 +73,7 @@ class Answer:
 
     @property
     def state(self) -> State:
-        """An answer that has no mark yet is ours to mark, like one that we failed on."""
+        """The mark's state. An answer with no mark yet is "error", as if marking had failed."""
         return mark.state if (mark := self.mark) else "error"
 
 
@@ -88,7 +87,7 @@ class Override:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """A student's attempts, and by item their answers, in order of arrival."""
+    """A student's attempts, their answers by item (both oldest first), and their overrides."""
 
     student: EnrolledStudent
     attempts: list[Attempt] = field(default_factory=list)
@@ -101,7 +100,7 @@ class Record:
         return bool(self.attempts and self.attempts[-1].faults)
 
     def dated(self) -> "Record":
-        """The record with the times that second imports supplied. Stored attempts never change."""
+        """A copy with the `sent_at` times that later imports supplied. Stored rows never change."""
         known = {
             first.pk: replace(first, sent_at=second.sent_at)
             for first, second in pairwise(self.attempts)

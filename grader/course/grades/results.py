@@ -1,4 +1,4 @@
-"""A grade as a student is told it: the marks of each item, and what else bears on its points."""
+"""A grade as shown to a student: each item's marks, with notes on lateness and overrides."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -29,10 +29,10 @@ def attempt_result(
     numbers: Mapping[str, int],
     absent: Mapping[str, str],
 ) -> Result:
-    """The answers with these numbers and, for the other items, those that count.
+    """The result for the answers picked by `numbers` and, for other items, those that count.
 
-    `absent` has the code items whose function was missing, each with any similar name.
-    With no numbers, the result's total is the grade.
+    `absent` maps each code item whose function was missing to a similar name in the code, if any.
+    With no `numbers`, the result's total is the grade.
     """
     items, spent = [], grade.past_the_limit(numbers)
     for own in grade.items:
@@ -46,7 +46,7 @@ def attempt_result(
 def class_feedback(
     course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
 ) -> Iterator[tuple[Paper, Result]]:
-    """The paper and the marks that count, of each student who has answered something."""
+    """The paper and the result of each student who has an answer or an override."""
     for chunk in chunks(class_grades(course, problem_set, students)):
         grades = [grade for grade in chunk if grade.record.answers or grade.record.overrides]
         held = issue(course, problem_set, [g.record.student for g in grades], problem_set.items)

@@ -15,13 +15,11 @@ from grader.marking.results import Result
 from grader.render.paper import Paper
 
 Numbers = Mapping[str, int]
-"""For some items, the number of one of their answers."""
+"""Picks one answer for each of some items: item id → answer number."""
 
 
 @dataclass(frozen=True)
 class StudentProgress:
-    """A student's paper, and all that they have done on it."""
-
     problem_set: ProblemSet
     issued: Variant
     paper: Paper
@@ -29,11 +27,11 @@ class StudentProgress:
 
     @property
     def latest(self) -> Numbers:
-        """Each item's last answer within the limit."""
+        """Each item's last answer within the attempt limit."""
         return {own.item.id: own.eligible[-1].number for own in self.grade.items if own.eligible}
 
     def sent_in(self, attempt: Attempt) -> Numbers:
-        """The answers that an attempt brought."""
+        """The answers that were stored with this attempt."""
         answers = self.grade.record.answers
         return {
             item.id: answer.number
@@ -43,11 +41,11 @@ class StudentProgress:
         }
 
     def result(self, numbers: Numbers, absent: Mapping[str, str] | None = None) -> Result:
-        """The marks of these answers and, for the other items, of those that count."""
+        """The result for these answers and, for the other items, for the answers that count."""
         return attempt_result(self.problem_set, self.grade, self.issued, numbers, absent or {})
 
     def is_waiting(self, numbers: Numbers) -> bool:
-        """Whether one of these answers has yet to reach a marker."""
+        """Whether any of these answers is still waiting for a worker to mark it."""
         return any(
             answer.number == number and not answer.marks
             for id, number in numbers.items()

@@ -1,1 +1,1 @@
-"""What leaves for students: a folder each, printed papers, or a file for an LMS."""
+"""What students are handed: a folder each, printed papers, or a file for an LMS."""

@@ -1,4 +1,4 @@
-"""Takes a set out of treegrade: to the print shop, or into Moodle or Canvas."""
+"""Exports a set as PDF papers to print, or as questions for Moodle or Canvas."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,7 +24,7 @@ from grader.render.paper import Paper
 VARIANTS = 20
 MAX_VARIANTS = 500
 _REPEATS = 30
-"""Draws in a row that bring nothing new before an item is taken to have no more variants."""
+"""After this many duplicate draws in a row, an item is taken to have no more variants."""
 
 _Asked = dict[str, set[tuple[str, ...]]]
 """By item, the ids of the parts of each of its variants."""
@@ -32,7 +32,7 @@ _Asked = dict[str, set[tuple[str, ...]]]
 
 @dataclass(frozen=True)
 class Printed:
-    """Where the files of a printed set are, and what the instructor must hear about them."""
+    """The paths of a printed set's files, and notices for the instructor."""
 
     papers: Path
     keys: Path
@@ -58,7 +58,7 @@ def print_papers(
     else:
         printed, keys, table = out / "papers.pdf", out / "keys.pdf", out / "answers.xlsx"
     asked: _Asked = defaultdict(set)
-    write_pdfs(_noting(papers, asked), course.library, lang, printed, keys)
+    write_pdfs(_recording_part_ids(papers, asked), course.library, lang, printed, keys)
     parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
     notices = [*_write_class_table(course, parts, table)]
     if code := ", ".join(item.id for item in problem_set.items if item.is_code):
@@ -100,7 +100,7 @@ def export_questions(
 
 
 def _distinct(course: Course, set_id: str, item: Item, count: int) -> tuple[Problem, ...]:
-    """Different screened variants, the same each time, from seeds that no student has."""
+    """Up to `count` different problems, the same on every run, from seeds that no student has."""
     if item.shared:
         return (item.shared,)
     found: list[Problem] = []
@@ -114,7 +114,7 @@ def _distinct(course: Course, set_id: str, item: Item, count: int) -> tuple[Prob
     return tuple(found)
 
 
-def _noting(papers: Iterable[Paper], asked: _Asked) -> Iterator[Paper]:
+def _recording_part_ids(papers: Iterable[Paper], asked: _Asked) -> Iterator[Paper]:
     for paper in papers:
         for question in paper.questions:
             asked[question.id].add(tuple(part.id for part in question.problem.parts))
@@ -122,14 +122,14 @@ def _noting(papers: Iterable[Paper], asked: _Asked) -> Iterator[Paper]:
 
 
 def _columns(variants: set[tuple[str, ...]]) -> list[str]:
-    """An item's parts by id or, if variants name them after different attributes, by place."""
+    """An item's column names: its part ids, or numbered boxes if the ids differ by variant."""
     longest = max(sorted(variants), key=len)
     alike = all(set(ids) <= set(longest) for ids in variants)
     return list(longest) if alike else boxes(len(longest))
 
 
 def _write_class_table(course: Course, parts: Mapping[str, list[str]], path: Path) -> Iterator[str]:
-    """Write the blank table, unless that would lose something typed in the one that is there."""
+    """Write a blank class table, unless the existing one has been filled in. Yields notices."""
     if path.exists() and _is_in_use(path):
         yield f"Kept {path}, which has been typed in. Move it away to get a blank one."
     else:

@@ -26,30 +26,25 @@ from grader.render.self_check import self_check_source
 WORTH_WORKERS = 1_000
 """Below this many students, starting workers costs more than it saves."""
 MAX_WORKERS = 3
-"""Each holds a whole copy of the program, so more would pass our bound on memory."""
+"""Each worker loads the whole program, so more would use too much memory."""
 SHARE = 100
 """Students that a worker takes at a time."""
 
 
 @dataclass(frozen=True)
 class Handout:
-    """The name of a paper's folder, and its files."""
-
     folder: str
     files: dict[str, bytes]
 
 
 @dataclass(frozen=True)
 class HandoutMaker:
-    """Makes the folder of any paper of one set."""
-
     course: Course
     problem_set: ProblemSet
     lang: Language
     as_notebook: bool = False
 
     def handout(self, paper: Paper) -> Handout:
-        """What a student is given of a paper."""
         files = {name: text.encode() for name, text in self._files(paper)}
         return Handout(paper.student or f"variant-{paper.variant}", files)
 
@@ -78,37 +73,37 @@ class HandoutMaker:
         return starter([asked.part for asked in self._code.values()], self.lang)
 
 
-def named_handouts(packer: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
-    """Each student's handout, issuing what they lack. A large class is shared among workers."""
-    course, problem_set = packer.course, packer.problem_set
+def named_handouts(maker: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
+    """Each student's handout, issuing any missing problems. A large class uses several workers."""
+    course, problem_set = maker.course, maker.problem_set
     count = min(os.cpu_count() or 1, MAX_WORKERS)
     if len(students) < WORTH_WORKERS or count == 1:
-        yield from _prepare(packer, students)
+        yield from _prepare(maker, students)
         return
-    order = course.folder, problem_set.id, packer.lang, packer.as_notebook
+    maker_args = course.folder, problem_set.id, maker.lang, maker.as_notebook
     with LocalWorkers(count, warm=False) as workers:
 
         def start(share: list[EnrolledStudent]) -> Future[list[Handout]]:
-            issue(course, problem_set, share, [])  # here, so that codes follow the roster's order
-            return workers.submit(_share, order, share)
+            issue(course, problem_set, share, [])  # here, so variant codes follow roster order
+            return workers.submit(_prepare_on_worker, maker_args, share)
 
         for future in look_ahead(map(start, chunks(students, SHARE)), count):
             yield from outcome(future)
 
 
-def _prepare(packer: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
-    return map(packer.handout, named_papers(packer.course, packer.problem_set, students))
+def _prepare(maker: HandoutMaker, students: Sequence[EnrolledStudent]) -> Iterator[Handout]:
+    return map(maker.handout, named_papers(maker.course, maker.problem_set, students))
 
 
-def _share(
-    order: tuple[Path, str, Language, bool], students: list[EnrolledStudent]
+def _prepare_on_worker(
+    maker_args: tuple[Path, str, Language, bool], students: list[EnrolledStudent]
 ) -> list[Handout]:
-    return list(_prepare(_own_packer(*order), students))
+    return list(_prepare(_worker_maker(*maker_args), students))
 
 
 @cache
-def _own_packer(folder: Path, set_id: str, lang: Language, as_notebook: bool) -> HandoutMaker:
-    """A worker's own, whose course stays open for as long as the worker lives."""
+def _worker_maker(folder: Path, set_id: str, lang: Language, as_notebook: bool) -> HandoutMaker:
+    """A worker process's own HandoutMaker, whose course stays open until the worker exits."""
     course = Course(folder)
     return HandoutMaker(course, load_set(course, set_id), lang, as_notebook)
 
@@ -116,9 +111,9 @@ def _own_packer(folder: Path, set_id: str, lang: Language, as_notebook: bool) ->
 def write_handouts(
     course: Course, set_id: str, handouts: Iterable[Handout], out: Path
 ) -> Iterator[Path]:
-    """Write the folders, and give each edited file that was left as it is.
+    """Write the folders, and yield each file that was skipped because somebody edited it.
 
-    The digests of all that we wrote for a set tell our own outdated files from edited ones.
+    A log of the hashes of all files written for the set tells an outdated file from an edited one.
     """
     log = course.folder / ".handouts" / set_id
     log.parent.mkdir(exist_ok=True)

@@ -19,14 +19,14 @@ from grader.course.problem_sets.set_files import read_set_file, set_paths
 from grader.files import atomic_write
 
 FORMAT = 1
-"""Goes up when the layout of the zip changes. A change of the tables is a new revision instead."""
+"""The version of the zip's layout. Changes to tables are tracked by the migrations instead."""
 MANIFEST = "treegrade.json"
 _OWN = ("course.toml", "secret", "questions.toml", ".gitignore", ".handouts/*", "sets/*")
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """What a backup says of itself."""
+    """The contents of a backup's `treegrade.json`."""
 
     format: int
     treegrade: str
@@ -36,7 +36,7 @@ class Manifest:
 
 
 def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
-    """Write a backup whole or not at all, keeping no writer waiting. Gives notices too."""
+    """Write a backup atomically, blocking no writer. Returns its manifest and any notices."""
     if path.exists() and not (path.is_file() and (_is_backup(path) or not path.stat().st_size)):
         raise Refusal(f"{path} is there already, and is not a backup. Choose another name.")
     _ = course.secret  # a backup without it could not be restored
@@ -52,7 +52,7 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
 
 
 def is_course_file(name: str) -> bool:
-    """Whether a backup may hold a file of this name: inside the course, and no tool's own."""
+    """Whether a backup may hold this path: inside the course, not hidden and not the database."""
     first, *rest = parts = name.split("/")
     shown = rest if first in (".gitignore", ".handouts") else parts
     return (

@@ -1,4 +1,4 @@
-"""Tries each thing that a course rests on, for `doctor`."""
+"""The checks that `treegrade doctor` runs on a course."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from grader.course.problem_sets.set_files import set_paths
 
 @dataclass(frozen=True)
 class Check:
-    """Whether one thing works, and what was found or what to do."""
+    """The outcome of one check, with what was found or how to fix it."""
 
     name: str
     ok: bool
@@ -24,7 +24,7 @@ class Check:
 
 
 def check_course(folder: Path) -> Iterator[Check]:
-    """The settings, the database, the secret and each set. The last two need the first two."""
+    """Check the settings, database, secret and sets. Stops if either of the first two fails."""
     yield (settings := _check("course.toml", partial(_settings, folder)))
     if settings.ok:
         yield (database := _check("database", partial(_database, folder)))

@@ -23,7 +23,7 @@ from grader.course.maintenance.backup import FORMAT, MANIFEST, Manifest, is_cour
 from grader.decoding import decode
 
 MAX_TEXT = 1_000_000
-"""Bytes in the manifest, or in `course.toml`."""
+"""The most bytes allowed in the manifest or in `course.toml`."""
 MAX_ROW = 100_000_000
 MAX_INFLATION = 500
 """How many times its own size a backup may unpack to."""
@@ -91,7 +91,7 @@ def _small(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _settings(archive: zipfile.ZipFile, url: str | None) -> str:
-    """The old settings without their database, in which the old course may still be living."""
+    """The saved `course.toml` with `database` replaced, as the old course may still use it."""
     text = _DATABASE_LINE.sub("", decode(_small(archive, f"files/{_SETTINGS}")))
     text = f"database = {json.dumps(url)}\n{text}" if url else text
     if validate(CourseConfig, parse_toml(text, _SETTINGS), _SETTINGS).database != url:
@@ -114,7 +114,7 @@ def _create(path: Path, *, private: bool) -> BinaryIO:
 
 def _rows(archive: zipfile.ZipFile, table: str) -> Iterator[bytes]:
     with archive.open(f"tables/{table}.jsonl") as member:
-        while line := member.readline(MAX_ROW):  # one cut short is then refused as bad JSON
+        while line := member.readline(MAX_ROW):  # a truncated row then fails as bad JSON
             yield line
 
 

@@ -1,1 +1,1 @@
-"""The roster, and how its people sign in."""
+"""The roster, and login links."""

@@ -1,4 +1,4 @@
-"""Personal links. A token derives from the secret and a counter, so the database holds none."""
+"""Login links. Tokens are derived from the course's secret and a counter, so none is stored."""
 
 import hmac
 import re
@@ -20,25 +20,25 @@ _TOKEN = re.compile(r"([0-9]{1,9})-[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class User:
-    """Whom a link lets in: a student or, with none, the instructor."""
+    """The person whom a link signs in: a student or, if `student` is None, the instructor."""
 
     student: EnrolledStudent | None
     counter: int
-    """Goes up when the link is withdrawn, which also ends the sessions that it began."""
+    """Goes up when the link is withdrawn, which also ends the sessions started with it."""
 
     @property
     def key(self) -> int:
-        """What names the holder in a token and in a session."""
+        """The number that identifies this user in a token and in a session."""
         return self.student.pk if self.student else INSTRUCTOR
 
 
 def token(course: Course, key: int, counter: int) -> str:
-    """The secret part of a link."""
+    """The secret part of a login link."""
     return f"{key}-{course.seed('link', key, counter):032x}"
 
 
 def find_user(course: Course, key: int) -> User | None:
-    """Whoever has this key, unless they were removed or their link is revoked."""
+    """The user with this key, unless they were removed or their link is revoked."""
     own = db.students.c
     with course.reading() as connection:
         if key == INSTRUCTOR:
@@ -49,12 +49,12 @@ def find_user(course: Course, key: int) -> User | None:
         return User(load_students(connection, own.pk == key)[0], counter)
 
 
-def admit(course: Course, offered: str) -> User | None:
-    """The holder of a token, if it is their current one."""
-    match = _TOKEN.fullmatch(offered)
-    holder = find_user(course, int(match[1])) if match else None
-    valid = holder and hmac.compare_digest(offered, token(course, holder.key, holder.counter))
-    return holder if valid else None
+def admit(course: Course, given: str) -> User | None:
+    """The user whom a token signs in, or None if it is not their current token."""
+    match = _TOKEN.fullmatch(given)
+    user = find_user(course, int(match[1])) if match else None
+    valid = user and hmac.compare_digest(given, token(course, user.key, user.counter))
+    return user if valid else None
 
 
 def student_tokens(course: Course) -> dict[int, str]:

@@ -13,11 +13,11 @@ _WORK = {"attempts": db.attempts, "overrides": db.overrides, "practice answers":
 
 
 def remove_student(course: Course, id: str, *, erase: bool = False) -> str:
-    """Remove a student, with their work only if `erase`. Gives their id as the roster had it."""
+    """Remove a student and return their roster id. Refuses if they have work, unless `erase`."""
     try:
         student = find_student(course, id)
     except Refusal:
-        if erase:  # perhaps this very erasure, which was cut short after its first step
+        if erase:  # an earlier run may have deleted the student and stopped before scrubbing
             _scrub(course)
         raise
     with course.writing() as connection:
@@ -28,7 +28,7 @@ def remove_student(course: Course, id: str, *, erase: bool = False) -> str:
                 f"{student.id} was not removed, because their work would go with them ({work}). "
                 "Leave them on the roster, or add --erase to delete it all for good."
             )
-        connection.execute(db.students.delete().filter_by(pk=student.pk))  # and all that is theirs
+        connection.execute(db.students.delete().filter_by(pk=student.pk))  # cascades to their work
     if erase:
         _scrub(course)
     return student.id

@@ -16,7 +16,7 @@ from grader.lms.student_matching import Directory
 
 @dataclass(frozen=True, slots=True)
 class EnrolledStudent(Student):
-    """A student with the key that their work hangs on, which stays when their id changes."""
+    """A student with the primary key that their work refers to, which outlasts a change of id."""
 
     pk: int = field(kw_only=True)
 
@@ -32,13 +32,12 @@ def load_students(
 
 
 def enrolled(course: Course) -> list[EnrolledStudent]:
-    """Everyone on the roster."""
     with course.reading() as connection:
         return load_students(connection)
 
 
 def whole_class(course: Course) -> list[EnrolledStudent]:
-    """Everyone on the roster, for work that makes no sense with nobody."""
+    """Everyone on the roster, or a refusal if it is empty."""
     students = enrolled(course)
     if not students:
         raise Refusal("The roster is empty. Enrol students with `treegrade roster import FILE`.")
@@ -60,7 +59,6 @@ def find_student(course: Course, id: str) -> EnrolledStudent:
 
 
 def student_by_key(course: Course, key: int) -> EnrolledStudent | None:
-    """The student with this key, unless they have been removed."""
     with course.reading() as connection:
         return next(iter(load_students(connection, db.students.c.pk == key)), None)
 

@@ -15,11 +15,11 @@ TRIES = 2
 RECENT = 12
 """How many problems back a mistake still steers the choice."""
 FADING = 0.7
-"""What a mistake weighs with each later problem; also the chance of returning to a fresh one."""
+"""The factor by which a mistake fades with each problem; also the top chance of revisiting one."""
 STREAK = 3
-"""Problems in a row, right at the first try, that master a section."""
+"""A section is mastered after this many problems in a row are right at the first try."""
 
-# A section goes by the title of its kind, but these have only questions and code tasks.
+# A section takes its kind's title. These two have only review questions and code tasks.
 _UNNAMED = {
     "3.6": Text("Entropy, step by step", "A entropia, passo a passo"),
     "3.8": Text("The gain, step by step", "O ganho, passo a passo"),
@@ -28,7 +28,7 @@ _UNNAMED = {
 
 @dataclass(frozen=True)
 class Suggestion:
-    """The next problem, and whether it was chosen for a recent mistake."""
+    """The next problem. `revisits` is true if it was chosen because of a recent mistake."""
 
     exercise: Exercise
     revisits: bool
@@ -36,25 +36,22 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class SectionProgress:
-    """How a learner stands in one section of the chapter."""
-
     section: str
     title: Text
     firsts: tuple[bool, ...]
     """For each problem, oldest first, whether its first try was right."""
     mistakes: tuple[str, ...]
-    """Those of its last few problems, the commonest first."""
+    """The mistakes made in the section's last few problems, the commonest first."""
 
     @property
     def mastered(self) -> bool:
-        """Whether the latest problems were all right at the first try."""
         return sum(self.firsts[-STREAK:]) == STREAK
 
 
 def next_problem(
     learner: Learner, library: Library, seed: int, within: str | None = None
 ) -> Suggestion:
-    """Mostly what went wrong lately; otherwise what has had the least practice, earliest first."""
+    """Usually a topic with recent mistakes; otherwise a little-practised one, earliest first."""
     rng, among, history = Random(seed), topics(library, within), _first_tries(learner)
     needs = _needs(among, history[-RECENT:], library)
     revisits = rng.random() < FADING * min(max(needs), 1)
@@ -63,7 +60,7 @@ def next_problem(
 
 
 def progress(learner: Learner, library: Library) -> list[SectionProgress]:
-    """Every section that can be practised, in the chapter's order."""
+    """Progress in every section that can be practised, in the chapter's order."""
     history, every = _first_tries(learner), topics(library)
     report = []
     for section in sorted({topic.section for topic in every}, key=lambda s: (section_order(s), s)):
@@ -78,7 +75,7 @@ def progress(learner: Learner, library: Library) -> list[SectionProgress]:
 
 
 def _first_tries(learner: Learner) -> list[Try]:
-    """A second try comes after feedback and a hint, so only the first shows what is known."""
+    """The first try at each problem. Later ones follow a hint, so they say less about mastery."""
     firsts: dict[tuple[str, int], Try] = {}
     for one in tries(learner):
         firsts.setdefault((one.topic, one.seed), one)
@@ -86,9 +83,9 @@ def _first_tries(learner: Learner) -> list[Try]:
 
 
 def _needs(among: Sequence[Topic], recent: Iterable[Try], library: Library) -> list[float]:
-    """A miss calls for its topic again, and for the sections that its mistakes belong to.
+    """Each topic's weight. A wrong answer adds to its topic and to its mistakes' sections.
 
-    So a natural logarithm in a gain leads back to entropy. A right answer settles a topic's need.
+    So a natural logarithm in a gain leads back to entropy. A right answer resets its topic to 0.
     """
     needs = dict.fromkeys((topic.id for topic in among), 0.0)
     for first in recent:
@@ -103,7 +100,7 @@ def _needs(among: Sequence[Topic], recent: Iterable[Try], library: Library) -> l
 
 
 def _novelty(among: Sequence[Topic], history: Sequence[Try]) -> list[float]:
-    """Success makes a topic rarer, and each section not yet tried holds back those after it."""
+    """Each topic's weight: lower if it was solved before, or comes after an untried section."""
     solved = Counter(first.topic for first in history if first.right)
     started = {first.section for first in history}
     untried = [s for s in dict.fromkeys(topic.section for topic in among) if s not in started]

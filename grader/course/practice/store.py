@@ -31,7 +31,7 @@ class Store(Protocol):
 
 @dataclass(frozen=True)
 class Learner:
-    """Whose practice it is: an enrolled student's key, or none for a personal file's owner."""
+    """Whose practice it is. `student` is a primary key, or None in a personal database."""
 
     store: Store
     student: int | None = None
@@ -39,7 +39,7 @@ class Learner:
 
 @dataclass(frozen=True)
 class Try:
-    """One answer to a practice problem."""
+    """One answer to a practice problem, with its marks."""
 
     topic: str
     seed: int
@@ -49,18 +49,16 @@ class Try:
 
     @property
     def right(self) -> bool:
-        """Whether it earned full marks."""
         return credit(self.marks) == 1
 
     @property
     def mistakes(self) -> list[str]:
-        """The mistakes that it shows, each once."""
         return list(dict.fromkeys(name for mark in self.marks for name in mark.mistakes))
 
 
 @contextmanager
 def lone_learner(folder: Path) -> Iterator[Learner]:
-    """The owner of `practice.db` in a folder, both of which are made if need be."""
+    """A learner outside any course, stored in `folder/practice.db`, which is created if needed."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with Database(folder / "practice.db") as database:
@@ -73,7 +71,7 @@ def lone_learner(folder: Path) -> Iterator[Learner]:
 def record(
     learner: Learner, exercise: Exercise, typed: Mapping[str, str], marks: Sequence[PartMark]
 ) -> None:
-    """Keep a try. One that could not be marked is none, and nor is the last one sent again."""
+    """Store a try, unless it could not be marked or repeats the previous one."""
     if any(mark.verdict in UNSETTLED for mark in marks):
         return
     stored = dump_marks(marks)

@@ -13,7 +13,7 @@ from grader.translation import translator
 _ = translator("study")
 
 SEEDS = 2**31
-"""Seeds lie below this, so that one fits in an address and in any database's integer."""
+"""Seeds lie below this, so that a seed fits in a URL and in any database's integer."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def topics(library: Library, within: str | None = None) -> list[Topic]:
 
 
 def pose(library: Library, topic_id: str, seed: int) -> Exercise:
-    """The same problem every time, so that a page can be reloaded."""
+    """The problem for a topic and a seed. It is always the same, so a page can be reloaded."""
     topic = topics(library, topic_id)[0]
     seed %= SEEDS
     return Exercise(topic, seed, recipe(library.kind(topic.kind), topic.options).draw(seed))

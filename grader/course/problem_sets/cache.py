@@ -1,4 +1,4 @@
-"""A course's sets for a server: kept in memory, and read again when anything behind them moves."""
+"""Keeps a course's sets in memory for the site, and reloads them when their sources change."""
 
 import threading
 from contextlib import suppress
@@ -13,7 +13,7 @@ from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import set_paths
 
-# All the tables that `load_set` reads. Their keys only grow, so any change moves one of these.
+# The tables that `load_set` reads. Keys only grow, so any change alters a maximum or a count.
 _DECISIONS = select(
     *(
         select(measure(table.c.pk)).scalar_subquery()
@@ -32,12 +32,12 @@ class CachedSets:
 
     @property
     def open(self) -> dict[str, ProblemSet]:
-        """Those that students may see now."""
+        """The sets that students may see now."""
         return {id: s for id, s in self.loaded.items() if policy_for(None, s).has_opened()}
 
     @property
     def unreleased_topics(self) -> set[str]:
-        """The practice topics whose answer would be the key of an item that is not released."""
+        """The practice topics that would give away the answer to an unreleased item."""
         named = {"review": "question", "code": "task"}
         return {
             f"{item.spec.kind}/{getattr(item.recipe.options, named[item.spec.kind])}"
@@ -54,18 +54,18 @@ class ProblemSetCache:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._lock = threading.Lock()
-        self._stamp: object = None
+        self._version: object = None
         self._sets = CachedSets()
 
     def sets(self) -> CachedSets:
-        """The sets as they stand. A file that an edit has broken keeps its last sound reading."""
-        stamp = self._take_stamp()
+        """The current sets. If an edit breaks a file, its last valid version stays in use."""
+        version = self._current_version()
         with self._lock:
-            if stamp != self._stamp:
-                self._sets, self._stamp = self._read(), stamp
+            if version != self._version:
+                self._sets, self._version = self._read(), version
             return self._sets
 
-    def _take_stamp(self) -> object:
+    def _current_version(self) -> object:
         files = {}
         folders = (self._course.folder / name for name in ("sets", "tasks"))
         for path in (path for folder in folders for path in folder.rglob("*")):  # datasets too

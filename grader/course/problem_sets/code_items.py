@@ -1,4 +1,4 @@
-"""A set's code items with their cases: as they were issued, or else as they would be."""
+"""A set's code items with their test cases, and checking code against them without submitting."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from grader.marking.results import ItemResult, Result
 def code_items(
     course: Course, problem_set: ProblemSet, items: Sequence[Item] | None = None
 ) -> dict[str, CodeItem]:
-    """Each code item's part and cases, by its id. Nothing is issued."""
+    """Each code item's part and cases, by its id. An item not yet issued is drawn, not stored."""
     query = select(db.items.c.id, db.items.c.cases).where(db.items.c.set_id == problem_set.id)
     with course.reading() as connection:
         cases = {row.id: row.cases for row in connection.execute(query)}
@@ -37,14 +37,14 @@ def code_items(
 
 
 def check_set(course: Course, problem_set: ProblemSet, paths: Sequence[Path]) -> Result:
-    """What `submit` would make of these files, with nothing stored and no deadline."""
+    """The result that `submit` would give these files, with nothing stored and no deadline."""
     files = local_check.read_files(paths).all
     marked = _mark(course, problem_set, problem_set.items, files)
     return Result(None, problem_set.id, tuple(marked), released=False)
 
 
 def check_in_course(course: Course, sets: Sequence[ProblemSet], paths: Sequence[Path]) -> Result:
-    """A point for each function: by the sets that ask for it, or else as with no course."""
+    """Mark each function out of 1: as the sets that ask for it do, or else as a built-in task."""
     files = local_check.read_files(paths)
     found: dict[Part, tuple[str, ItemResult]] = {}
     for problem_set in sets:
@@ -80,7 +80,7 @@ def _mark(
 
 
 def starter_gaps(problem_set: ProblemSet) -> Iterator[str]:
-    """For the instructor: each item whose function their own starter never mentions."""
+    """A notice for each item whose function the instructor's starter never mentions."""
     if starter := problem_set.starter:
         for item in problem_set.items:
             if item.is_code and not re.search(rf"\b{item.code.id}\b", starter.code):
@@ -88,7 +88,7 @@ def starter_gaps(problem_set: ProblemSet) -> Iterator[str]:
 
 
 def task_edits(problem_set: ProblemSet) -> Iterator[str]:
-    """For the instructor: each own task whose model is no longer the one that marks."""
+    """A notice for each of the course's own tasks that was edited after it was issued."""
     for item in problem_set.items:
         if item.issued and item.code.spec.returns == "value":
             start = (
@@ -99,10 +99,8 @@ def task_edits(problem_set: ProblemSet) -> Iterator[str]:
             except Refusal as refusal:
                 yield f"{start} The old model still marks, and the new one fails: {refusal}"
                 continue
-            if isinstance(today, Code) and (today.answer, today.spec) != (
-                item.code.answer,
-                item.code.spec,
-            ):
+            old = item.code
+            if isinstance(today, Code) and (today.answer, today.spec) != (old.answer, old.spec):
                 yield (
                     f"{start} The old model still marks. To see what the new one would change: "
                     f"treegrade regrade {problem_set.id}"

@@ -1,4 +1,4 @@
-"""A set as it stands today: its file's policy, its items as issued, and what was decided since."""
+"""Loads a set: the policy in its file, its items as issued, and the instructor's decisions."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -60,30 +60,27 @@ class Item:
     spec: ItemSpec
     recipe: Recipe
     issued: Problem | None
-    """A code item as the students have it, which latecomers get too, whatever its files now say."""
+    """A code item's problem as issued. Students who join later get it too, despite any edits."""
 
     @property
     def is_code(self) -> bool:
-        """Whether it is answered by a function."""
         return self.spec.kind == "code"
 
     @property
     def code(self) -> Code:
-        """The one part of a code item."""
         part = self.shared.parts[0] if self.shared else None
         assert isinstance(part, Code)
         return part
 
     @property
     def code_data(self) -> CodeData:
-        """The data of a code item."""
         assert self.shared
         data: CodeData = validate(self.recipe.kind.data, self.shared.data, self.recipe.where)
         return data
 
     @cached_property
     def shared(self) -> Problem | None:
-        """The problem that everyone gets, if it is one that nobody needs to be handed."""
+        """The problem, if it is the same for every student and so can be answered unissued."""
         options = self.spec.options
         written = self.spec.kind == "review" and options.get("form") == "written"
         fixed = self.is_code or (written and "question" in options)
@@ -92,7 +89,7 @@ class Item:
 
 @dataclass(frozen=True)
 class ProblemSet:
-    """A set as it stands today. Ask `policy_for` for its times and limits."""
+    """A loaded set. Read its times and limits through `policy_for`."""
 
     id: str
     title: str
@@ -106,11 +103,9 @@ class ProblemSet:
 
     @property
     def max_points(self) -> float:
-        """What the set is worth."""
         return round(sum(item.points for item in self.items), 6)
 
     def item(self, id: str) -> Item:
-        """The item with this id, or a refusal."""
         for item in self.items:
             if fold(item.id) == fold(id):
                 return item
@@ -119,7 +114,6 @@ class ProblemSet:
 
 
 def load_set(course: Course, name: str) -> ProblemSet:
-    """Read and check a set."""
     path = find_set(course.folder, name)
     top, entries = read_set_file(path)
     written = {entry.id: read_spec(entry, path, course.library) for entry in entries}
@@ -142,17 +136,15 @@ def load_set(course: Course, name: str) -> ProblemSet:
         _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id)) for e in entries
     )
     _check_calls(path, [item for item in items if item.is_code])
-    title, starter = (
-        top.title or path.stem,
-        read_starter(path, top.starter) if top.starter else None,
-    )
+    title = top.title or path.stem
+    starter = read_starter(path, top.starter) if top.starter else None
     limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
     policy = Policy(opens, due, top.late, release, top.keep, limits)
     return ProblemSet(path.stem, title, items, policy, extensions, tuple(notices), starter)
 
 
 def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:
-    # With a few choices and free tries, anyone would find the key.
+    # A closed question gets one attempt by default, or students could try every choice.
     closed = spec.kind == "review" and spec.options.get("form") != "written"
     return entry.attempts or (1 if closed else top.attempts)
 
@@ -196,7 +188,7 @@ def naming_item(where: str) -> Iterator[None]:
 
 
 def _check_calls(path: Path, items: Sequence[Item]) -> None:
-    """Refuse two items that cannot both be answered, and a name that nothing gives a value."""
+    """Refuse two items that clash over one function, and a call that uses an undefined name."""
     defined = {name for item in items for name in call_of(item.code.spec).defined}
     for first, second in combinations(items, 2):
         has_calls = "call" in first.spec.options and "call" in second.spec.options
@@ -210,8 +202,8 @@ def _check_calls(path: Path, items: Sequence[Item]) -> None:
             )
     for item in items:
         if unknown := [name for name in call_of(item.code.spec).others if name not in defined]:
-            offered = item.code_data.source.offered
-            raise Refusal(f"{path}, item {item.id}: {unknown_name(unknown[0], offered)}.")
+            known = item.code_data.source.offered
+            raise Refusal(f"{path}, item {item.id}: {unknown_name(unknown[0], known)}.")
 
 
 def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:
@@ -245,13 +237,13 @@ def _extensions(connection: Connection, set_id: str) -> dict[int, datetime]:
 def _closing(
     top: SetFile, due: datetime | None, extensions: Mapping[int, datetime]
 ) -> datetime | None:
-    """When the last student's last late step ends."""
+    """The last moment at which any student can earn points, with extensions and late steps."""
     grace = timedelta(hours=top.late[-1].hours if top.late else 0)
     return due and max([due, *extensions.values()]) + grace
 
 
 def _release(connection: Connection, set_id: str, planned: datetime | None) -> datetime | None:
-    """The planned time or, if it came first, that of the `release` command."""
+    """The planned release time, or the time of the `release` command if that was earlier."""
     first = select(func.min(db.releases.c.made_at)).where(db.releases.c.set_id == set_id)
     return min(filter(None, (planned, connection.scalar(first))), default=None)
 

@@ -24,15 +24,13 @@ class Policy:
     """When solutions come out, or came out. None if that awaits the `release` command."""
     keep: Literal["best", "last"]
     attempts: Mapping[str, int | None]
-    """The limit of each item, by its id."""
+    """Each item's attempt limit, by its id."""
 
     @property
     def released(self) -> bool:
-        """Whether the solutions may be shown now."""
         return self.release is not None and self.release <= now()
 
     def has_opened(self, moment: datetime | None = None) -> bool:
-        """Whether the set is open by this time, or by now."""
         return self.opens is None or self.opens <= (moment or now())
 
     def attempts_left(self, item: str, readable: Iterable[bool]) -> int | None:
@@ -45,14 +43,14 @@ class Policy:
 
 
 def policy_for(student: EnrolledStudent | None, problem_set: "ProblemSet") -> Policy:
-    """The set's policy with this student's extension; for None, that of a student with none."""
+    """The set's policy with this student's extension, if any. None gives the usual policy."""
     usual = problem_set.usual_policy
     extension = problem_set.extensions.get(student.pk) if student else None
-    # An extension never brings the due time forward, as it could once the set's own is moved.
+    # The set's due time may have been moved past the extension, and then the later one applies.
     return replace(usual, due=max(usual.due, extension)) if usual.due and extension else usual
 
 
 def longest_policy(problem_set: "ProblemSet") -> Policy:
-    """The policy of whoever has the most time."""
+    """The policy of the student with the latest due time."""
     usual = problem_set.usual_policy
     return replace(usual, due=usual.due and max([usual.due, *problem_set.extensions.values()]))

@@ -1,4 +1,4 @@
-"""Issued review questions beside today's bank: their wording is frozen, but a key can be mended."""
+"""Compares issued review questions with the current bank. Only keys, not wording, can change."""
 
 import json
 from collections.abc import Iterator
@@ -16,11 +16,11 @@ from grader.course.problem_sets.loading import CURRENT_PARTS, ProblemSet
 from grader.marking.job import stored_parts
 
 SAMPLE = 200
-"""Problems of an item that are compared with the bank whenever its set is opened."""
+"""How many of an item's problems are compared with the bank when its set is opened."""
 
 
 def with_todays_key(library: Library, frozen: dict[str, Any]) -> dict[str, Any]:
-    """A review problem's data with the key that the bank now gives to the very same words."""
+    """A review problem's data with the bank's current key, unless the question was reworded."""
     data = Data.model_validate(frozen)
     if (key := _todays_key(library, data)) is None:
         return frozen
@@ -64,7 +64,7 @@ def _issued(course: Course, set_id: str, item: str) -> list[tuple[Data, str]]:
 
 
 def _todays_key(library: Library, data: Data) -> ReviewKey | None:
-    """None if the bank no longer has the words that the student read."""
+    """The bank's current key, or None if the bank no longer has the wording that was issued."""
     question: Question | None = library.kind("review").options.bank().get(data.question)
     if question is None or question.ask.text != data.ask:
         return None
@@ -79,7 +79,7 @@ def _todays_key(library: Library, data: Data) -> ReviewKey | None:
 
 
 def _notes(form: ClosedForm, data: Data) -> tuple[Note, ...] | None:
-    if form.numbers:  # its words hold drawn numbers, which we cannot trace back
+    if form.numbers:  # its text holds random numbers, so it cannot be matched to the bank
         return data.key.notes
     known = {statement.text: statement for statement in form.statements}
     read = [data.claim] if data.claim else data.choices

@@ -77,28 +77,26 @@ class ItemFile(BaseModel):
 
 @dataclass(frozen=True)
 class ItemSpec:
-    """All that decides which problems an item draws. It is frozen when the item is issued."""
+    """Everything that decides which problems an item draws. It is fixed once the item is issued."""
 
     kind: str
     options: Mapping[str, Any]
     data: Mapping[str, Any] | None
 
     def dump(self) -> str:
-        """As it is stored. Keys keep their order, which is that of a problem's parts."""
+        """The JSON to store. Keys are not sorted, since their order sets the order of the parts."""
         return json.dumps(vars(self), default=str)
 
     def recipe(self, library: Library, where: str) -> Recipe:
-        """Check it against its kind."""
+        """Validate the spec against its kind, and return the recipe that draws its problems."""
         return recipe(library.kind(self.kind, where), self.options, self.data, where)
 
 
 def load_spec(stored: str) -> ItemSpec:
-    """The reverse of `Spec.dump`."""
     return ItemSpec(**json.loads(stored))
 
 
 def set_paths(folder: Path) -> dict[str, Path]:
-    """A course's set files, by the names of the sets."""
     return {path.stem: path for path in sorted((folder / "sets").glob("[!.]*.toml"))}
 
 
@@ -112,7 +110,6 @@ def find_set(folder: Path, name: str) -> Path:
 
 
 def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
-    """A set's policy and its items."""
     values = read_toml(path)
     if isinstance(values.get("item"), dict):
         raise Refusal(f"{path}: start each item with [[item]], in double brackets.")
@@ -132,7 +129,7 @@ def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
 
 
 def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
-    """An item's spec, in which an option that is at its default is not mentioned."""
+    """An item's spec, without the options that have their default values."""
     where, options = f"{path}, item {item.id}", item.model_extra or {}
     kind = library.kind(item.kind, where)
     for name in options.keys() - kind.options.model_fields.keys():

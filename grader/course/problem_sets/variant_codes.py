@@ -1,4 +1,4 @@
-"""Binds a paper to the student who answered it, by the variant code that it bears."""
+"""Assigns a paper to the student who answered it, using the variant code printed on it."""
 
 import re
 from collections.abc import Sequence
@@ -16,9 +16,9 @@ _ = translator("course")
 def bind_variants(
     course: Course, set_id: str, claims: Sequence[tuple[int, str]]
 ) -> dict[tuple[int, str], Text]:
-    """Give each (student key, code) its paper, and say why for the claims that cannot be met.
+    """Assign each claim (student key, code) its paper. Returns why, for each claim refused.
 
-    A student who has answered one paper stays with it.
+    A student who has answered one paper cannot switch to another.
     """
     if not claims:
         return {}

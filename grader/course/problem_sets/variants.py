@@ -1,4 +1,4 @@
-"""Issues problems, and loads them as they were frozen."""
+"""Issues each student's variant (draws its problems and stores them), and loads it back."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ _STRIDE = 29_075_953  # coprime to the number of codes, so no two serials share 
 
 @dataclass(frozen=True, slots=True)
 class StoredProblem:
-    """A stored problem, parsed only when it is needed."""
+    """A problem's row. Its JSON is parsed only when needed."""
 
     pk: int
     kind: str
@@ -45,7 +45,6 @@ class StoredProblem:
 
     @property
     def problem(self) -> Problem:
-        """The whole problem."""
         return Problem(self.kind, self.version, json.loads(self.data), self.parts)
 
 
@@ -62,14 +61,14 @@ class Variant:
 def named_papers(
     course: Course, problem_set: ProblemSet, students: Iterable[EnrolledStudent]
 ) -> Iterator[Paper]:
-    """Each student's paper, issuing whatever they do not have yet."""
+    """Each student's paper, issuing any problems that they do not have yet."""
     for chunk in chunks(students):
         held = issue(course, problem_set, chunk, problem_set.items)
         yield from (as_paper(course, problem_set, held[each.pk], each) for each in chunk)
 
 
 def unnamed_papers(course: Course, problem_set: ProblemSet, count: int) -> Iterator[Paper]:
-    """The set's first `count` unnamed papers, which are the same whenever they are asked for."""
+    """The set's first `count` spare papers, issued to no student and the same on every call."""
     unnamed = select(db.papers.c.pk).filter_by(set_id=problem_set.id, issued_to=None)
     with course.writing() as connection:
         missing = count - len(connection.scalars(unnamed).all())
@@ -87,7 +86,7 @@ def as_paper(
     issued: Variant,
     student: EnrolledStudent | None = None,
 ) -> Paper:
-    """A fully issued paper as pages need it."""
+    """Convert a variant, which must have every item, to the `Paper` that pages render."""
     due = policy_for(student, problem_set).due
     return Paper(
         set=problem_set.id,
@@ -110,7 +109,7 @@ def issue(
     students: Sequence[EnrolledStudent],
     items: Sequence[Item],
 ) -> dict[int, Variant]:
-    """The papers that a chunk of students hold, by student key, with at least these items."""
+    """Each student's variant, by primary key, after issuing any of `items` that it lacks."""
     ids = {student.pk: student.id for student in students}
     theirs = db.papers.c.holder.in_(ids)
     holders = select(db.papers.c.holder).where(theirs, db.papers.c.set_id == problem_set.id)
@@ -125,7 +124,7 @@ def issue(
 
 
 def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool]) -> list[Variant]:
-    """Some of a set's papers, picked by a condition on `papers`."""
+    """The set's variants that meet an SQL condition on `papers`."""
     p, q = db.papers.c, db.problems.c
     chosen = select(p.pk, p.variant, p.holder).where(which, p.set_id == set_id).order_by(p.pk)
     papers = {row.pk: Variant(*row) for row in connection.execute(chosen)}
@@ -152,7 +151,8 @@ def part_ids(course: Course, problem_set: ProblemSet) -> dict[str, list[str]]:
     found = {}
     for item in problem_set.items:
         variants = [json.loads(ids) for id, ids in rows if id == item.id]
-        variants += [[part.id for part in item.shared.parts]] if item.shared else []
+        if item.shared:
+            variants.append([part.id for part in item.shared.parts])
         variants.sort(key=lambda ids: (-len(ids), ids))
         if variants and not item.is_code:
             found[item.id] = list(dict.fromkeys(id for ids in variants for id in ids))
@@ -179,7 +179,7 @@ def _complete(
     items: Sequence[Item],
     ids: dict[int, str],
 ) -> list[Variant]:
-    """Draw the problems that some papers lack. Of two racing processes, the first wins."""
+    """Draw and store the problems that these variants lack. In a race, the first writer wins."""
     with course.reading() as connection:
         papers = load_papers(connection, problem_set.id, which)
     rows = []
@@ -217,7 +217,7 @@ def _freeze_item(course: Course, set_id: str, item: Item) -> int:
     with course.reading() as connection:
         row = connection.execute(query).first()
     if row is None:
-        if not item.shared:  # drawing first keeps options that yield no problem from being frozen
+        if not item.shared:  # a trial draw, so that impossible options are never stored
             item.recipe.draw(course.seed("item", set_id, item.id))
         cases = draw_cases(course, set_id, item) if item.is_code else None
         new = {"set_id": set_id, "id": item.id, "spec": item.spec.dump(), "cases": cases}

@@ -58,7 +58,7 @@ def class_report(course: Course, problem_set: ProblemSet) -> Report:
         missing=tuple(missing),
         provisional=tuple(provisional),
         stuck=tuple(stuck),
-        leads=tuple(sorted(finder.leads(needed), key=lambda lead: -lead.numbers)),
+        leads=tuple(sorted(finder.leads(needed), key=lambda copy: -copy.numbers)),
         numbers_for_a_lead=needed,
     )
 
@@ -110,17 +110,17 @@ class _MistakeTally:
         self._students.update(made)
 
     def _consider(self, name: str, item: str, frozen: StoredProblem, marks: Marks) -> None:
-        """The best example is typed, and shows this mistake alone with nothing else amiss."""
+        """Keep the clearest example: not code, and with as few other errors as possible."""
         others = sum(other != name for mark in marks for other in mark.mistakes)
-        amiss = sum(mark.credit < 1 and name not in mark.mistakes for mark in marks)
-        muddle = (frozen.kind == "code", others + amiss, -min(len(marks), 4))
-        if name not in self._examples or muddle < self._examples[name][0]:
-            self._examples[name] = muddle, Example(item, frozen.problem, marks)
+        other_errors = sum(mark.credit < 1 and name not in mark.mistakes for mark in marks)
+        clutter = (frozen.kind == "code", others + other_errors, -min(len(marks), 4))
+        if name not in self._examples or clutter < self._examples[name][0]:
+            self._examples[name] = clutter, Example(item, frozen.problem, marks)
 
     def commonest(
         self, known: Mapping[str, Mistake], problem_set: ProblemSet
     ) -> tuple[CommonMistake, ...]:
-        examples = (example for _muddle, example in self._examples.values())
+        examples = (example for _clutter, example in self._examples.values())
         known = known_mistakes((part for each in examples for part in each.problem.parts), known)
         return tuple(
             CommonMistake(

@@ -25,7 +25,7 @@ def spread(points: Sequence[float], max_points: float) -> Spread:
 
 
 def item_figures(items: Sequence[Item], credits: Sequence[float]) -> tuple[ItemFigures, ...]:
-    """Facility and item-rest correlation.
+    """Each item's facility (mean credit), and its correlation with the rest of the set.
 
     `credits` has each student's first-attempt credit on every item in turn, or NaN for none.
     """
@@ -33,8 +33,8 @@ def item_figures(items: Sequence[Item], credits: Sequence[float]) -> tuple[ItemF
     points = np.nan_to_num(table) * [0 if item.annulled else item.points for item in items]
     totals, figures = points.sum(axis=1), []
     for item, column, own in zip(items, table.T, points.T, strict=True):
-        sat = ~np.isnan(column)
-        scores, rest = column[sat].round(9), (totals - own)[sat].round(9)
+        answered = ~np.isnan(column)
+        scores, rest = column[answered].round(9), (totals - own)[answered].round(9)
         varies = len(scores) > 1 and np.ptp(scores) > 0 and np.ptp(rest) > 0
         figures.append(
             ItemFigures(

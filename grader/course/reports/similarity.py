@@ -21,13 +21,13 @@ from grader.render.report_data import Person, SuspectedCopy
 
 RUN = 3
 CHANCE = 1 / 50
-"""That a wrong number lies within the tolerance of a given classmate's."""
-CHANCE_LEADS = 0.01
-"""To be expected in a whole class."""
+"""The probability that a wrong number lies within the tolerance of a given classmate's."""
+FALSE_SUSPICIONS = 0.01
+"""How many false suspicions to accept, on average, in a whole class."""
 MOST_CLASSMATES = 3
-"""Numbers that fit more variants than this point at nobody."""
+"""Numbers that fit more variants than this are not reported, as they single out nobody."""
 COMMON_RUN = 50
-"""A run that more variants share is not followed up, which bounds the work for a sheet."""
+"""A run shared by more variants than this is ignored, which bounds the work for a sheet."""
 
 _REACH = TOLERANCE + 1e-9
 _CELL = 5 * TOLERANCE
@@ -40,12 +40,12 @@ class _Entry(NamedTuple):
     part: str
     place: int
     value: float
-    astray: bool = False
+    is_wrong: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class _Sheet:
-    """One student's numbers, packed, since a large class's are all held at once."""
+    """One student's numbers, stored compactly because the whole class is in memory at once."""
 
     owner: Person
     slots: tuple[tuple[str, str, int, bool], ...]
@@ -53,23 +53,23 @@ class _Sheet:
 
     def by_item(self) -> dict[str, list[_Entry]]:
         items = defaultdict(list)
-        for (item, part, place, astray), value in zip(self.slots, self.values, strict=True):
-            items[item].append(_Entry(item, part, place, value, astray))
+        for (item, part, place, is_wrong), value in zip(self.slots, self.values, strict=True):
+            items[item].append(_Entry(item, part, place, value, is_wrong))
         return items
 
 
 def numbers_needed(students: int) -> int:
-    """The fewest matching numbers that keep chance leads rare among all of a class's pairs."""
-    return max(RUN, math.ceil(math.log(CHANCE_LEADS / max(students, 1) ** 2, CHANCE)))
+    """The fewest matching numbers that keep false suspicions rare among all pairs of students."""
+    return max(RUN, math.ceil(math.log(FALSE_SUSPICIONS / max(students, 1) ** 2, CHANCE)))
 
 
 class CopyFinder:
-    """Takes each student's variant and answers in turn, and then gives the leads."""
+    """`add` each student's variant and answers, then ask `leads` for the suspected copies."""
 
     def __init__(self) -> None:
         self._variants: list[_Sheet] = []
         self._unexplained: list[_Sheet] = []
-        self._runs, self._holders = array("q"), array("q")
+        self._runs, self._run_variants = array("q"), array("q")
 
     def add(
         self, owner: Person, parts: Mapping[str, Sequence[Part]], sent: Mapping[str, list[Marks]]
@@ -87,32 +87,34 @@ class CopyFinder:
             keys += key
             worked += fitting[0] if fitting else key
             # What fits the student's own variant is no evidence, but may complete a run.
-            own_work = [entry._replace(astray=False) for entry in fitting[-1]] if fitting else []
+            own_work = [entry._replace(is_wrong=False) for entry in fitting[-1]] if fitting else []
             typed += foreign[-1] if foreign else own_work
         self._index(owner, keys)
-        if any(entry.astray for entry in worked):  # a wrong sheet can be copied too
+        if any(entry.is_wrong for entry in worked):  # a wrong sheet can be copied too
             self._index(owner, worked)
-        if sum(entry.astray for entry in typed) >= RUN:
+        if sum(entry.is_wrong for entry in typed) >= RUN:
             self._unexplained.append(_pack(owner, typed))
 
     def leads(self, needed: int) -> Iterator[SuspectedCopy]:
-        """A lead for each sheet with at least `needed` numbers that fit one other variant."""
+        """Report each sheet that has `needed` or more numbers that fit another variant."""
         order = np.argsort(self._runs)
-        runs, holders = np.asarray(self._runs)[order], np.asarray(self._holders)[order]
+        runs, run_variants = np.asarray(self._runs)[order], np.asarray(self._run_variants)[order]
         for sheet in self._unexplained:
-            if sum(astray for *_, astray in sheet.slots) < needed:
+            if sum(is_wrong for *_, is_wrong in sheet.slots) < needed:
                 continue
             near = list(_near_runs(sheet))
             spans = zip(runs.searchsorted(near), runs.searchsorted(near, "right"), strict=True)
-            found = {k for a, b in spans if 0 < b - a <= COMMON_RUN for k in holders[a:b].tolist()}
-            if lead := _lead(sheet, [self._variants[k] for k in sorted(found)], needed):
-                yield lead
+            found = {
+                k for a, b in spans if 0 < b - a <= COMMON_RUN for k in run_variants[a:b].tolist()
+            }
+            if suspected := _lead(sheet, [self._variants[k] for k in sorted(found)], needed):
+                yield suspected
 
     def _index(self, owner: Person, entries: Sequence[_Entry]) -> None:
         cells = [entry.value // _CELL for entry in entries]
         for at in range(len(entries) - RUN + 1):
             self._runs.append(hash((entries[at].item, *cells[at : at + RUN])))
-            self._holders.append(len(self._variants))
+            self._run_variants.append(len(self._variants))
         self._variants.append(_pack(owner, entries))
 
 
@@ -129,26 +131,26 @@ def _read(key: Sequence[_Entry], marks: Marks) -> tuple[list[_Entry], bool]:
 
 
 def _pack(owner: Person, entries: Sequence[_Entry]) -> _Sheet:
-    slots = tuple(_shared((e.item, e.part, e.place, e.astray)) for e in entries)
+    slots = tuple(_shared((e.item, e.part, e.place, e.is_wrong)) for e in entries)
     return _Sheet(owner, slots, array("d", [entry.value for entry in entries]))
 
 
 @lru_cache(maxsize=4096)
 def _shared(slot: tuple[str, str, int, bool]) -> tuple[str, str, int, bool]:
-    """One copy of each slot serves the whole class."""
+    """Intern a slot, so that equal slots share one tuple across the class."""
     return slot
 
 
 def _near_runs(sheet: _Sheet) -> Iterator[int]:
-    """The index's name for every run that lies within the tolerance of one with a stray number."""
+    """The index key of every run within the tolerance of a run that holds a wrong number."""
     cells = [{(value - _REACH) // _CELL, (value + _REACH) // _CELL} for value in sheet.values]
     for at in range(len(cells) - RUN + 1):
-        if any(astray for *_, astray in sheet.slots[at : at + RUN]):
+        if any(is_wrong for *_, is_wrong in sheet.slots[at : at + RUN]):
             yield from (hash((sheet.slots[at][0], *run)) for run in product(*cells[at : at + RUN]))
 
 
 def _lead(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCopy | None:
-    typed = {item: own for item, own in sheet.by_item().items() if any(e.astray for e in own)}
+    typed = {item: own for item, own in sheet.by_item().items() if any(e.is_wrong for e in own)}
     fits: defaultdict[int, dict[Person, list[str]]] = defaultdict(dict)
     for variant in variants:
         if variant.owner != sheet.owner:
@@ -157,7 +159,7 @@ def _lead(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCo
                 item for item, own in typed.items() if all(_fits(e, theirs[item]) for e in own)
             ]
             # The same value typed in several places is one coincidence, not several.
-            numbers = {e.value for item in items for e in typed[item] if e.astray}
+            numbers = {e.value for item in items for e in typed[item] if e.is_wrong}
             fits[len(numbers)][variant.owner] = items
     most = max(fits, default=0)
     if most < needed or len(best := fits[most]) > MOST_CLASSMATES:
@@ -167,7 +169,7 @@ def _lead(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCo
 
 
 def _fits(entry: _Entry, theirs: Sequence[_Entry]) -> bool:
-    """Parts pair by id or, where variants name them differently, by place."""
+    """Whether a classmate has this number in the part with the same id or the same position."""
     same = [e for e in theirs if e.part == entry.part]
     placed = [e for e in theirs if e.place == entry.place]
     return any(abs(e.value - entry.value) <= _REACH for e in same + placed)

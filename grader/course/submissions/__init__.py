@@ -1,1 +1,1 @@
-"""Taking work in. `submit` is the one road for it: parse, store, mark, result."""
+"""Taking work in. Every submission goes through `submit`: parse, store, mark, result."""

@@ -44,7 +44,7 @@ def grade_batch(
 def _chunks(
     entries: Iterable[Submission | ImportIssue], issues: list[ImportIssue]
 ) -> Iterator[list[Submission]]:
-    """Lists of submissions in which no student comes twice."""
+    """Split the submissions into chunks in which no student comes twice."""
     chunk: dict[int, Submission] = {}
     size = 0
     for entry in entries:
@@ -61,7 +61,7 @@ def _chunks(
 
 
 def _reasons(course: Course, stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
-    """What the instructor should know of a submission, beyond what reading the files found."""
+    """Notices for the instructor about a submission, beyond those from opening its files."""
     submission, opens = stored.parsed.submission, grade.policy.opens
     yield from (fault.en for fault in stored.parsed.all_faults if fault not in submission.faults)
     if items := ", ".join(grade.past_the_limit(stored.numbers)):

@@ -1,4 +1,4 @@
-"""A folder, a zip or a class table, as submissions from enrolled students."""
+"""Reads a folder, a zip or a class table as submissions from enrolled students."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ _Entry = StudentFiles | AnswerRow | ImportIssue
 
 @dataclass(frozen=True)
 class BatchSource:
-    """About `count` submissions, read as they are asked for, among what needs attention."""
+    """A lazy stream of about `count` submissions, mixed with issues for the instructor."""
 
     count: int
     entries: Iterator[Submission | ImportIssue]
@@ -67,18 +67,18 @@ def _stated_student(name: str, data: bytes) -> str | None:
 
 
 def _rows(table: ClassTable) -> Iterator[_Entry]:
-    """Each row after what is said of it. Every student's first row comes before any second one."""
-    said, turns, rounds = defaultdict(list), defaultdict[str, int](int), defaultdict(list)
+    """Each row, preceded by its issues. Every student's first row comes before any second row."""
+    issues, rows_seen, rounds = defaultdict(list), defaultdict[str, int](int), defaultdict(list)
     for entry in table.attention:
-        said[entry.path].append(entry)
+        issues[entry.path].append(entry)
     for row in table.rows:
-        rounds[turns[row.student]].append(row)
-        turns[row.student] += 1
+        rounds[rows_seen[row.student]].append(row)
+        rows_seen[row.student] += 1
     for rows in rounds.values():
         for row in rows:
-            yield from said.pop(row.path, ())
+            yield from issues.pop(row.path, ())
             yield row
-    for entries in said.values():
+    for entries in issues.values():
         yield from entries
 
 
@@ -88,7 +88,7 @@ def _submissions(
     entries: Iterable[_Entry],
     at: datetime | None,
 ) -> Iterator[Submission | ImportIssue]:
-    """Work that was left unread goes on record with its student's submission, or else by itself."""
+    """Unreadable files become faults of their student's submission, or of an empty one."""
     by_id = {student.id: student for student in students}
     unread: dict[str, list[ImportIssue]] = defaultdict(list)
 

@@ -36,7 +36,7 @@ def typed_fingerprint(
 
 
 def code_fingerprint(files: Mapping[str, bytes]) -> str:
-    """A hash of the code, whatever its line ends. Names count only where files can be imported."""
+    """A hash of the code, ignoring line ends. Names count only if files could import each other."""
     hashes = [
         (name if len(files) > 1 else "", digest(data.replace(b"\r\n", b"\n").strip()))
         for name, data in sorted(files.items())

@@ -1,4 +1,4 @@
-"""Finds which items a submission answers, and everything that stands in the way of marking them."""
+"""Finds which items a submission answers, and any faults that prevent marking them."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -30,13 +30,13 @@ def parse(
     submissions: Sequence[Submission],
     check_sandbox: Callable[[], None] | None,
 ) -> list[tuple[ParsedSubmission, Variant]]:
-    """Each submission, read against its student's own variant."""
+    """Parse each submission against its student's own variant."""
     every = [sort_files(problem_set, submission) for submission in submissions]
     if check_sandbox and any(parsed.scripts for parsed in every):
         check_sandbox()
     claims = [(p.submission.student.pk, p.variant_code) for p in every if p.variant_code]
     refused = bind_variants(course, problem_set.id, claims)
-    # A drawn problem that nobody was handed cannot have been answered, so it is not issued here.
+    # Issue only shared items: a student cannot have answered a random problem never handed out.
     shared = [item for item in problem_set.items if item.shared]
     variants = issue(course, problem_set, [each.student for each in submissions], shared)
     for parsed in every:
@@ -57,7 +57,7 @@ def parse(
 
 
 class _AnswerParser:
-    """Adds answers and faults to one parsed submission. It touches nothing else."""
+    """Adds answers and faults to one parsed submission, without touching the database."""
 
     def __init__(self, problem_set: ProblemSet, parsed: ParsedSubmission, variant: Variant) -> None:
         self._set, self._parsed = problem_set, parsed
@@ -74,7 +74,7 @@ class _AnswerParser:
             parsed.faults += [_("{file}: {fault}", file=name, fault=f) for f in sheet.faults]
         self.add_typed(name, sheet.typed, sheet.lines)
         if sheet.faults:
-            # A line that we could not place may answer a blank part, so mending it must be free.
+            # An unparsed line may be the answer to a blank part, so fixing it spends no attempt.
             for id in sheet.typed.keys() & parsed.answers.keys():
                 if len(sheet.typed[id]) < len(self._parts[id]):
                     parsed.answers[id] = replace(parsed.answers[id], readable=False)
@@ -111,10 +111,8 @@ class _AnswerParser:
             return
         starter = self._set.starter.code if self._set.starter else ""
         origin = frozenset(parsed.digests[name] for name in parsed.scripts)
-        answer, names = (
-            ParsedAnswer(code_fingerprint(files), origin),
-            [p.id for p in asked.values()],
-        )
+        answer = ParsedAnswer(code_fingerprint(files), origin)
+        names = [p.id for p in asked.values()]
         for id, state in zip(asked, presence(list(asked.values()), files, starter), strict=True):
             if state == "written":
                 parsed.answers[id] = answer

@@ -1,4 +1,4 @@
-"""What a student sent, sorted into answer sheets, code and what is neither."""
+"""Sorts a student's files into answer sheets, code, and files that are neither."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _DEFINITION = re.compile(r"^def \w+ *\(", re.MULTILINE)
 
 
 def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmission:
-    """Tell sheets from code by name or else by content, and check whose each sheet says it is."""
+    """Tell sheets from code by name or content, and check the student and set in each header."""
     files = {
         name: data
         for name, data in submission.files.items()

@@ -31,7 +31,7 @@ def store(
     *,
     refuse_faults: bool,
 ) -> list[StoredSubmission]:
-    """Add an attempt for each submission that brings anything new."""
+    """Add an attempt for each submission that has anything new."""
     if refuse_faults:  # before waiting for the database
         _refuse_if_any([fault for parsed, _variant in chunk for fault in parsed.all_faults])
     every = [StoredSubmission(parsed, variant) for parsed, variant in chunk]
@@ -70,7 +70,7 @@ def _number_answers(
 
 
 def _unrelated_code_answers(stored: StoredSubmission, record: Record) -> dict[str, ParsedAnswer]:
-    """Code with none of the functions counts as an answer to the items that have no other."""
+    """Code with none of the functions counts as an answer to the items not answered before."""
     parsed = stored.parsed
     if not (code := parsed.unrelated_code):
         return {}

@@ -1,4 +1,4 @@
-"""A submission at each step of its road: as it arrives, once parsed, and once stored."""
+"""A submission at each stage: as it arrives, once parsed, and once stored."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,10 +32,10 @@ class Submission:
 
 @dataclass(frozen=True, slots=True)
 class ParsedAnswer:
-    """What a submission says to one item."""
+    """A submission's answer to one item."""
 
     fingerprint: str
-    """Equal for two answers that say the same."""
+    """A hash that is equal for duplicate answers."""
     origin: frozenset[str]
     """The digests of the files that it came from."""
     typed: str | None = None
@@ -49,7 +49,7 @@ class ParsedSubmission:
 
     submission: Submission
     files: dict[str, bytes]
-    """All that is stored."""
+    """The files to store."""
     faults: list[Text]
     """A message for everything that could not be placed under any item."""
     variant_code: str | None
@@ -62,28 +62,26 @@ class ParsedSubmission:
     unreadable: list[Text] = field(default_factory=list)
     """A message for each part whose answer could not be read."""
     absent: dict[str, str] = field(default_factory=dict)
-    """Code items whose function the code lacks, each with any similar name that it has."""
+    """Maps each code item whose function is missing to a similar name in the code, if any."""
     unrelated_code: ParsedAnswer | None = None
     """The code, if it has none of the functions that the set asks for."""
 
     @property
     def all_faults(self) -> list[Text]:
-        """Everything that could not be placed or read."""
         return self.faults + self.unreadable
 
 
 @dataclass
 class StoredSubmission:
-    """Where a submission's answers stand in the student's record."""
+    """A submission once stored, with the numbers that its answers were given."""
 
     parsed: ParsedSubmission
     variant: Variant
     numbers: dict[str, int] = field(default_factory=dict)
-    """For each item that it answers, the number of that answer among the item's."""
+    """For each item answered, the answer's number among the student's answers to that item."""
     new: dict[str, ParsedAnswer] = field(default_factory=dict)
-    """The answers that are no duplicates."""
+    """The answers that are not duplicates."""
 
     @property
     def student(self) -> EnrolledStudent:
-        """Whose work it is."""
         return self.parsed.submission.student

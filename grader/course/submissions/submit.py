@@ -1,4 +1,4 @@
-"""The one road for all work, from the terminal, a batch or the site: parse, store, mark, result."""
+"""The path of every submission, from the terminal, a batch or the site: parse, store, mark."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -60,7 +60,7 @@ def submit_one(
     submission: Submission,
     marker: JobRunner | BackgroundMarker,
 ) -> StoredSubmission:
-    """Take what a student sends now, or refuse it. A background marker marks its code later."""
+    """Take one submission, or refuse it. With a `BackgroundMarker`, its code is marked later."""
     policy = policy_for(submission.student, problem_set)
     if policy.opens and not policy.has_opened(submission.sent_at):
         time = course.clock(policy.opens)
@@ -89,7 +89,7 @@ def results(
 
 
 def open_files(sent: Mapping[str, bytes]) -> dict[str, bytes]:
-    """A student's files with any zip opened, or a refusal that names what cannot be read."""
+    """A student's files with any zip unpacked, or a refusal that names what cannot be read."""
     files, unread = unpack(sent)
     if unread:
         raise Refusal("\n".join(f"{entry.path} {entry.reason}." for entry in unread))
