@@ -1,8 +1,9 @@
-"""The commands. Each reads its input, calls one use-case and shows the result.
+"""The command line. A command reads its input, calls one use-case and prints the result.
 
-`main` lists them, and each is `command` in the module of its name. What they share:
+`treegrade NAME` is the function `command` in NAME.py, and `main` lists them all. Shared code:
 
-Every command:     invocation, terminal
-With a course:     courses, markers (where to mark), results; library (with one or without)
-Quiz and practice: dialogue
+Every command:     invocation (--course and --lang), terminal (printing)
+With a course:     courses (opening it and its sets), workers (where marking runs)
+Course optional:   library (the kinds of exercise), results (printing marks)
+Quiz and practice: dialogue (asking for answers)
 """

@@ -1,5 +1,3 @@
-"""`treegrade annul`."""
-
 import click
 
 from grader.cli.courses import open_set, set_argument
@@ -11,8 +9,8 @@ from grader.course.adjustments.overrides import annul
 @click.command("annul")
 @set_argument
 @click.argument("item_id", metavar="ITEM")
-@click.option("--undo", is_flag=True, help="Let the item's marks count again.")
-@click.option("--reason", metavar="TEXT", help="For your records; students never see it.")
+@click.option("--undo", is_flag=True, help="Undo the annulment: the marks count again.")
+@click.option("--reason", metavar="TEXT", help="Why, for your records. Students never see it.")
 @with_invocation
 def command(
     invocation: Invocation, set_name: str, item_id: str, undo: bool, reason: str | None

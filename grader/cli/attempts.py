@@ -1,5 +1,3 @@
-"""`treegrade attempts`."""
-
 import json
 import textwrap
 from collections.abc import Iterator
@@ -34,16 +32,17 @@ from grader.render.terminal import problem_text
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Also write the files that were sent, byte for byte, in DIR/attempt-N.",
+    help="Also save the student's files, exactly as sent, in DIR/attempt-N.",
 )
 @json_option
 @with_invocation
 def command(
     invocation: Invocation, set_name: str, student_id: str, out: Path | None, as_json: bool
 ) -> None:
-    """Show a student's problems, raw answers, every mark and who gave it, and your decisions.
+    """Show a student's full record on a set, such as for an appeal.
 
-    It includes keys and private reasons, so it is not for handing to the student as it is.
+    The record has their problems, their answers as sent, every mark and who gave it, and your
+    decisions. It includes answer keys and private reasons, so do not hand it to the student.
 
     \b
     Example:
@@ -51,17 +50,19 @@ def command(
       treegrade attempts hw1 --student 00123 --out appeal --json
     """
     with open_set(invocation, set_name) as (course, problem_set):
-        appeal = load_history(course, problem_set, find_student(course, student_id))
+        history = load_history(course, problem_set, find_student(course, student_id))
     if out:
-        notice(f"Wrote {counted(len(write_files(appeal, out)), 'file')} in {out}.")
+        notice(f"Wrote {counted(len(write_files(history, out)), 'file')} in {out}.")
     if as_json:
-        print_json(_record_json(problem_set, appeal, invocation.spoken))
+        print_json(_record_json(problem_set, history, invocation.language))
     else:
-        click.echo(printable("\n".join(_lines(course, problem_set, appeal, invocation.spoken))))
+        click.echo(printable("\n".join(_lines(course, problem_set, history, invocation.language))))
 
 
-def _record_json(problem_set: ProblemSet, appeal: StudentHistory, lang: Language) -> dict[str, Any]:
-    grade, problems = appeal.grade, appeal.paper.problems if appeal.paper else {}
+def _record_json(
+    problem_set: ProblemSet, history: StudentHistory, lang: Language
+) -> dict[str, Any]:
+    grade, problems = history.grade, history.paper.problems if history.paper else {}
     return {
         "student": grade.record.student.id,
         "set": problem_set.id,
@@ -69,35 +70,35 @@ def _record_json(problem_set: ProblemSet, appeal: StudentHistory, lang: Language
         "max_points": grade.max_points,
         "provisional": grade.provisional,
         "due": _iso(grade.policy.due),
-        "variant": appeal.paper and appeal.paper.variant,
+        "variant": history.paper and history.paper.variant,
         "items": [
             {"id": own.item.id, "points": own.points, "max_points": own.item.points}
             for own in grade.items
         ],
         "problems": [each.problem.describe(id, lang, key=True) for id, each in problems.items()],
-        "attempts": [_attempt_json(appeal, each, lang) for each in grade.record.attempts],
-        "decisions": [vars(each) | {"made_at": _iso(each.made_at)} for each in appeal.decisions],
+        "attempts": [_attempt_json(history, each, lang) for each in grade.record.attempts],
+        "decisions": [vars(each) | {"made_at": _iso(each.made_at)} for each in history.decisions],
     }
 
 
-def _attempt_json(appeal: StudentHistory, attempt: Attempt, lang: Language) -> dict[str, Any]:
-    files = appeal.files.get(attempt.number, {})
+def _attempt_json(history: StudentHistory, attempt: Attempt, lang: Language) -> dict[str, Any]:
+    files = history.files.get(attempt.number, {})
     return {
         "number": attempt.number,
         "source": attempt.source,
         "sent_at": _iso(attempt.sent_at),
         "received_at": _iso(attempt.received_at),
-        "late_credit": late_credit(appeal.grade.policy, attempt.sent_at, attempt.source),
+        "late_credit": late_credit(history.grade.policy, attempt.sent_at, attempt.source),
         "faults": [fault.to(lang) for fault in attempt.faults],
         "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
         "answers": [
             {
                 "item": item,
                 "typed": answer.typed and json.loads(answer.typed),
-                "standing": standing(appeal, item, answer),
+                "standing": standing(history, item, answer),
                 "marks": [_mark_json(mark, answer) for mark in answer.marks],
             }
-            for item, answers in appeal.grade.record.answers.items()
+            for item, answers in history.grade.record.answers.items()
             for answer in answers
             if answer.attempt.pk == attempt.pk
         ],
@@ -121,10 +122,11 @@ def _iso(moment: datetime | None) -> str | None:
 
 
 def _lines(
-    course: Course, problem_set: ProblemSet, appeal: StudentHistory, lang: Language
+    course: Course, problem_set: ProblemSet, history: StudentHistory, lang: Language
 ) -> Iterator[str]:
-    grade, student = appeal.grade, appeal.grade.record.student
-    total = f"{shown(grade.points)} of {grade.max_points:g}{', provisional' * grade.provisional}"
+    grade, student = history.grade, history.grade.record.student
+    status = ", provisional" if grade.provisional else ""
+    total = f"{shown(grade.points)} of {grade.max_points:g}{status}"
     yield f"{student.id} {student.name} · {problem_set.id} · {total}"
     if grade.policy.due:
         yield f"Due {course.clock(grade.policy.due).en}"
@@ -132,17 +134,17 @@ def _lines(
     for attempt in grade.record.attempts:
         sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
         kept = late_credit(grade.policy, attempt.sent_at, attempt.source)
-        late = f" (late, keeps {100 * kept:g}%)" * (kept < 1)
+        late = f" (late, keeps {100 * kept:g}%)" if kept < 1 else ""
         received = course.clock(attempt.received_at).en
         yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"
-        yield f"     Files: {', '.join(appeal.files.get(attempt.number, ())) or 'none'}"
+        yield f"     Files: {', '.join(history.files.get(attempt.number, ())) or 'none'}"
         yield from (f"     Not read: {fault.to(lang)}" for fault in attempt.faults)
     for own in grade.items:
         yield f"\n[{own.item.id}] {shown(own.points)} of {own.item.points:g}"
-        yield from (_indent(line, 2) for line in _item_lines(course, appeal, own, lang))
-    if appeal.decisions:
+        yield from (_indent(line, 2) for line in _item_lines(course, history, own, lang))
+    if history.decisions:
         yield "\nDecisions"
-    for each in appeal.decisions:
+    for each in history.decisions:
         subject = f"{each.item}: " if each.item else ""
         yield f"  {course.clock(each.made_at).en}, {each.author}: {subject}{each.what}"
         if each.reason:
@@ -150,21 +152,21 @@ def _lines(
 
 
 def _item_lines(
-    course: Course, appeal: StudentHistory, own: ItemGrade, lang: Language
+    course: Course, history: StudentHistory, own: ItemGrade, lang: Language
 ) -> Iterator[str]:
     id = own.item.id
-    if frozen := appeal.paper and appeal.paper.problems.get(id):
+    if frozen := history.paper and history.paper.problems.get(id):
         yield problem_text(frozen.problem, course.library, lang) + "\n"
         if not own.item.is_code:
             yield "Key: " + "; ".join(f"{p.id} = {p.answer.to(lang)}" for p in frozen.parts)
-    for answer in appeal.grade.record.answers.get(id, ()):
-        yield f"Attempt {answer.attempt.number} ({standing(appeal, id, answer)})"
+    for answer in history.grade.record.answers.get(id, ()):
+        yield f"Attempt {answer.attempt.number} ({standing(history, id, answer)})"
         if answer.typed:
             raw = [f"{part} = {text}" for part, text in json.loads(answer.typed).items()]
         else:
-            files = appeal.files[answer.attempt.number].items()
+            files = history.files[answer.attempt.number].items()
             raw = [f"{name}:\n{decode(data).rstrip()}" for name, data in files if is_code(name)]
-        # The bar keeps a student's lines from passing for ours.
+        # The bar sets the student's text apart, so that it cannot imitate a line of this record.
         yield from (f"  | {line}" for line in "\n".join(raw).splitlines())
         for mark in answer.marks:
             yield from (_indent(line, 2) for line in _mark_lines(course, mark, answer))
@@ -174,9 +176,9 @@ def _item_lines(
 
 def _mark_lines(course: Course, mark: Mark, answer: Answer) -> Iterator[str]:
     given = f"{round(100 * mark.credit, 2):g}%" if mark.state == "settled" else mark.state
-    marker = mark.author or f"treegrade {mark.version}"
-    replaced = ", replaced" * (mark is not answer.mark)
-    yield f"{course.clock(mark.made_at).en}, {marker}: {given}{replaced}"
+    author = mark.author or f"treegrade {mark.version}"
+    replaced = "" if mark is answer.mark else ", replaced"
+    yield f"{course.clock(mark.made_at).en}, {author}: {given}{replaced}"
     for part in mark.parts:
         yield f"  {SIGNS[part.verdict]} {part.id}: {gist(part)}"
     if mark.reason:

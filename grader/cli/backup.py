@@ -1,5 +1,3 @@
-"""`treegrade backup`."""
-
 from pathlib import Path
 
 import click
@@ -14,9 +12,9 @@ from grader.course.maintenance.backup import Manifest, back_up
 @click.argument("file", type=FILE)
 @with_invocation
 def command(invocation: Invocation, file: Path) -> None:
-    """Save the whole course in one file, even while it is in use.
+    """Save the whole course in one zip file. This is safe while the course is in use.
 
-    The file holds the secret and everyone's work, so keep it as safe as the course itself.
+    FILE holds the course's secret and every student's work, so keep it private.
 
     \b
     Example:
@@ -30,7 +28,7 @@ def command(invocation: Invocation, file: Path) -> None:
 
 
 def summary(manifest: Manifest) -> str:
-    """What a backup holds, in a few words."""
+    """The numbers of students, attempts and files in a backup, as a phrase."""
     students, attempts = (manifest.database.tables[name].rows for name in ("students", "attempts"))
     files = counted(len(manifest.files), "file")
     return f"{counted(students, 'student')}, {counted(attempts, 'attempt')} and {files}"

@@ -1,5 +1,3 @@
-"""`treegrade check`: mark the functions in a learner's own file."""
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,8 +24,8 @@ def command(
 ) -> None:
     """Mark the functions that FILE defines, and say what went wrong. Nothing is stored.
 
-    FILE is a script or a notebook. Modules of your own that it imports are taken from beside it.
-    In a course, a function is marked as the course's sets ask for it, just as `submit` would.
+    FILE is a script or a notebook. Your own modules that it imports are read from its folder.
+    Inside a course, functions are marked as its sets define them, just as `submit` would mark them.
     Use --set to try a set with your own solution before you hand it out.
 
     \b
@@ -35,8 +33,8 @@ def command(
       treegrade check solution.py
       treegrade check my-solution.ipynb --set lab1
     """
-    invocation.language()
-    # The sandbox takes as long to start as these take to import, so let the two overlap.
+    invocation.choose_language()
+    # Start the sandbox first, so that it gets ready while the slow imports below run.
     warm_sandbox()
     from exercises.mistakes import MISTAKES
     from grader.cli.results import print_result
@@ -44,7 +42,7 @@ def command(
 
     in_course = set_name is not None or (invocation.course / "course.toml").is_file()
     result = _check_in_course(invocation, files, set_name) if in_course else check_files(files)
-    print_result(result, MISTAKES, invocation.spoken, as_json=as_json)
+    print_result(result, MISTAKES, invocation.language, as_json=as_json)
 
 
 def _check_in_course(invocation: Invocation, files: Sequence[Path], name: str | None) -> "Result":

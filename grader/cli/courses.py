@@ -1,4 +1,4 @@
-"""What the commands of a course share."""
+"""Options and helpers shared by the commands that work on a course."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,11 +18,10 @@ from grader.course.problem_sets.set_files import set_paths
 T = TypeVar("T")
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-"""A missing file is a refusal with status 1, so click is not asked to look for it."""
+"""Without `exists=True`: a missing file must exit with status 1, not as a usage error (2)."""
 
 
 def complete_set(ctx: click.Context, _argument: click.Parameter, begun: str) -> list[str]:
-    """The course's sets, for the shell."""
     course = ctx.find_root().ensure_object(Invocation).course
     return [name for name in set_paths(course) if name.startswith(begun)]
 
@@ -35,22 +34,23 @@ map_option = click.option(
     "--map",
     "mapping",
     type=FILE,
-    help="A table of path,student: whose a file or row is, or - to leave it out.",
+    help="A table with the columns path,student that assigns files or rows to students. "
+    "A - as the student skips that file or row.",
 )
 no_sandbox_option = click.option(
-    "--no-sandbox", is_flag=True, help="Run students' code unconfined, with your own rights."
+    "--no-sandbox", is_flag=True, help="Run students' code with no sandbox, as your own user."
 )
 
 
 def open_course(invocation: Invocation) -> Course:
-    """Open the course for a `with`, and take on its language."""
+    """Open the course, for use in a `with` block, and make its language the default."""
     course = Course(invocation.course)
-    invocation.language(course.settings.language)
+    invocation.choose_language(course.settings.language)
     return course
 
 
 def read_set(course: Course, name: str) -> ProblemSet:
-    """Load a set, and tell the instructor of any edit that does not apply."""
+    """Load a set, and warn the instructor of edits that have no effect on issued problems."""
     problem_set = load_set(course, name)
     edits = (*question_edits(course, problem_set), *task_edits(problem_set))
     for line in (*problem_set.notices, *edits):
@@ -60,13 +60,12 @@ def read_set(course: Course, name: str) -> ProblemSet:
 
 @contextmanager
 def open_set(invocation: Invocation, name: str) -> Iterator[tuple[Course, ProblemSet]]:
-    """The course, and one of its sets."""
     with open_course(invocation) as course:
         yield course, read_set(course, name)
 
 
 def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
-    """Show a progress bar, if somebody is watching."""
+    """Iterate over `values`, with a progress bar if stderr is a terminal."""
     errors = console(stderr=True)
     if not errors.is_terminal:
         return values
@@ -76,10 +75,10 @@ def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 
 def counted(number: int, noun: str) -> str:
-    """1 student, 2 students."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """A number with its noun: "1 student", "2 students"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def shown(points: float | None) -> str:
-    """Points in a sentence, where having none differs from having zero."""
+    """Format points for a sentence. No grade at all reads "none", which is not the same as 0."""
     return "none" if points is None else f"{round(points, 4):zg}"

@@ -1,5 +1,3 @@
-"""`treegrade demo`."""
-
 import io
 import os
 import shlex
@@ -38,14 +36,14 @@ SITE = "http://127.0.0.1:8000"
 def command(invocation: Invocation, folder: Path) -> None:
     """Build a course with a synthetic class of 30, grade it, and show the results.
 
-    DIR is treegrade-demo by default. It must be new, empty, or an earlier demo's.
+    DIR is treegrade-demo by default. It must be new, empty, or the folder of an earlier demo.
 
     \b
     Example:
       treegrade demo
       treegrade demo turma --lang pt-BR
     """
-    lang = invocation.language()
+    lang = invocation.choose_language()
     if aside := files.clear_folder(folder):
         notice(f"The earlier demo had been changed, so it is kept in {aside}.")
     _show("cd", str(folder))
@@ -85,7 +83,7 @@ def _run_course(lang: Language) -> Report:
 
 
 def _run(*args: str, quiet: bool = False) -> None:
-    """Run a command line as the shell would, but without starting Python again."""
+    """Print a treegrade command and run it in this process, which saves starting Python again."""
     _show("treegrade", *args)
     root = click.get_current_context().find_root().command
     with redirect_stdout(io.StringIO()) if quiet else nullcontext():
@@ -125,7 +123,7 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
     out.print(styled("\nOpen these files:", "bold"))
     for label, path in pages.items():
         out.print(styled(f"  {label:22}"), styled(str(path), "cyan"), soft_wrap=True)
-    unset = ["env", "-u", "TREEGRADE_DATABASE"] * ("TREEGRADE_DATABASE" in os.environ)
+    unset = ["env", "-u", "TREEGRADE_DATABASE"] if "TREEGRADE_DATABASE" in os.environ else []
     inside = shlex.join([*unset, _program(), "--course", str(folder)])
     steps = {
         "Or open the course in a browser; this prints the instructor's link:": "serve",
@@ -137,7 +135,7 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
 
 
 def _program() -> str:
-    """How to start us again. After `make demo` we are not on PATH."""
+    """The command that starts treegrade: its path if it is not on PATH, as with `make demo`."""
     started = Path(sys.argv[0]).stem == "treegrade"
     return sys.argv[0] if started and not shutil.which("treegrade") else "treegrade"
 

@@ -1,4 +1,4 @@
-"""What `quiz` and `practice` share: showing a problem, and asking until an answer can be read."""
+"""The terminal dialogue of `quiz` and `practice`: show a problem and ask for its answers."""
 
 import io
 import os
@@ -34,7 +34,7 @@ from grader.translation import translator
 _ = translator("study")
 
 MAX_WIDTH = 100
-# Whole words, in either language: a single letter may be an answer.
+# Commands at a prompt, in both languages. None is a single letter, which could be an answer.
 _WORDS = {
     "hint": ("hint", "dica", "?"),
     "solution": ("solution", "solucao"),
@@ -55,13 +55,13 @@ class GaveUp(Exception):
 
 
 def personal_learner() -> AbstractContextManager[Learner]:
-    """Whoever runs the command, with their own `practice.db`."""
+    """Open the personal practice record, `practice.db`, of the user who runs the command."""
     return lone_learner(Path(os.environ.get("TREEGRADE_HOME") or click.get_app_dir("treegrade")))
 
 
 @contextmanager
 def until_leaving() -> Iterator[None]:
-    """End of input, Ctrl-C and `quit` all end a session, and none is an error."""
+    """Run a session that ends quietly, with no error, on end of input, Ctrl-C or `quit`."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
@@ -74,27 +74,23 @@ def until_leaving() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Dialogue:
-    """A conversation with a learner, in one language."""
+    """Prints problems and reads a learner's answers, in one language."""
 
     library: Library
     lang: Language
 
     def say(self, text: Text, style: str = "") -> None:
-        """Print a paragraph."""
         console().print(styled(wrap(text.to(self.lang), _width()), style), soft_wrap=True)
 
     def explain_words(self) -> None:
-        """Say what may be typed besides an answer."""
         self.say(_("In place of an answer you may type: hint, solution, skip or quit."), "dim")
 
     def heading(self, title: Text) -> None:
-        """Start a problem, or the summary."""
         click.echo()
         rule = Rule(styled(title.to(self.lang), "bold"), align="left", style="dim")
         console().print(rule, width=_width())
 
     def show(self, problem: Problem, block: Block, title: Text | None = None) -> None:
-        """Print a statement, a hint or a solution."""
         click.echo()
         if title:
             self.say(title, "bold cyan")
@@ -108,7 +104,7 @@ class Dialogue:
             raise EOFError
 
     def attempt(self, learner: Learner, exercise: Exercise, kept: Mapping[str, str]) -> Answered:
-        """Ask for every part but those `kept` from an earlier try; mark, record and explain."""
+        """Ask for each part not `kept` from an earlier try, then mark, record and give feedback."""
         parts = exercise.problem.parts
         try:
             typed, marks = self._answer(exercise.problem, kept)
@@ -174,7 +170,7 @@ class Dialogue:
 
 
 class _EndOfInput(EOFError):
-    """Unlike `quit`, it lets an answer of several lines be marked before the session ends."""
+    """The end of stdin. Unlike `quit`, it lets a multi-line answer be marked before exiting."""
 
 
 def _read(prompt: str) -> str:
@@ -183,7 +179,7 @@ def _read(prompt: str) -> str:
     except EOFError:
         raise _EndOfInput from None
     if not sys.stdin.isatty():
-        click.echo(printable(line))  # as a terminal would have
+        click.echo(printable(line))  # echo piped input, as a terminal would
     return line.strip()
 
 
@@ -198,7 +194,7 @@ def _mark_file(name: str, part: Code) -> tuple[PartMark, ...]:
     try:
         path = Path(name).expanduser()
         files = read_files([path]).all if path.is_file() else None
-    except (OSError, RuntimeError):  # `~nobody` raises the latter
+    except (OSError, RuntimeError):  # `expanduser` raises RuntimeError for an unknown user
         files = None
     if files is None:
         raise Refusal(_("There is no file {name} that can be read.", name=name))

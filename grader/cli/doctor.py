@@ -1,5 +1,3 @@
-"""`treegrade doctor`."""
-
 import platform
 import sqlite3
 import sys
@@ -32,7 +30,7 @@ SANDBOX_FIX = (
 )
 
 Row = tuple[bool | None, str, str]
-"""Whether a thing works (None if it is optional and absent), its name, and what to say."""
+"""One check: whether it passed (None if optional and not installed), its name and its detail."""
 
 _SIGNS = {True: ("✓", "green"), False: ("✗", "red"), None: ("–", "dim")}
 
@@ -41,9 +39,9 @@ _SIGNS = {True: ("✓", "green"), False: ("✗", "red"), None: ("–", "dim")}
 @json_option
 @with_invocation
 def command(invocation: Invocation, as_json: bool) -> None:
-    """Say what this machine can do and, in a course, whether the course is sound.
+    """Check this machine's sandbox and optional libraries and, inside a course, the course too.
 
-    The exit status is 0 whatever it finds.
+    The exit status is 0 even if a check fails.
 
     \b
     Example:
@@ -77,7 +75,7 @@ def _version(distribution: str) -> str | None:
 
 
 def _extra(name: str) -> dict[str, object]:
-    """An extra is imported, since it may be installed and lack a system library."""
+    """Check an optional extra by importing it: it may be installed but lack a system library."""
     versions = {library: _version(library) for library in EXTRAS[name][1]}
     missing = [library for library, version in versions.items() if not version]
     reason = f"not installed: {', '.join(missing)}" if missing else _import_fault(versions)
@@ -88,7 +86,7 @@ def _extra(name: str) -> dict[str, object]:
 def _import_fault(libraries: Iterable[str]) -> str | None:
     for library in libraries:
         try:
-            with redirect_stdout(sys.stderr):  # WeasyPrint prints its advice
+            with redirect_stdout(sys.stderr):  # keep WeasyPrint's messages out of the JSON
                 import_module(library)
         except Exception as error:  # a broken library may raise anything
             return f"{library} is installed, but does not load: {error}"

@@ -1,5 +1,3 @@
-"""`treegrade extend`."""
-
 import click
 
 from grader.cli.courses import open_set, set_argument, student_option
@@ -15,12 +13,12 @@ from grader.course.problem_sets.loading import load_set
 @set_argument
 @student_option
 @click.option("--until", metavar="TIME", required=True, help="The student's new due time.")
-@click.option("--reason", metavar="TEXT", help="For your records; the student never sees it.")
+@click.option("--reason", metavar="TEXT", help="Why, for your records. The student never sees it.")
 @with_invocation
 def command(
     invocation: Invocation, set_name: str, student_id: str, until: str, reason: str | None
 ) -> None:
-    """Give a student more time. It also lifts the penalty on work that is already in.
+    """Give a student a later due time. Late penalties on work already sent follow the new time.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade feedback`."""
-
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,13 +20,13 @@ from grader.render.pages import feedback_page
     "--out",
     type=click.Path(path_type=Path),
     required=True,
-    help="The folder for ID.html, or the zip for Moodle.",
+    help="The folder for the pages (one ID.html per student), or the zip file for Moodle.",
 )
 @click.option(
     "--format",
     "form",
     type=click.Choice(["html", "moodle"], case_sensitive=False),
-    help="moodle, which --worksheet implies, writes one zip of feedback files to upload.",
+    help="moodle writes one zip of feedback files to upload. --worksheet implies it.",
 )
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, which the zip needs.")
 @map_option
@@ -41,7 +39,7 @@ def command(
     worksheet: Path | None,
     mapping: Path | None,
 ) -> None:
-    """Write a page for each student who sent work. It shows keys once solutions are released.
+    """Write a feedback page for each student who sent work, with answer keys once released.
 
     \b
     Example:
@@ -60,7 +58,7 @@ def command(
             feedback = class_feedback(course, problem_set, students)
             for paper, result in with_progress(feedback, len(students), "Writing"):
                 written.append(student := str(paper.student))
-                page = feedback_page(paper, result, course.library, invocation.spoken)
+                page = feedback_page(paper, result, course.library, invocation.language)
                 yield student, page.encode(errors="replace")
 
         if worksheet:

@@ -1,5 +1,3 @@
-"""`treegrade generate`."""
-
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
@@ -40,8 +38,8 @@ Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
     "--variants",
     type=click.IntRange(0, 100_000),
     metavar="N",
-    help="Also issue N unnamed papers, which are bound to students by their "
-    f"codes. For moodle and qti, the variants of each item ({VARIANTS} by default).",
+    help="Also issue N papers with no name, matched to students later by their variant codes. "
+    f"For moodle and qti, N is the number of variants of each item ({VARIANTS} by default).",
 )
 @with_invocation
 def command(
@@ -49,8 +47,8 @@ def command(
 ) -> None:
     """Issue a set, with different problems for each student.
 
-    Generating again adds late enrolments and new items. It changes no issued problem, and no
-    answer sheet or class table that somebody has edited.
+    Run it again to add newly enrolled students and new items. That never changes a problem already
+    issued, and never overwrites an answer sheet or class table that has been edited.
 
     \b
     Example:
@@ -65,7 +63,7 @@ def command(
                 notice(warning)
         if form == "moodle" or form == "qti":
             count = VARIANTS if variants is None else variants
-            exported = export_questions(course, problem_set, form, count, out, invocation.spoken)
+            exported = export_questions(course, problem_set, form, count, out, invocation.language)
             _tell(exported.notices)
             held = (
                 f"{counted(exported.questions, 'question')} for {counted(exported.items, 'item')}"
@@ -76,7 +74,7 @@ def command(
                 raise Refusal(f"{problem_set.id} has no code items to put in a notebook.")
             write = _print if form == "pdf" else partial(_hand_out, as_notebook=form == "notebook")
             students = enrolled(course) if variants else whole_class(course)
-            place = write(course, problem_set, students, variants or 0, out, invocation.spoken)
+            place = write(course, problem_set, students, variants or 0, out, invocation.language)
             count = len(students) + (variants or 0)
             summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
     click.echo(printable(summary))
@@ -92,12 +90,12 @@ def _hand_out(
     as_notebook: bool,
 ) -> str:
     _tell(starter_gaps(problem_set))
-    packer = HandoutMaker(course, problem_set, lang, as_notebook)
-    spare = map(packer.handout, unnamed_papers(course, problem_set, unnamed))
-    handouts = chain(named_handouts(packer, students), spare)
+    maker = HandoutMaker(course, problem_set, lang, as_notebook)
+    spare = map(maker.handout, unnamed_papers(course, problem_set, unnamed))
+    handouts = chain(named_handouts(maker, students), spare)
     shown = with_progress(handouts, len(students) + unnamed, "Generating")
     if kept := list(write_handouts(course, problem_set.id, shown, out)):
-        names = ", ".join(map(str, kept[:5])) + ", …" * (len(kept) > 5)
+        names = ", ".join(map(str, kept[:5])) + (", …" if len(kept) > 5 else "")
         notice(f"Kept {counted(len(kept), 'edited file')}: {names}")
     return str(out)
 

@@ -1,5 +1,3 @@
-"""`treegrade grade`."""
-
 import json
 import shutil
 import sys
@@ -37,10 +35,8 @@ from grader.marking.results import result_json
 @click.argument("path", type=click.Path(path_type=Path))
 @jobs_option
 @scheduler_option
-@click.option("--at", metavar="TIME", help="When work was sent, where that is otherwise unknown.")
-@click.option(
-    "--worksheet", type=FILE, help="Moodle's grading worksheet, for identities and times."
-)
+@click.option("--at", metavar="TIME", help="The time of submissions that have no recorded time.")
+@click.option("--worksheet", type=FILE, help="Moodle's grading worksheet: who sent what, and when.")
 @map_option
 @no_sandbox_option
 @json_option
@@ -59,7 +55,7 @@ def command(
 ) -> None:
     """Store and mark a class's work: a folder, a zip, an LMS's download or a class table.
 
-    Grading again adds no attempt, and finishes a run that was interrupted.
+    Grading the same work again spends no attempts, and finishes an interrupted run.
 
     \b
     Example:
@@ -80,7 +76,7 @@ def command(
             events = grade_batch(course, problem_set, source.entries, runner, attention)
             graded = with_progress(events, source.count, "Grading")
             if as_json:
-                _print_json(graded, attention, course.library.mistakes, invocation.spoken)
+                _print_json(graded, attention, course.library.mistakes, invocation.language)
             else:
                 _print_summary(problem_set, graded, attention)
 
@@ -91,7 +87,7 @@ def _print_json(
     mistakes: Mapping[str, Mistake],
     lang: Language,
 ) -> None:
-    """Results wait on disk: they may outgrow memory, and a failed run must print no half JSON."""
+    """Buffer in a file: results may not fit in memory, and a failed run must print no JSON."""
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as spool:
         results = (
             result_json(result, mistakes, lang) for stored, _, result in graded if stored.numbers
@@ -101,7 +97,7 @@ def _print_json(
             spool.write(opening)
             for count, value in enumerate(values):
                 line = json.dumps(value, ensure_ascii=False, allow_nan=False)
-                spool.write(f"{',' * bool(count)}\n{line}")
+                spool.write(f"{',' if count else ''}\n{line}")
         spool.write("\n]}\n")
         spool.seek(0)
         shutil.copyfileobj(spool, sys.stdout)
@@ -121,7 +117,7 @@ def _print_summary(
         if grade.points is not None:
             points[grade.record.student.pk] = grade.points
         tally["pending"] += grade.pending
-    again = f" ({tally['old']:,} stored before)" * bool(tally["old"])
+    again = f" ({tally['old']:,} stored before)" if tally["old"] else ""
     lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
     if tally["untouched"]:
         lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")

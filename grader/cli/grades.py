@@ -1,5 +1,3 @@
-"""`treegrade grades`."""
-
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,7 +20,7 @@ from grader.lms.tables import csv_text, write_table
     "--format",
     "form",
     type=click.Choice(["csv", "xlsx", "moodle", "canvas"], case_sensitive=False),
-    help="Export in this form. By default, that of the name given to --out.",
+    help="The format to export. By default it follows the extension of --out.",
 )
 @click.option(
     "--template", type=FILE, help="Your Moodle worksheet or Canvas gradebook, to fill in."

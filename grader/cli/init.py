@@ -1,5 +1,3 @@
-"""`treegrade init`."""
-
 from pathlib import Path
 
 import click
@@ -22,7 +20,7 @@ def command(invocation: Invocation, folder: Path, timezone: str | None) -> None:
     Example:
       treegrade init trees --lang pt-BR --timezone America/Recife
     """
-    create_course(folder, invocation.language(), timezone)
+    create_course(folder, invocation.choose_language(), timezone)
     click.echo(
         printable(
             f"Created the course {folder}, with the example sets hw1 and quiz. In that folder:\n"

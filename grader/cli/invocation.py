@@ -15,25 +15,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass
 class Invocation:
-    """One run of the program. `--course` and `--lang` may stand before or after the command."""
+    """The `--course` and `--lang` of this run, given before or after the command's name."""
 
     course: Path = field(default_factory=lambda: Path(os.environ.get("TREEGRADE_COURSE") or "."))
     lang: Language | None = None
-    usual: Language = "en"
+    default_lang: Language = "en"
 
     @property
-    def spoken(self) -> Language:
-        """The language of whatever a student reads, a refusal included."""
-        return self.lang or self.usual
+    def language(self) -> Language:
+        """The language of all text for students, error messages included."""
+        return self.lang or self.default_lang
 
-    def language(self, of_course: Language | None = None) -> Language:
-        """Settle on `--lang`, else the course's language, else the system's."""
-        self.usual = of_course or _system_language()
-        return self.spoken
+    def choose_language(self, of_course: Language | None = None) -> Language:
+        """Return `--lang` if given, else the course's language, else the system's, and keep it."""
+        self.default_lang = of_course or _system_language()
+        return self.language
 
 
 class LanguageChoice(click.Choice[Language]):
-    """Also takes `pt`, `pt_br` and `EN`."""
+    """The choice for `--lang`. Also accepts spellings such as `pt`, `pt_br` and `EN`."""
 
     def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
         typed = str(choice).lower().replace("_", "-")
@@ -52,7 +52,7 @@ def _remember(ctx: click.Context, option: click.Parameter, value: object) -> Non
 
 
 def shared_options(function: F) -> F:
-    """Accept `--course` and `--lang`."""
+    """Add `--course` and `--lang` to a command."""
     course = click.option(
         "--course",
         type=click.Path(file_okay=False, path_type=Path),
@@ -76,4 +76,4 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
     return shared_options(click.make_pass_decorator(Invocation, ensure=True)(function))
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on stdout.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")

@@ -1,5 +1,3 @@
-"""`treegrade kinds`."""
-
 import click
 
 from exercises.problem import recipe
@@ -12,16 +10,16 @@ from grader.cli.terminal import print_json, print_table, printable
 
 @click.command("kinds")
 @click.argument("names", metavar="[KIND]...", nargs=-1)
-@click.option("--check", is_flag=True, help="Run the many-seed checks on each kind.")
+@click.option("--check", is_flag=True, help="Test each kind on many random problems.")
 @click.option(
-    "--seeds", type=click.IntRange(1), default=200, show_default=True, help="How many to check."
+    "--seeds", type=click.IntRange(1), default=200, show_default=True, help="Problems per kind."
 )
 @json_option
 @with_invocation
 def command(
     invocation: Invocation, names: tuple[str, ...], check: bool, seeds: int, as_json: bool
 ) -> None:
-    """List the kinds of exercise, a course's own included, or check that they mark fairly.
+    """List the kinds of exercise, including the course's own, or check that they mark fairly.
 
     \b
     Example:

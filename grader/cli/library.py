@@ -1,4 +1,4 @@
-"""The kinds at hand for a command that works with or without a course."""
+"""Loads the kinds of exercise for a command that works with or without a course."""
 
 from exercises.library import Library, load_library
 from exercises.text import Language
@@ -6,10 +6,10 @@ from grader.cli.invocation import Invocation
 
 
 def library_at_hand(invocation: Invocation) -> tuple[Library, Language]:
-    """Inside a course, its own kinds, questions and language; elsewhere the built-in ones."""
+    """The course's library and language or, outside a course, the built-in library."""
     if not (invocation.course / "course.toml").is_file():
-        return load_library(), invocation.language()
-    from grader.course.course import Course  # Storage is slow to import.
+        return load_library(), invocation.choose_language()
+    from grader.course.course import Course  # The database layer is slow to import.
 
     with Course(invocation.course) as course:
-        return course.library, invocation.language(course.settings.language)
+        return course.library, invocation.choose_language(course.settings.language)

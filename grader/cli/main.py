@@ -14,7 +14,7 @@ from grader import __version__
 from grader.cli.invocation import Invocation, shared_options
 from grader.cli.terminal import printable
 
-# Each command is `command` in the module of its name, imported only when it runs.
+# The sections of `treegrade --help`. Each name is a module of this package that defines `command`.
 COMMANDS = {
     "Study, with no course": {
         "quiz": "Answer the chapter's review questions.",
@@ -27,7 +27,7 @@ COMMANDS = {
         "roster": "Import, list and remove students; hand out their links.",
         "kinds": "List the kinds of exercise, or check one.",
         "sample": "Draw problems of a kind.",
-        "generate": "Issue a set: pages, papers, Moodle or Canvas.",
+        "generate": "Issue a set as pages, notebooks, PDF, or for Moodle or Canvas.",
         "show": "Show a student's problems.",
         "serve": "Run the course's site.",
     },
@@ -43,21 +43,21 @@ COMMANDS = {
     "Put things right": {
         "attempts": "Show a student's record, for an appeal.",
         "regrade": "Mark a set again, with a preview.",
-        "override": "Give a student's item other points.",
-        "annul": "Give everyone an item's points.",
+        "override": "Set a student's points for an item by hand.",
+        "annul": "Give everyone full points for an item.",
         "extend": "Give a student more time.",
         "backup": "Save the whole course in one file.",
         "restore": "Unpack a backup into a new course.",
     },
     "Try it out": {
         "demo": "Build and grade a synthetic class.",
-        "doctor": "Say what this machine can do.",
+        "doctor": "Check this machine and the course.",
     },
 }
 
 
 class Treegrade(click.Group):
-    """A group whose commands load on demand, so that each pays only for its own imports."""
+    """Imports a command's module only when that command runs, to keep start-up fast."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for section in COMMANDS.values() for name in section]
@@ -86,7 +86,7 @@ class Treegrade(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            message = refusal.text.to(ctx.ensure_object(Invocation).spoken)
+            message = refusal.text.to(ctx.ensure_object(Invocation).language)
             raise click.ClickException(printable(message)) from refusal
         except BrokenPipeError:
             raise
@@ -108,10 +108,9 @@ def treegrade() -> None:
 
 
 def main() -> None:
-    """The installed script."""
     # Our arrays are tiny, and starting a BLAS thread for each core doubles numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Starting is mostly imports, which leave no garbage to look for, and ending frees everything.
+    # Collect garbage rarely, and not at exit: imports leave none, and exiting frees all memory.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

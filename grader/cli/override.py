@@ -1,5 +1,3 @@
-"""`treegrade override`."""
-
 import click
 
 from grader.cli.courses import open_set, set_argument, shown, student_option
@@ -15,9 +13,9 @@ from grader.marking.parse_number import read_number
 @click.argument("item_id", metavar="ITEM")
 @student_option
 @click.option("--points", metavar="N", help="The item's final points, with no late penalty.")
-@click.option("--withdraw", is_flag=True, help="Go back to the points that the marks give.")
-@click.option("--reason", metavar="TEXT", required=True, help="The student never sees it.")
-@click.option("--comment", metavar="TEXT", help="The student reads it in their feedback.")
+@click.option("--withdraw", is_flag=True, help="Remove the override: the marks count again.")
+@click.option("--reason", metavar="TEXT", required=True, help="Why. The student never sees it.")
+@click.option("--comment", metavar="TEXT", help="A comment shown in the student's feedback.")
 @with_invocation
 def command(
     invocation: Invocation,
@@ -29,7 +27,7 @@ def command(
     reason: str,
     comment: str | None,
 ) -> None:
-    """Set the points of one student's item. No regrade or later attempt changes them.
+    """Set a student's points for one item by hand. No regrade or later attempt changes them.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade practice`: endless fresh problems, chosen by the learner's recent mistakes."""
-
 import sys
 from contextlib import suppress
 from random import Random
@@ -24,16 +22,16 @@ from grader.translation import translator
 _ = translator("study")
 
 SHOWN = 5
-"""Latest problems of a section, and mistakes to watch for, in the summary."""
+"""How many recent results per section, and how many mistakes, the progress summary shows."""
 
 
 @click.command("practice")
 @click.argument("kind", required=False)
 @click.option("--progress", "progress_only", is_flag=True, help="Only show progress by section.")
-@click.option("--seed", type=int, help="With the same record, it gives the same problems.")
+@click.option("--seed", type=int, help="The same seed and history give the same problems.")
 @click.option("--web", is_flag=True, help="Practise and take the quiz in a browser instead.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, help="For --web. By default, a free one."
+    "--port", type=click.IntRange(0, 65535), default=0, help="Port for --web. Default: any free."
 )
 @with_invocation
 def command(
@@ -81,7 +79,7 @@ def _serve(learner: Learner, library: Library, lang: Language, kind: str | None,
         if sys.stdout.isatty():
             click.launch(url)
 
-    # As in `check`, one's own code may run unconfined where there is no sandbox.
+    # The code is the learner's own, so as in `check` it may run even if there is no sandbox.
     with (
         listen("127.0.0.1", port) as listener,
         site_runner(1, confined=not why_no_sandbox()) as runner,

@@ -1,5 +1,3 @@
-"""`treegrade quiz`: the chapter's review questions, in the terminal."""
-
 from contextlib import suppress
 from random import Random
 
@@ -17,7 +15,7 @@ _ = translator("study")
 
 
 @click.command("quiz")
-@click.option("--all", "whole_bank", is_flag=True, help="Go on to every question of the bank.")
+@click.option("--all", "whole_bank", is_flag=True, help="Ask every question in the quiz bank.")
 @click.option("--question", metavar="ID", help="Ask just this question.")
 @click.option("--seed", type=int, help="The same number gives the same quiz.")
 @with_invocation
@@ -26,8 +24,8 @@ def command(
 ) -> None:
     """Answer the chapter's five review questions, and see a model answer to each.
 
-    Their closed forms differ from run to run. Answers go to your own practice record, and are
-    never part of a grade.
+    The questions are asked in a form that can be marked automatically, and vary from run to run.
+    Answers go to your own practice record, and are never part of a grade.
 
     \b
     Example:
@@ -60,7 +58,7 @@ def command(
 
 
 def _ask(dialogue: Dialogue, learner: Learner, exercise: Exercise) -> bool:
-    """Take one answer and say why it is right or wrong."""
+    """Ask one question, show the feedback, and return whether the answer was right."""
     dialogue.show(exercise.problem, "statement")
     try:
         return credit(dialogue.attempt(learner, exercise, {})[1]) == 1

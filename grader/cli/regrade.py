@@ -1,5 +1,3 @@
-"""`treegrade regrade`."""
-
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -21,7 +19,7 @@ from grader.course.adjustments.regrade import Regraded, paper_keys, regrade
 
 @click.command("regrade")
 @set_argument
-@click.option("--apply", is_flag=True, help="Store the new keys and marks.")
+@click.option("--apply", is_flag=True, help="Store the new answer keys and marks.")
 @jobs_option
 @scheduler_option
 @no_sandbox_option
@@ -36,9 +34,9 @@ def command(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Work the keys out again and mark everything again. Without --apply nothing is stored.
+    """Recompute a set's answer keys and mark all work again. Without --apply, only preview.
 
-    Earlier marks stay on record. Overrides and the marks that people gave still count.
+    Earlier marks stay on record. Overrides and marks given by hand still count.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade release`."""
-
 import click
 
 from grader.cli.courses import open_set, set_argument
@@ -12,7 +10,7 @@ from grader.course.adjustments.deadlines import release, still_open
 @set_argument
 @with_invocation
 def command(invocation: Invocation, set_name: str) -> None:
-    """Show a set's keys and worked solutions in all feedback from now on.
+    """Show a set's answer keys and worked solutions in all feedback from now on.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade report`."""
-
 from pathlib import Path
 
 import click
@@ -22,9 +20,9 @@ from grader.render.report import report_json, report_page
 @json_option
 @with_invocation
 def command(invocation: Invocation, set_name: str, out: Path | None, as_json: bool) -> None:
-    """Analyse how the class did: grades, items, common mistakes, and whom to talk to.
+    """Analyse how the class did: grades, items, common mistakes, and students to talk to.
 
-    With --json, a page is written only if --out names one.
+    With --json, the HTML page is written only if you also give --out.
 
     \b
     Example:
@@ -35,10 +33,10 @@ def command(invocation: Invocation, set_name: str, out: Path | None, as_json: bo
         report = class_report(course, problem_set)
     if out or not as_json:
         out = out or course.folder / f"{report.set}-report.html"
-        page = report_page(report, course.library, invocation.spoken)
+        page = report_page(report, course.library, invocation.language)
         with atomic_write(out) as file:
             file.write(page.encode(errors="replace"))
         done = f"Wrote the report on {counted(report.enrolled, 'student')} to {out}."
         (notice if as_json else click.echo)(printable(done))
     if as_json:
-        print_json(report_json(report, invocation.spoken))
+        print_json(report_json(report, invocation.language))

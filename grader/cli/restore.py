@@ -1,5 +1,3 @@
-"""`treegrade restore`."""
-
 import os
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from grader.course.maintenance.restore import restore
 @click.command("restore")
 @click.argument("file", type=FILE)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--database", metavar="URL", help="An empty PostgreSQL database, in place of SQLite.")
+@click.option("--database", metavar="URL", help="An empty PostgreSQL database to use, not SQLite.")
 @shared_options
 def command(file: Path, folder: Path, database: str | None) -> None:
     """Unpack a backup into a new course. The old course and its database are left alone.

@@ -21,31 +21,31 @@ _COLOURS = {"correct": "green", "follow-through": "cyan", "partial": "yellow", "
 def print_result(
     result: Result, mistakes: Mapping[str, Mistake], lang: Language, *, as_json: bool
 ) -> None:
-    """A whole result, as JSON or item by item."""
-    print_told(
+    """Print a result as JSON, or as text item by item."""
+    print_result_json(
         result_json(result, mistakes, lang), part_labels(result, lang), lang, as_json=as_json
     )
 
 
-def print_told(
-    told: Mapping[str, Any],
+def print_result_json(
+    data: Mapping[str, Any],
     labels: Mapping[str, Mapping[str, str]],
     lang: Language,
     *,
     as_json: bool,
 ) -> None:
-    """The same for a result that is already JSON, as a site's is."""
+    """Like `print_result`, for a result already in JSON form, such as one from the site's API."""
     if as_json:
-        print_json(told)
+        print_json(data)
         return
     out = console()
-    for item in told["items"]:
+    for item in data["items"]:
         out.print(styled(f"{item['id']}  {_score(item, lang)}", "bold"))
         for part in item["parts"]:
             _print_mark(out, part["verdict"], labels[item["id"]][part["id"]], part["message"], lang)
         for note in item.get("notes", ()):
             _print_indented(out, note, 2, "italic")
-    out.print(styled(_("Total: {score}", score=_score(told, lang)).to(lang), "bold"))
+    out.print(styled(_("Total: {score}", score=_score(data, lang)).to(lang), "bold"))
 
 
 def print_marks(
@@ -56,7 +56,7 @@ def print_marks(
     *,
     released: bool,
 ) -> None:
-    """The marks of one problem: a line for each part, and under it the explanation."""
+    """Print the marks of one problem: a line for each part, with its explanation below."""
     out = console()
     for part, mark in zip(parts, marks, strict=True):
         text = message(part, mark, mistakes, lang, released=released)
@@ -76,5 +76,5 @@ def _print_indented(out: Console, text: str, spaces: int, style: str = "") -> No
         out.print(styled(f"{' ' * spaces}{line.plain}".rstrip(), style))
 
 
-def _score(told: Mapping[str, Any], lang: Language) -> str:
-    return f"{plain(round(told['points'], 2)).to(lang)}/{plain(told['max_points']).to(lang)}"
+def _score(data: Mapping[str, Any], lang: Language) -> str:
+    return f"{plain(round(data['points'], 2)).to(lang)}/{plain(data['max_points']).to(lang)}"

@@ -1,5 +1,3 @@
-"""`treegrade review`."""
-
 import sys
 import textwrap
 from contextlib import suppress
@@ -32,16 +30,16 @@ MAX_WIDTH = 100
 @click.command("review")
 @set_argument
 @click.option("--item", "item_id", metavar="ITEM", help="Only this item's answers.")
-@click.option("--again", is_flag=True, help="Include answers that a person has marked.")
+@click.option("--again", is_flag=True, help="Include answers already marked by hand.")
 @json_option
 @with_invocation
 def command(
     invocation: Invocation, set_name: str, item_id: str | None, again: bool, as_json: bool
 ) -> None:
-    """Mark written answers: one key marks all who wrote the same, and is stored at once.
+    """Mark written answers by hand. Identical answers are marked together, and saved at once.
 
-    The keys 0 to 4 give that many quarters of the points, and c picks a comment first. With piped
-    input, each key or comment is a line. --json lists the queue and marks nothing.
+    Press 0 to 4 to give that many quarters of the points. To add a comment, press c first. With
+    piped input, put each key or comment on its own line. --json only lists the answers to mark.
 
     \b
     Example:
@@ -58,7 +56,7 @@ def command(
         if not queue:
             click.echo("No written answer awaits a mark.")
             return
-        session = _Session(course, problem_set, invocation.spoken, queue)
+        session = _Session(course, problem_set, invocation.language, queue)
         with suppress(EOFError, KeyboardInterrupt):
             session.run()
     left = sum(len(group.answers) for _, group in queue if group.credit is None)
@@ -71,7 +69,7 @@ def _entry_json(queue: GradingQueue, group: AnswerGroup) -> dict[str, object]:
 
 
 class _Session:
-    """Walks the queue, forwards and back."""
+    """An interactive pass over the groups of identical answers, which can also step back."""
 
     def __init__(
         self,
@@ -90,7 +88,7 @@ class _Session:
         while place < len(self.queue) or self.go_back_from_the_end():
             place = min(place, len(self.queue) - 1)
             queue, group = self.queue[place]
-            # At a terminal the rubric stays in sight, above each answer.
+            # In a terminal, repeat the question and its rubric above every answer.
             if queue is not current or sys.stdin.isatty():
                 self.out.clear()
                 self.show_question(queue)
@@ -101,7 +99,7 @@ class _Session:
         return _key("That was the last. b back · any other key ends > ") == "b"
 
     def decide(self, queue: GradingQueue, group: AnswerGroup) -> int:
-        """Take keys until one moves on, and give the step."""
+        """Read keys until the group is marked or left. Return 1 to go forward, -1 to go back."""
         comment, worth = group.comment, queue.item.points / len(queue.problem.parts)
         scale = " · ".join(f"{key} → {shown(worth * share)}" for key, share in CREDITS.items())
         self.say(f"Points: {scale}\n{OTHER_KEYS}", "dim")
@@ -116,7 +114,7 @@ class _Session:
                 case "r":
                     self.show_question(queue)
                 case _ if key and not sys.stdin.isatty():
-                    # Going on would give every later line to the wrong answer.
+                    # Ignoring a bad piped line would apply each later line to the wrong answer.
                     raise Refusal(f"“{key[:40]}” is not one of: 0 to 4 · {OTHER_KEYS}.")
         credit = CREDITS[key]
         mark_written(
@@ -130,7 +128,8 @@ class _Session:
         earlier = {str(number): text for number, text in enumerate(queue.comments, start=1)}
         for number, text in earlier.items():
             self.say(f"  {number}. {text}")
-        line = _line(f"Comment{', or the number of one above' * bool(earlier)} (empty for none): ")
+        hint = ", or the number of one above" if earlier else ""
+        line = _line(f"Comment{hint} (empty for none): ")
         comment = earlier.get(line) or remark(line)
         if comment and comment not in queue.comments:
             queue.comments.append(comment)
@@ -151,7 +150,7 @@ class _Session:
         self.out.print(Rule(styled(title), align="left"))
         self.say(group.text + "\n", "bold")
         if group.credit is not None:
-            remarked = f", with “{group.comment}”" * bool(group.comment)
+            remarked = f", with “{group.comment}”" if group.comment else ""
             self.say(f"Marked {100 * group.credit:g}%{remarked}.", "cyan")
 
     def say(self, text: str, style: str = "") -> None:

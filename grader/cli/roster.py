@@ -1,5 +1,3 @@
-"""`treegrade roster`."""
-
 from pathlib import Path
 
 import click
@@ -28,9 +26,9 @@ def command() -> None:
 @click.argument("file", type=FILE)
 @with_invocation
 def import_(invocation: Invocation, file: Path) -> None:
-    """Enrol the students of a table: id,name,email, or an export of Moodle, Canvas or SIGAA.
+    """Enrol students from a table with id,name,email, or from a Moodle, Canvas or SIGAA export.
 
-    Importing again updates students and adds newcomers. It drops nobody.
+    Importing again updates existing students and adds new ones. It never removes a student.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade roster links` and `treegrade roster revoke`."""
-
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,16 +15,16 @@ from grader.web.addresses import link, site_address
 
 @click.command("links")
 @click.option("--base-url", metavar="URL", required=True, help="The site's address.")
-@click.option("--student", "ids", metavar="ID", multiple=True, help="Only this one. Repeatable.")
-@click.option("--instructor", is_flag=True, help="Your own link instead.")
-@click.option("--reissue", is_flag=True, help="Make new links, and end the old ones.")
+@click.option("--student", "ids", metavar="ID", multiple=True, help="One student. Repeatable.")
+@click.option("--instructor", is_flag=True, help="Print the instructor's link instead.")
+@click.option("--reissue", is_flag=True, help="Make new links. The old ones stop working.")
 @click.option(
     "--format",
     "form",
     type=click.Choice(["csv"], case_sensitive=False),
     help="Print id,name,email,url, for a mail merge.",
 )
-@click.option("--out", type=FILE, help="Write that table as a CSV or XLSX file.")
+@click.option("--out", type=FILE, help="Write id,name,email,url to a CSV or XLSX file.")
 @json_option
 @with_invocation
 def links(
@@ -39,9 +37,9 @@ def links(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """List each student's personal link to the site. Listing again changes none.
+    """List each student's personal link to the site. Listing does not change the links.
 
-    Whoever has a link can act as its student, so send each one to its student alone.
+    Anyone who has a student's link can act as that student, so send each link privately.
 
     \b
     Example:
@@ -85,9 +83,9 @@ def links(
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @with_invocation
 def revoke(invocation: Invocation, ids: Sequence[str]) -> None:
-    """End students' links, and sign them out. Their work stays.
+    """Disable students' links, and sign those students out. Their work is kept.
 
-    `roster links --student ID --reissue` lets one in again.
+    `roster links --student ID --reissue` gives a student a new link.
 
     \b
     Example:

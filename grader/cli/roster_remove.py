@@ -1,5 +1,3 @@
-"""`treegrade roster remove`."""
-
 import click
 
 from grader.cli.courses import open_course
@@ -10,10 +8,10 @@ from grader.course.people.removal import remove_student
 
 @click.command("remove")
 @click.argument("student_id", metavar="ID")
-@click.option("--erase", is_flag=True, help="Delete all their work too, for good.")
+@click.option("--erase", is_flag=True, help="Also delete all their work, permanently.")
 @with_invocation
 def remove(invocation: Invocation, student_id: str, erase: bool) -> None:
-    """Take a student off the roster. One who has sent work is removed only with --erase.
+    """Remove a student from the roster. If they have sent work, this needs --erase.
 
     \b
     Example:

@@ -1,5 +1,3 @@
-"""`treegrade sample`."""
-
 import secrets
 from pathlib import Path
 from typing import Any
@@ -17,7 +15,7 @@ from grader.render.terminal import keyed_text
 
 
 def _setting(text: str) -> tuple[str, Any]:
-    """A value is read as in a set file, and a bare word needs no quotes."""
+    """Parse NAME=VALUE. The value is TOML, as in a set file, or else a plain string."""
     name, equals, value = text.partition("=")
     if not equals:
         raise click.BadParameter("write it as NAME=VALUE.", param_hint="--option")
@@ -31,8 +29,8 @@ def _setting(text: str) -> tuple[str, Any]:
 @click.argument("kind")
 @click.option("--seed", type=click.IntRange(0), help="The first seed; random by default.")
 @click.option("--count", type=click.IntRange(1), default=1, help="How many problems to draw.")
-@click.option("--option", "given", multiple=True, metavar="K=V", help="An option of the kind.")
-@click.option("--key", is_flag=True, help="Add the keys and the worked solution.")
+@click.option("--option", "given", multiple=True, metavar="K=V", help="Set an option of the kind.")
+@click.option("--key", is_flag=True, help="Add the answer keys and the worked solution.")
 @json_option
 @with_invocation
 def command(
@@ -44,7 +42,7 @@ def command(
     key: bool,
     as_json: bool,
 ) -> None:
-    """Draw problems of a kind, to see what students would get. JSON has one problem a line.
+    """Draw problems of a kind, to see what students would get. --json prints one per line.
 
     \b
     Example:

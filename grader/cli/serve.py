@@ -1,5 +1,3 @@
-"""`treegrade serve`."""
-
 import click
 
 from grader.cli.courses import no_sandbox_option, open_course
@@ -21,13 +19,13 @@ from grader.web.server import listen, serve
     type=click.IntRange(0, 65535),
     default=8000,
     show_default=True,
-    help="0 picks a free one.",
+    help="The port to listen on. 0 picks a free one.",
 )
 @click.option("--public-url", metavar="URL", help="The site's address behind a TLS proxy.")
 @jobs_option
 @scheduler_option
 @click.option(
-    "--hide-link", is_flag=True, help="Do not print the instructor's link, as into a service's log."
+    "--hide-link", is_flag=True, help="Omit the instructor's link, such as to keep it out of logs."
 )
 @no_sandbox_option
 @with_invocation
@@ -43,8 +41,8 @@ def command(
 ) -> None:
     """Run the course's site, and print the instructor's link to it.
 
-    Students come in by the links of `roster links`. Ctrl-C stops the site; whatever is still
-    unmarked is taken up at the next start.
+    Students sign in with the personal links that `roster links` lists. Ctrl-C stops the site, and
+    any work not yet marked is marked at the next start.
 
     \b
     Example:
@@ -69,7 +67,7 @@ def command(
                 )
             notice(f"Students' links: treegrade roster links --base-url {public or address}")
 
-        app = course_app(course, pool, invocation.spoken, public)
+        app = course_app(course, pool, invocation.language, public)
         if pool.no_sandbox:
             notice(f"The site will refuse code. {pool.no_sandbox}")
         if not (public.startswith("https:") or listener.getsockname()[0] in ("127.0.0.1", "::1")):

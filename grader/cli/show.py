@@ -1,5 +1,3 @@
-"""`treegrade show`."""
-
 import click
 
 from exercises.text import plain
@@ -13,13 +11,13 @@ from grader.course.problem_sets.variants import named_papers
 @click.command("show")
 @set_argument
 @student_option
-@click.option("--key", is_flag=True, help="Add the keys and the worked solutions.")
+@click.option("--key", is_flag=True, help="Add the answer keys and the worked solutions.")
 @json_option
 @with_invocation
 def command(
     invocation: Invocation, set_name: str, student_id: str, key: bool, as_json: bool
 ) -> None:
-    """Show a student's problems, issuing them if that has not happened.
+    """Show a student's problems, issuing them first if needed.
 
     \b
     Example:
@@ -27,7 +25,7 @@ def command(
     """
     with open_set(invocation, set_name) as (course, problem_set):
         (paper,) = named_papers(course, problem_set, [find_student(course, student_id)])
-    lang = invocation.spoken
+    lang = invocation.language
     if as_json:
         print_json([q.problem.describe(q.id, lang, key=key) for q in paper.questions])
         return

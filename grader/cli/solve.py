@@ -1,5 +1,3 @@
-"""`treegrade solve`: grow a tree from a table, and show the working."""
-
 from pathlib import Path
 from typing import Any
 
@@ -43,28 +41,28 @@ def _amount(text: str) -> float:
     type=click.Choice(list(CRITERIA), case_sensitive=False),
     help="By default entropy, or squared_error if the target is a quantity.",
 )
-@click.option("--max-depth", type=int, metavar="N", help="The root has depth 0.")
+@click.option("--max-depth", type=int, metavar="N", help="Depth limit. The root has depth 0.")
 @click.option(
     "--min-samples-split",
     type=_rows_or_share,
     metavar="N",
-    help="The rows that a node needs in order to split, or a fraction of the table.",
+    help="The fewest rows that a node needs to split: a count, or a fraction of the table.",
 )
 @click.option(
     "--min-samples-leaf",
     type=_rows_or_share,
     metavar="N",
-    help="The rows that each child needs, or a fraction of the table.",
+    help="The fewest rows that each child needs: a count, or a fraction of the table.",
 )
 @click.option("--max-leaf-nodes", type=int, metavar="N", help="Grow best-first, to N leaves.")
 @click.option(
     "--min-impurity-decrease",
     type=_amount,
     metavar="X",
-    help="The least gain, times the node's share of all rows, that makes a split.",
+    help="Split only if the gain, times the node's share of all rows, is at least X.",
 )
-@click.option("--ccp-alpha", type=_amount, metavar="X", help="The price of a leaf, for pruning.")
-@click.option("--splitter", type=click.Choice(SPLITTERS), help="random draws each numeric cut.")
+@click.option("--ccp-alpha", type=_amount, metavar="X", help="Prune with a cost of X per leaf.")
+@click.option("--splitter", type=click.Choice(SPLITTERS), help="random draws each threshold.")
 @click.option("--seed", type=int, metavar="N", help="For the random splitter.")
 @click.option(
     "--nodes",
@@ -72,13 +70,13 @@ def _amount(text: str) -> float:
     default=60,
     show_default=True,
     metavar="N",
-    help="Draw and work at most N nodes, from the root down.",
+    help="Show the tree and its working for at most N nodes, from the root down.",
 )
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE.html",
-    help="Write a page, in place of the text.",
+    help="Write an HTML page instead of printing text.",
 )
 @json_option
 @with_invocation
@@ -98,7 +96,7 @@ def command(
       treegrade solve play-tennis.csv
       treegrade solve houses.xlsx --target price --max-depth 3 --out tree.html
     """
-    lang = invocation.language()
+    lang = invocation.choose_language()
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("give a name that ends in .html.", param_hint="--out")
     examples = read_dataset(table, target)
@@ -119,7 +117,7 @@ def command(
 
 
 def _criterion(asked: str | None, target: Column, file: str) -> str:
-    """The criterion that was asked for, if it suits the target, or else the usual one."""
+    """The requested criterion, refused if it does not suit the target, or the default for it."""
     quantity = target.numeric and (
         len(target.values) > MOST_NUMBERED_CLASSES or bool((target.numbers % 1).any())
     )
@@ -161,16 +159,17 @@ def _print(solution: Solution, lang: Language) -> None:
         say(telling.place(visit), heading=True)
         say(telling.summary(visit))
         if visit.offers:
-            _print_offers(visit, telling, lang)
+            _print_splits(visit, telling, lang)
         say(telling.outcome(visit))
 
 
-def _print_offers(visit: Visit, telling: Telling, lang: Language) -> None:
+def _print_splits(visit: Visit, telling: Telling, lang: Language) -> None:
     header = [text.to(lang) for text in (_("Attribute"), _("Children"), *telling.header)]
     rows = []
-    for offer in visit.offers:
-        first, *others = (child.to(lang) for child in telling.children(offer))
-        figures = [figure.to(lang) for figure in telling.figures(offer)]
-        rows.append([telling.attribute(offer).to(lang) + " ✓" * offer.chosen, first, *figures])
+    for split in visit.offers:
+        first, *others = (child.to(lang) for child in telling.children(split))
+        figures = [figure.to(lang) for figure in telling.figures(split)]
+        tick = " ✓" if split.chosen else ""
+        rows.append([telling.attribute(split).to(lang) + tick, first, *figures])
         rows += [["", child, *[""] * len(figures)] for child in others]
     print_table(header, rows, right=range(1, len(header)))

@@ -1,5 +1,3 @@
-"""`treegrade submit`."""
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,7 +6,7 @@ import click
 from exercises.refusal import Refusal
 from grader.cli.courses import FILE, no_sandbox_option, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.results import print_result, print_told
+from grader.cli.results import print_result, print_result_json
 from grader.cli.terminal import notice
 from grader.clock import now, read_time
 from grader.course.autograding.executors import JobRunner
@@ -24,7 +22,7 @@ _ = translator("course")
 @click.command("submit")
 @set_argument
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=FILE)
-@click.option("--link", metavar="URL", help="A student's personal link: send to the course's site.")
+@click.option("--link", metavar="URL", help="Send to the course's site, with your personal link.")
 @click.option(
     "--student", "student_id", metavar="ID", help="In a course: the student's id or email."
 )
@@ -44,7 +42,7 @@ def command(
 ) -> None:
     """Store and mark one attempt: an answer sheet, code, or both.
 
-    Anything unreadable is refused, and spends no attempt.
+    If any answer cannot be read, the submission is refused and no attempt is spent.
 
     \b
     Example:
@@ -52,7 +50,7 @@ def command(
       treegrade submit hw1 answers.txt solution.py --student 00123
     """
     if link is not None and not (student_id or at or no_sandbox):
-        invocation.language()
+        invocation.choose_language()
         _send(invocation, set_name, _read(paths), link, as_json)
         return
     if link is not None or student_id is None:
@@ -68,34 +66,34 @@ def command(
         [(_grade, result)] = results(course, problem_set, [stored])
     if not stored.new:
         _say_repeated(invocation)
-    print_result(result, course.library.mistakes, invocation.spoken, as_json=as_json)
+    print_result(result, course.library.mistakes, invocation.language, as_json=as_json)
 
 
 def _send(
     invocation: Invocation, set_name: str, files: Mapping[str, bytes], link: str, as_json: bool
 ) -> None:
-    from grader.web.client import Client, Reply, awaited  # which only --link needs
+    from grader.web.client import Client, Reply, awaited  # only --link needs this import
 
     def stored(reply: Reply) -> None:
-        invocation.language(reply["language"])
+        invocation.choose_language(reply["language"])
         if not reply["new"]:
             _say_repeated(invocation)
         elif reply["waiting"]:
-            notice(awaited().to(invocation.spoken))
+            notice(awaited().to(invocation.language))
 
     reply = Client(link, invocation.lang).submit(set_name, files, stored)
-    print_told(reply["result"], reply["labels"], invocation.spoken, as_json=as_json)
+    print_result_json(reply["result"], reply["labels"], invocation.language, as_json=as_json)
 
 
 def _say_repeated(invocation: Invocation) -> None:
-    notice(_("These answers were sent before, so no attempt was spent.").to(invocation.spoken))
+    notice(_("These answers were sent before, so no attempt was spent.").to(invocation.language))
 
 
 def _read(paths: Sequence[Path]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for path in paths:
         with path.open("rb") as file:
-            data = file.read(SUBMISSION_BYTES + 1)  # enough for a larger file to be refused
+            data = file.read(SUBMISSION_BYTES + 1)  # one extra byte reveals an oversized file
         if files.setdefault(path.name, data) != data:
             raise Refusal(_("Two files are named {file}. Send one of them.", file=path.name))
     return files

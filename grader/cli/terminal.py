@@ -13,34 +13,33 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Text that cannot move the cursor or recolour the terminal, whoever wrote it."""
+    """Replace control characters, so that untrusted text cannot move the cursor or set colours."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def styled(text: str, style: str = "") -> Styled:
-    """Anyone's text, ready to print."""
+    """Styled text that is safe to print, even if a student wrote it."""
     return Styled(printable(text), style)
 
 
 def console(*, stderr: bool = False) -> Console:
-    """A console that reads no markup in what it is given."""
+    """A console that prints text literally: no markup, highlighting or emoji codes."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def notice(text: str) -> None:
-    """Tell the user something beside the result."""
+    """Print a warning or a remark on stderr."""
     click.echo(printable(text), err=True)
 
 
 def print_json(value: object, indent: int | None = 2) -> None:
-    """Print strict JSON."""
     click.echo(json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False))
 
 
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[int] = ()
 ) -> None:
-    """Print aligned columns, those numbered in `right` flush right. No cell is ever cut short."""
+    """Print aligned columns, never truncated. `right` has the indexes of those to align right."""
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     sides: list[Literal["<", ">"]] = [">" if k in right else "<" for k in range(len(header))]

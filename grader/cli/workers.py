@@ -16,7 +16,7 @@ jobs_option = click.option(
     "--jobs",
     type=click.IntRange(1, 256),
     metavar="N",
-    help="Worker processes. By default, one for each core, up to 8.",
+    help="The number of worker processes. By default, one for each core, up to 8.",
 )
 scheduler_option = click.option(
     "--scheduler",
@@ -26,7 +26,7 @@ scheduler_option = click.option(
 
 
 def asked_cluster(jobs: int | None, scheduler: str | None, *, confined: bool) -> JobRunner | None:
-    """The cluster's workers, if the options ask for them."""
+    """A runner on the Dask cluster if --scheduler was given, else None."""
     if scheduler is None:
         return None
     if jobs:
@@ -37,7 +37,7 @@ def asked_cluster(jobs: int | None, scheduler: str | None, *, confined: bool) ->
 def start_runner(
     problem_set: ProblemSet, count: int, jobs: int | None, scheduler: str | None, *, confined: bool
 ) -> JobRunner:
-    """Workers for about `count` submissions, for a `with`."""
+    """A runner suited to about `count` submissions. Use it in a `with` block."""
     if cluster := asked_cluster(jobs, scheduler, confined=confined):
         return cluster
     code = any(item.is_code for item in problem_set.items)

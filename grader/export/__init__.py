@@ -1,5 +1,5 @@
-"""A set for somewhere else: printed papers, Moodle and Canvas.
+"""Exports a problem set as printed papers, or as a quiz for Moodle or Canvas.
 
-On paper:   printed (the pages) and typesetting (their formulas) → press (one batch) → pdf
+On paper:   printed (HTML) and typesetting (formulas) → pdf_worker (one batch) → pdf (the files)
 In an LMS:  bank (the variants), statements (their text), responses (their marking) → moodle, qti
 """

@@ -1,4 +1,4 @@
-"""A set as an LMS holds it: several variants of each item, of which each student gets one."""
+"""A set as an LMS question bank: several variants of each item, one drawn for each student."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -12,8 +12,6 @@ from grader.export.responses import MAX_ORDERS, right_orders
 
 @dataclass(frozen=True)
 class ItemVariants:
-    """An item, with the variants that the LMS draws from."""
-
     id: str
     points: float
     problems: tuple[Problem, ...]
@@ -21,7 +19,7 @@ class ItemVariants:
 
 @dataclass(frozen=True)
 class Bank:
-    """All that an export is made from."""
+    """The set to export: its id, its title and the variants of each item."""
 
     set: str
     title: str
@@ -30,7 +28,7 @@ class Bank:
 
 @dataclass(frozen=True)
 class Exported:
-    """A file's content, how much it holds, and what the instructor must hear about it."""
+    """An exported file, its numbers of items and questions, and warnings for the instructor."""
 
     data: bytes
     items: int
@@ -44,7 +42,7 @@ def askable(problem: Problem) -> list[Part]:
 
 
 def exportable(bank: Bank, target: str) -> tuple[ItemVariants, ...]:
-    """The groups, without the variants that leave nothing to ask."""
+    """The items, less the variants with no part that an LMS can ask. Refuses if none is left."""
     groups = (replace(g, problems=tuple(filter(askable, g.problems))) for g in bank.groups)
     if kept := tuple(group for group in groups if group.problems):
         return kept
@@ -53,7 +51,7 @@ def exportable(bank: Bank, target: str) -> tuple[ItemVariants, ...]:
 
 
 def shortfalls(bank: Bank, simplifications: Callable[[Problem], Iterable[str]]) -> list[str]:
-    """A line for each thing that was left out or simplified, with the items that it concerns."""
+    """One warning for each reason that something was left out or simplified, naming the items."""
     found: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for group in bank.groups:
         for problem in group.problems:

@@ -17,8 +17,8 @@ from grader.export.statements import Passage, fill, passage
 LIMITS = "Moodle cannot carry an error forward (follow-through), verify a tree or run code."
 _FOLDER = "@@PLUGINFILE@@"
 _MOST_RIGHT = 10
-"""Moodle's list of fractions holds 100 / n for every n up to this."""
-_FAR = "1e30"
+"""The most right options in a multichoice: Moodle has a credit of 100 / n for each n up to this."""
+_FAR = "1e30"  # a surely wrong answer, marked to get the feedback for the catch-all "*"
 _TYPES = {
     "number": "numerical",
     "threshold": "numerical",
@@ -40,7 +40,6 @@ class MoodleQuestion:
 
 
 def moodle_xml(bank: Bank, library: Library, lang: Language) -> Exported:
-    """The file for Moodle's question bank."""
     groups = [
         (group, [_question(problem, library, lang) for problem in group.problems])
         for group in exportable(bank, "Moodle")
@@ -54,7 +53,7 @@ def moodle_xml(bank: Bank, library: Library, lang: Language) -> Exported:
 
 
 def _asked(problem: Problem) -> list[Part]:
-    """A cloze question has no gap for prose."""
+    """The parts to ask. A cloze question has no gap for prose, so prose is only asked alone."""
     parts = askable(problem)
     return [part for part in parts if not isinstance(part, Written)] or parts[-1:]
 
@@ -66,45 +65,45 @@ def _is_cloze(parts: list[Part]) -> bool:
 
 
 def _question(problem: Problem, library: Library, lang: Language) -> MoodleQuestion:
-    parts, marker = _asked(problem), ResponseBuilder(problem.parts, library, lang)
+    parts, builder = _asked(problem), ResponseBuilder(problem.parts, library, lang)
     text = passage(problem, library, "statement", lang, _FOLDER)
     solution = passage(problem, library, "solution", lang, _FOLDER)
     cloze = _is_cloze(parts)
     gaps = {part.id: f"<gap {place}>" for place, part in enumerate(parts) if cloze}
     html = text.html + fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False)
     if not cloze:
-        type, answers = _TYPES[parts[0].type], _answers(parts[0], marker)
+        type, answers = _TYPES[parts[0].type], _answers(parts[0], builder)
         return MoodleQuestion(type, parts[0], replace(text, html=html), solution, answers)
-    html = re.sub(r"\{(?=\d*:|#)", "&#123;", html)  # or the question's own words would be a gap
-    html = re.sub(r"<gap (\d+)>", lambda gap: _gap(parts[int(gap[1])], marker), html)
+    html = re.sub(r"\{(?=\d*:|#)", "&#123;", html)  # or Moodle would read such text as a gap
+    html = re.sub(r"<gap (\d+)>", lambda gap: _gap(parts[int(gap[1])], builder), html)
     return MoodleQuestion("cloze", parts[0], replace(text, html=html), solution, [])
 
 
-def _answers(part: Part, marker: ResponseBuilder) -> list[Response]:
+def _answers(part: Part, builder: ResponseBuilder) -> list[Response]:
     if not isinstance(part, Number | Threshold | Choice | Order):
         return []
-    answers = responses(part, marker)
+    answers = responses(part, builder)
     if isinstance(part, Number | Threshold):
-        answers.append(Response("*", *marker.judge(part, _FAR)))
+        answers.append(Response("*", *builder.judge(part, _FAR)))
     elif isinstance(part, Choice) and part.several:
         share = 1 / sum(answer.credit for answer in answers)
         answers = [replace(a, credit=share if a.credit else -1) for a in answers]
     return answers
 
 
-def _gap(part: Part, marker: ResponseBuilder) -> str:
+def _gap(part: Part, builder: ResponseBuilder) -> str:
     """A cloze gap. Every part weighs the same."""
     several = isinstance(part, Choice) and part.several
     types = {"choice": "MULTIRESPONSE" if several else "MULTICHOICE_V", "order": "SHORTANSWER"}
     alternatives = []
-    for answer in _answers(part, marker):
+    for answer in _answers(part, builder):
         # Moodle shares the marks out among the right options of a MULTIRESPONSE by itself.
         right = answer.credit > 0 if several else answer.credit == 1
-        lead = "=" if right else f"%{round(100 * answer.credit)}%"
+        prefix = "=" if right else f"%{round(100 * answer.credit)}%"
         ranged = part.type not in types and answer.text != "*"
         tolerance = f":{numeral(answer.tolerance)}" if ranged else ""
         feedback = f"#{_in_gap(answer.feedback)}" if answer.feedback else ""
-        alternatives.append(f"{lead}{_in_gap(answer.text)}{tolerance}{feedback}")
+        alternatives.append(f"{prefix}{_in_gap(answer.text)}{tolerance}{feedback}")
     return f"{{1:{types.get(part.type, 'NUMERICAL')}:{'~'.join(alternatives)}}}"
 
 

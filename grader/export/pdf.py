@@ -33,7 +33,7 @@ def write_pdfs(
             yield [printed_key(paper, library, lang) for paper in batch]
 
     with (
-        atomic_write(papers_path) as papers_file,  # first, so that a bad place costs no wait
+        atomic_write(papers_path) as papers_file,  # opened first, so a bad path fails early
         atomic_write(keys_path) as keys_file,
         pypdfium2.PdfDocument.new() as printed,
         pypdfium2.PdfDocument.new() as keys,
@@ -46,7 +46,7 @@ def write_pdfs(
 
 
 def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[bytes]:
-    """Each batch's PDF in order. A few papers are done sooner than workers would start."""
+    """Yield each batch's PDF in order. A small job runs here: starting workers takes longer."""
     sheets = STYLESHEET, Path(__file__).with_name("print.css")
     css = "\n".join(path.read_text(encoding="utf-8") for path in sheets)
     first = list(islice(batches, 3))

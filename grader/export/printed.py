@@ -22,16 +22,16 @@ _MOST_ROOM_MM = 70
 
 
 def printed_paper(paper: Paper, library: Library, lang: Language) -> PrintablePage:
-    """What a student writes on. It holds no key."""
-    return _forme("paper.html", paper, library, lang, room_for=_working_room, lines_for=_lines)
+    """The question paper that a student writes on. It contains no answers."""
+    return _printable("paper.html", paper, library, lang, room_for=_working_room, lines_for=_lines)
 
 
 def printed_key(paper: Paper, library: Library, lang: Language) -> PrintablePage:
     """A paper's answers at a glance, and then each worked solution."""
-    return _forme("key.html", paper, library, lang, accepted=_accepted)
+    return _printable("key.html", paper, library, lang, accepted=_accepted)
 
 
-def _forme(
+def _printable(
     name: str, paper: Paper, library: Library, lang: Language, **more: object
 ) -> PrintablePage:
     template = environment(lang, typeset, TEMPLATES).get_template(name)
@@ -40,13 +40,13 @@ def _forme(
 
 
 def _working_room(problem: Problem) -> int:
-    """Its height in millimetres. Questions of the quiz bank and code take no arithmetic."""
+    """The height in mm of the space for working. Quiz questions and code need none."""
     needed = sum(_ROOM_MM.get(part.type, 0) for part in problem.parts)
     return min(needed + 14, _MOST_ROOM_MM) if needed and problem.kind != "review" else 0
 
 
 def _lines(part: Part) -> int:
-    """The ruled lines of a long answer. Their number must not tell how many leaves a tree has."""
+    """How many ruled lines a long answer gets. Fixed for a tree, so as not to reveal its size."""
     if isinstance(part, Tree):
         return 8
     if isinstance(part, Code):
@@ -55,7 +55,7 @@ def _lines(part: Part) -> int:
 
 
 def _accepted(part: Part) -> Text:
-    """The key for whoever marks by eye: with every tied choice, and the whole range of a cut."""
+    """The answer for marking by hand, with every tied choice and each threshold's full range."""
     if isinstance(part, Choice) and not part.several:
         options = zip(letters(part.options), part.options, strict=True)
         right = [letter for letter, option in options if option.right]

@@ -32,7 +32,7 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class QtiQuestion:
-    """One variant. Unless it is a choice, its answers are the right ones alone."""
+    """One variant. `answers` has every option of a choice, and otherwise only right answers."""
 
     type: str
     text: Passage
@@ -48,7 +48,7 @@ def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
     ]
     questions = [question for _group, own in groups for question in own]
     pictures = {k: v for q in questions for k, v in (q.text.pictures | q.solution.pictures).items()}
-    # Canvas overwrites the quiz that has the same identifier, so it depends on all the content.
+    # Canvas overwrites the quiz that has the same identifier, so hash all the content into it.
     quiz = "treegrade_" + hashlib.sha256(repr((bank.title, groups)).encode()).hexdigest()[:16]
     points = sum(group.points for group, _own in groups)
     values: dict[str, object] = {"quiz": quiz, "title": bank.title, "points": points}
@@ -80,17 +80,17 @@ def _question(problem: Problem, library: Library, lang: Language) -> QtiQuestion
     )
 
 
-def _answers(part: Part, marker: ResponseBuilder) -> list[Response]:
-    """Canvas takes every typed answer that it is given for a right one, whatever its score."""
+def _answers(part: Part, builder: ResponseBuilder) -> list[Response]:
+    """Canvas counts every listed typed answer as right, so list only those with full credit."""
     if isinstance(part, Choice):
-        return responses(part, marker)
+        return responses(part, builder)
     if isinstance(part, Number | Threshold | Order):
-        return [answer for answer in responses(part, marker) if answer.credit == 1]
+        return [answer for answer in responses(part, builder) if answer.credit == 1]
     return []
 
 
 def _bounds(answer: Response) -> tuple[str, str]:
-    """The ends of a range, drawn in to the four decimals that Canvas keeps of a typed number."""
+    """An answer's range, narrowed to the four decimals that Canvas keeps of a typed number."""
     middle, reach = float(answer.text) / GRAIN, answer.tolerance / GRAIN
     low = min(math.ceil(round(middle - reach, 4)), round(middle))
     high = max(math.floor(round(middle + reach, 4)), round(middle))

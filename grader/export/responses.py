@@ -1,4 +1,4 @@
-"""Our marking of one part, as a list of answers in which the first that matches wins.
+"""Turns our marking of one part into a list of answers, of which an LMS uses the first match.
 
 Each entry's credit and explanation come from marking it as if a student had typed it.
 """
@@ -18,7 +18,7 @@ from grader.marking.typed import mark_typed
 
 MAX_ORDERS = 24
 GRAIN = 0.0001
-"""The finest step that Canvas reads, and how far short of its open end a cut's range stops."""
+"""The finest step that Canvas reads. A threshold's range stops this far below its upper end."""
 
 
 @dataclass(frozen=True)
@@ -41,36 +41,37 @@ class ResponseBuilder:
     lang: Language
 
     def judge(self, part: Part, typed: str) -> tuple[float, str]:
-        """The credit and the explanation that this answer gets."""
+        """Mark a typed answer, and return its credit and feedback."""
         mark = next(m for m in mark_typed(self.parts, {part.id: typed}) if m.id == part.id)
         return mark.credit, self.explain(part, mark)
 
     def explain(self, part: Part, mark: PartMark) -> str:
-        """What a student reads beside a mark."""
         sentences = remarks(part, mark, self.library.mistakes, released=False)
         return " ".join(sentence.to(self.lang) for sentence in sentences)
 
 
 def numeral(value: float, places: int = 9) -> str:
-    """A number as files need it in any language: with a point, and no exponent."""
+    """Format a number for an export file: with a decimal point, and no exponent."""
     return format_float_positional(round(value, places) + 0.0, trim="-")
 
 
-def responses(part: Number | Threshold | Choice | Order, marker: ResponseBuilder) -> list[Response]:
+def responses(
+    part: Number | Threshold | Choice | Order, builder: ResponseBuilder
+) -> list[Response]:
     """A choice's options in their order. For any other part, the right answers come first."""
     match part:
         case Number():
-            return [*_key(part, marker), *_wrong_values(part, marker)]
+            return [*_key(part, builder), *_wrong_values(part, builder)]
         case Threshold():
-            return list(_cuts(part, marker))
+            return list(_cuts(part, builder))
         case Choice():
-            return list(_options(part, marker))
+            return list(_options(part, builder))
         case Order():
-            return list(_orders(part, marker))
+            return list(_orders(part, builder))
 
 
 def right_orders(part: Order) -> list[str]:
-    """Each right order as a run of letters, stopping one past the limit."""
+    """Each right order as a string of letters. Stops at MAX_ORDERS + 1, to show an excess."""
 
     def orders(rest: dict[str, float]) -> Iterator[str]:
         if not rest:
@@ -82,18 +83,18 @@ def right_orders(part: Order) -> list[str]:
     return list(islice(orders(ranks), MAX_ORDERS + 1))
 
 
-def _key(part: Number, marker: ResponseBuilder) -> Iterator[Response]:
+def _key(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
     """The key, and then its roundings to two decimals that earn part of the marks."""
     yield Response(numeral(part.key, 6), 1.0, "", part.tolerance)
     for step in (-0.01, 0, 0.01):
         rounded = numeral(part.key + step, 2)
-        credit, feedback = marker.judge(part, rounded)
+        credit, feedback = builder.judge(part, rounded)
         if 0 < credit < 1:
             yield Response(rounded, credit, feedback)
 
 
-def _wrong_values(part: Number, marker: ResponseBuilder) -> Iterator[Response]:
-    """A range about each wrong value and, before those, one wherever several of them overlap."""
+def _wrong_values(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
+    """A range around each mistake's value. Overlaps of several mistakes come first, to win."""
     key, reach = round(part.key, 6), part.tolerance
     values = sorted({round(value, 6) for value in chain(*part.wrong.values())})
     edges = sorted({value + side for value in (*values, key) for side in (-reach, reach)})
@@ -103,41 +104,41 @@ def _wrong_values(part: Number, marker: ResponseBuilder) -> Iterator[Response]:
         if near and abs(probe - key) > reach:
             probes[near] = probe
     for near in sorted(probes, key=len, reverse=True):
-        credit, feedback = marker.judge(part, f"{probes[near]:.9f}")
+        credit, feedback = builder.judge(part, f"{probes[near]:.9f}")
         middle, spread = (near[0] + near[-1]) / 2, (near[-1] - near[0]) / 2
         yield Response(numeral(middle), credit, feedback, reach - spread)
 
 
-def _cuts(part: Threshold, marker: ResponseBuilder) -> Iterator[Response]:
-    """A cut holds its low end and not its high one, so each precedes the cut below it."""
+def _cuts(part: Threshold, builder: ResponseBuilder) -> Iterator[Response]:
+    """Right cuts first, then from high to low: a shared end belongs to the cut above it."""
     for cut in sorted(part.cuts, key=lambda cut: (not cut.right, -cut.low)):
         half = (cut.high - cut.low) / 2
-        credit, feedback = marker.judge(part, numeral(cut.middle))
+        credit, feedback = builder.judge(part, numeral(cut.middle))
         if cut.right:
             yield Response(numeral(cut.middle), credit, feedback, half - min(GRAIN, half / 2))
             yield Response(numeral(cut.low), credit, feedback)
             continue
         if cut is part.cuts[-1]:
-            yield Response(numeral(cut.high), *marker.judge(part, numeral(cut.high)))
+            yield Response(numeral(cut.high), *builder.judge(part, numeral(cut.high)))
         yield Response(numeral(cut.middle), credit, feedback, half)
 
 
-def _options(part: Choice, marker: ResponseBuilder) -> Iterator[Response]:
-    # The letters stay, since worked solutions refer to them.
+def _options(part: Choice, builder: ResponseBuilder) -> Iterator[Response]:
+    # Keep the option letters, since worked solutions refer to them.
     for letter, option in zip(letters(part.options), part.options, strict=True):
         mistakes = () if option.right else option.mistakes
         mark = PartMark(part.id, "wrong", mistakes=mistakes, note=option.why)
-        label = option.label.to(marker.lang)
+        label = option.label.to(builder.lang)
         text = label if label == letter else f"{letter}) {label}"
-        yield Response(text, float(option.right), marker.explain(part, mark))
+        yield Response(text, float(option.right), builder.explain(part, mark))
 
 
-def _orders(part: Order, marker: ResponseBuilder) -> Iterator[Response]:
+def _orders(part: Order, builder: ResponseBuilder) -> Iterator[Response]:
     """The right orders, the reversed one and each mistake's, as people commonly type them."""
     known, right = letters(part.options), right_orders(part)
     lures = (sorted(zip(ranks, known, strict=True)) for ranks in part.wrong.values())
     wrong = [right[0][::-1], *("".join(letter for _rank, letter in lure) for lure in lures)]
     for order in dict.fromkeys([*right, *wrong]):
-        credit, feedback = marker.judge(part, ";".join(order))
+        credit, feedback = builder.judge(part, ";".join(order))
         for gap in ("", " ", ",", ", ", ";", "; "):
             yield Response(gap.join(order), credit, feedback)

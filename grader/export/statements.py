@@ -1,4 +1,4 @@
-"""Our HTML made to stand by itself: an LMS has none of our styles, and strips inline SVG."""
+"""Makes problems' HTML self-contained: an LMS has none of our styles, and strips inline SVG."""
 
 import hashlib
 import re
@@ -40,7 +40,7 @@ class Passage:
 def passage(
     problem: Problem, library: Library, name: Block, lang: Language, folder: str
 ) -> Passage:
-    """One block of a problem. `folder` is how the LMS spells the place of attached files."""
+    """A problem's statement or solution. `folder` is the LMS's URL prefix for attached files."""
     pictures = {}
 
     def attach(match: re.Match[str]) -> str:
@@ -61,12 +61,12 @@ def passage(
 
 
 def for_mathjax(latex: str, display: bool) -> Markup:
-    """Both Moodle and Canvas set formulas in the browser."""
+    """Wrap LaTeX for MathJax, with which both Moodle and Canvas render formulas in the browser."""
     return Markup(r"\[{}\]" if display else r"\({}\)").format(latex)
 
 
 def fill(template: str, lang: Language, /, **values: object) -> str:
-    """One of the export's templates, without the characters that XML cannot hold."""
+    """Render an export template, and remove the characters that XML does not allow."""
     text = environment(lang, for_mathjax, TEMPLATES).get_template(template).render(**values)
     return _NOT_XML.sub("", text).strip()
 
@@ -87,7 +87,7 @@ def _restyle(page: BeautifulSoup) -> str:
 
 
 def _tabulate(figure: Tag) -> BeautifulSoup:
-    """Cards of nodes as a table, with a row for each node and a column for each class."""
+    """Turn a figure of node cards into a table: a row for each node, a column for each class."""
     rows, classes = [], []
     for card in figure.select(".node"):
         title, *counts = (bold.decode_contents() for bold in card.select("b"))

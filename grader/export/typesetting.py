@@ -1,7 +1,7 @@
-"""Formulas for print, as ziamath's outlines: WeasyPrint flattens MathML without a word.
+"""Typesets formulas for PDF with ziamath, because WeasyPrint silently prints MathML as flat text.
 
-Drawing the same glyphs from SVG again and again would take longer than all the rest of a key. So
-a page only keeps a formula's place, and the press stamps it there from glyphs stored once.
+Drawing every glyph from SVG would take longer than all the rest of an answer key. So the HTML has
+an empty placeholder for each formula, and `pdf_worker` draws there from glyphs stored only once.
 """
 
 import re
@@ -27,28 +27,28 @@ def typeset(latex: str, display: bool) -> Markup:
     (left, top, width, height), drawing = _draw(latex)
     style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
     style += f"vertical-align:{-(top + height) / _EM:.3f}em"
-    common = Markup('class="formula{}" style="{}"').format(" display" * display, style)
+    common = Markup('class="formula{}" style="{}"').format(" display" if display else "", style)
     if isinstance(drawing, FormulaOutline):
         return Markup('<span {} data-latex="{}"></span>').format(common, latex)
     return Markup(f'<svg {common} viewBox="{left} {top} {width} {height}">{drawing}</svg>')
 
 
 def make_forme(html: str) -> PrintablePage:
-    """Give each formula's box an id, and gather what is to be stamped there."""
-    stamps: dict[str, FormulaOutline] = {}
+    """Give each formula's placeholder an id, and collect the outline to draw at each id."""
+    formulas: dict[str, FormulaOutline] = {}
 
     def number(place: re.Match[str]) -> str:
-        id, (_box, stamp) = f"formula-{len(stamps)}", _draw(unescape(place[1]))
-        assert isinstance(stamp, FormulaOutline)
-        stamps[id] = stamp
+        id, (_box, outline) = f"formula-{len(formulas)}", _draw(unescape(place[1]))
+        assert isinstance(outline, FormulaOutline)
+        formulas[id] = outline
         return f'id="{id}"'
 
-    return PrintablePage(_PLACE.sub(number, html), stamps)
+    return PrintablePage(_PLACE.sub(number, html), formulas)
 
 
 @lru_cache(maxsize=4000)
 def _draw(latex: str) -> tuple[list[float], FormulaOutline | str]:
-    """A formula's view box and stamp. One with a frame or a strike stays SVG."""
+    """A formula's view box and outline. A formula with a frame or a strike-through stays SVG."""
     svg: Element = Math(_mathml(latex), size=_SIZE, margin=0.5).svgxml()
     left, top, width, _height = box = _numbers(svg.attrib["viewBox"])
     if any(shape.get("stroke") for shape in svg):
@@ -62,7 +62,7 @@ def _draw(latex: str) -> tuple[list[float], FormulaOutline | str]:
 
 
 def _mathml(latex: str) -> str:
-    """MathML with no needless rows, since each level of them doubles ziamath's work."""
+    """MathML without redundant <mrow> elements, since each level of them doubles ziamath's work."""
     math = fromstring(re.sub(r' xmlns="[^"]*"', "", tex2mml(latex)))
     for parent in reversed(list(math.iter())):
         for place, row in enumerate(parent):

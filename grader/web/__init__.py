@@ -1,7 +1,7 @@
 """The site: thin views over the use-cases of `grader.course`.
 
-Putting it together:  server → app → site
-Every request:        lanes (when), access (who), limits (how much), pages (language), errors
-For a student:        sets, study, api; forms reads their fields; client is the API's other end
-For the instructor:   instructor (looking), decisions (changing), downloads
+Start-up:       server (waitress), app (Flask), site (the state that views share)
+Every request:  request_queues, access (sign-in), addresses (links), limits, pages, errors
+Students:       sets, study (quiz and practice), forms, api, client (for `submit --link`)
+Instructor:     instructor (pages), instructor_actions (changes), downloads
 """

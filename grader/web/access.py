@@ -1,4 +1,4 @@
-"""Who is asking, and whether they may. A link is exchanged for a session cookie."""
+"""Sign-in and permissions. Opening a personal link starts a session, kept in a cookie."""
 
 from flask import Blueprint, g, redirect, request, session, url_for
 from werkzeug import Response
@@ -17,47 +17,47 @@ views = Blueprint("access", __name__)
 
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
 STUDENTS = {"sets", "study", "fields", "api"}
-"""The blueprints that are for students. Whatever is listed in neither is the instructor's."""
+"""The blueprints for students. A view in neither PUBLIC nor STUDENTS is for the instructor only."""
 
 
 def guard() -> None:
-    """Runs before every view of a course."""
+    """Before every request: identify the user, check their access and rate-limit students."""
     if request.endpoint in ("static", "stylesheet"):
         return
-    g.holder = holder = _bearer() if request.blueprint == "api" else _signed_in()
+    g.user = user = _bearer() if request.blueprint == "api" else _signed_in()
     if request.endpoint is None or request.endpoint in PUBLIC:
         return
-    if holder is None:
+    if user is None:
         raise _unknown_link() if request.blueprint == "api" else _not_signed_in()
     if request.blueprint not in STUDENTS:
-        if holder.student:
+        if user.student:
             raise Denied(403, _("This page is for the instructor."))
-    elif holder.student:
-        _pace(holder.student)
+    elif user.student:
+        _limit_rate(user.student)
     else:
         raise Denied(403, _("This page is for students. Open a student's link to see it."))
 
 
 def student() -> EnrolledStudent:
-    """The student whom `guard` let into a student's view."""
-    found: EnrolledStudent = g.holder.student
+    """The signed-in student. For student views only, where `guard` ensures that there is one."""
+    found: EnrolledStudent = g.user.student
     return found
 
 
 def _bearer() -> User | None:
-    offered = request.authorization
-    return admit(course_site().course, offered.token or "") if offered else None
+    credentials = request.authorization
+    return admit(course_site().course, credentials.token or "") if credentials else None
 
 
 def _signed_in() -> User | None:
     if "holder" not in session:
         return None
     key, counter = session["holder"]
-    holder = find_user(course_site().course, key)
-    return holder if holder and holder.counter == counter else None
+    user = find_user(course_site().course, key)
+    return user if user and user.counter == counter else None
 
 
-def _pace(who: EnrolledStudent) -> None:
+def _limit_rate(who: EnrolledStudent) -> None:
     rate = course_site().sending if request.method == "POST" else course_site().reading
     if seconds := rate.delay(who.pk):
         text = _(
@@ -86,26 +86,24 @@ def _unknown_link() -> Denied:
 
 @views.get(f"{ENTRANCE}<path:token>")
 def enter(token: str) -> Response:
-    """Begin a session, and leave the link out of the address bar."""
-    holder = admit(course_site().course, trimmed(token))
-    if holder is None:
+    """Sign in, then redirect so that the secret link does not stay in the address bar."""
+    user = admit(course_site().course, trimmed(token))
+    if user is None:
         raise _unknown_link()
-    if holder != g.holder:  # opening one's link again must not spoil a form in another tab
+    if user != g.user:  # a new session would void the CSRF token of a form in another tab
         session.clear()
-        session["holder"] = holder.key, holder.counter
+        session["holder"] = user.key, user.counter
     return redirect(url_for("access.home", lang=request.args.get("lang")), 303)
 
 
 @views.get("/")
 def home() -> Response | str:
-    """Each visitor's first page."""
-    if g.holder is None:
+    if g.user is None:
         return render("welcome.html", text=_not_signed_in().text)
-    return redirect(url_for("sets.index" if g.holder.student else "instructor.index"), 303)
+    return redirect(url_for("sets.index" if g.user.student else "instructor.index"), 303)
 
 
 @views.post("/leave")
 def leave() -> Response:
-    """Sign out."""
     session.pop("holder", None)
     return redirect(url_for("access.home"), 303)

@@ -1,4 +1,4 @@
-"""The form of a personal link, for those who write one and those who read one."""
+"""Builds and cleans up personal sign-in links, for both the server and the client."""
 
 import re
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ ENTRANCE = "/enter/"
 
 
 def site_address(url: str) -> str:
-    """A site's address as an instructor typed it, checked and without its last slash."""
+    """Validate a site's address as typed, and drop any trailing slash."""
     address = url.strip().rstrip("/")
     if not re.fullmatch(r"(?ai)https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[\w.~-]+)*", address):
         raise Refusal(
@@ -20,15 +20,14 @@ def site_address(url: str) -> str:
 
 
 def link(address: str, token: str) -> str:
-    """The link that lets a token's holder in."""
     return f"{address}{ENTRANCE}{token}"
 
 
 def trimmed(pasted: str) -> str:
-    """A link or its token, less what sticks to it when it is copied out of a message."""
+    """Strip the spaces and punctuation that cling to a link or token copied from a message."""
     return pasted.strip().strip("<>()\"'.,;/")
 
 
 def without_tokens(text: str) -> str:
-    """A line that is fit for a log."""
+    """Mask the sign-in tokens in a line, so that it is safe to log."""
     return re.sub(r"[0-9]+-[0-9a-f]{32}", "[link]", text)

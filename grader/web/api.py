@@ -29,7 +29,7 @@ Json = dict[str, object]
 
 @views.before_request
 def _require_open_set() -> None:
-    """In a terminal a set's name is typed, so a wrong one is told the right ones."""
+    """Answer an unknown set's name with a list of the open sets, since it may be a typo."""
     names, asked = course_site().set_cache.sets().open, (request.view_args or {}).get("name")
     if asked is not None and asked not in names:
         text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
@@ -38,7 +38,7 @@ def _require_open_set() -> None:
 
 @views.get("")
 def index() -> list[Json]:
-    """The open sets, and where the student stands on each."""
+    """The open sets, with the student's due time, points and attempts left for each."""
     here = course_site()
     return [
         {
@@ -64,7 +64,7 @@ def problems(name: str) -> list[Json]:
 
 @views.post("/<name>/attempts")
 def submit(name: str) -> tuple[Json, int]:
-    """Store an attempt. It is committed before this answers."""
+    """Store an attempt, and reply only once it is committed. 202 means that marks are pending."""
     here, problem_set = course_site(), open_set(name)
     issue(here.course, problem_set, [student()], problem_set.items)
     submission = Submission(student(), "api", uploads(), sent_at=arrival())
@@ -76,7 +76,7 @@ def submit(name: str) -> tuple[Json, int]:
 
 @views.get("/<name>/result")
 def result(name: str) -> Json:
-    """The marks of the answers that the address names or, with none, of those that count."""
+    """The marks of each `?answer=ITEM:NUMBER` or, by default, of the answers that count."""
     work = own_work(name)
     numbers = {}
     for answer in request.args.getlist("answer"):

@@ -1,4 +1,4 @@
-"""Puts the views together: as a course's site, or as one learner's practice."""
+"""Builds the Flask app: a course's site, or a local practice site for one learner."""
 
 import secrets
 from urllib.parse import urlsplit
@@ -15,8 +15,7 @@ from grader.course.course import Course
 from grader.course.practice.store import Learner
 from grader.course.problem_sets.cache import ProblemSetCache
 from grader.render.environment import STYLESHEET
-from grader.web import access, api, forms, instructor, sets, study
-from grader.web import instructor_actions as decisions
+from grader.web import access, api, forms, instructor, instructor_actions, sets, study
 from grader.web.errors import explain_errors
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import language
@@ -35,7 +34,7 @@ HEADERS = {
 
 
 class Serial(IntegerConverter):
-    """A number in an address, short enough to be read at no cost."""
+    """An integer in a URL, limited to ten digits so that parsing it is always cheap."""
 
     regex = "[0-9]{1,10}"
 
@@ -45,19 +44,19 @@ def course_app(
 ) -> Flask:
     """A course's site. `public_url` is its address as students see it, if a proxy is in front."""
     rates = Rate(SENDS_A_MINUTE), Rate(READS_A_MINUTE)
-    # Practice has the built-in library alone: a course's own questions are its secret.
+    # Practice uses only the built-in library, so that it cannot reveal a course's own questions.
     app = _app(CourseSite(lang, pool, load_library(), course, ProblemSetCache(course), *rates))
     public = urlsplit(public_url)
     app.config.update(
         SECRET_KEY=f"{course.seed('sessions'):032x}",
-        # Browsers keep cookies by host, whatever the port, so each course's has its own name.
+        # Browsers share cookies across a host's ports, so each course needs its own cookie name.
         SESSION_COOKIE_NAME=f"treegrade-{course.seed('cookie') % 16**8:08x}",
         SESSION_COOKIE_PATH=public.path or "/",
         SESSION_COOKIE_SECURE=public.scheme == "https",
     )
     app.before_request(access.guard)
-    CSRFProtect(app).exempt(api.views)  # it takes no cookie, so there is nothing to forge
-    for module in (access, sets, api, instructor, decisions):
+    CSRFProtect(app).exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
+    for module in (access, sets, api, instructor, instructor_actions):
         app.register_blueprint(module.views)
     return app
 
@@ -65,7 +64,7 @@ def course_app(
 def practice_app(
     learner: Learner, pool: BackgroundMarker, library: Library, lang: Language
 ) -> Flask:
-    """The quiz and practice alone, for whoever is at this machine."""
+    """A site with only the quiz and practice, for the user of this machine, with no sign-in."""
     app = _app(PracticeSite(lang, pool, library, learner))
     app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_NAME="treegrade-practice")
     app.before_request(_require_loopback)
@@ -83,8 +82,8 @@ def _app(site: Site) -> Flask:
         MAX_FORM_MEMORY_SIZE=UPLOAD_BYTES,
         SEND_FILE_MAX_AGE_DEFAULT=600,
         SESSION_COOKIE_SAMESITE="Lax",
-        WTF_CSRF_SSL_STRICT=False,  # it needs the Referer header, which we turn off
-        WTF_CSRF_TIME_LIMIT=None,  # a form may lie open all evening
+        WTF_CSRF_SSL_STRICT=False,  # the strict check needs the Referer header, which we turn off
+        WTF_CSRF_TIME_LIMIT=None,  # a student may leave a form open for hours
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.converters["serial"] = Serial
@@ -101,7 +100,7 @@ def _stylesheet(name: str) -> Response:
 
 
 def _require_loopback() -> None:
-    """Another site could point a name of its own at 127.0.0.1, and then read these pages."""
+    """Block DNS rebinding: another site could point its name at 127.0.0.1 to read these pages."""
     if request.host.partition(":")[0] not in ("127.0.0.1", "localhost"):
         abort(400)
 

@@ -1,4 +1,4 @@
-"""The student's end of the API, for `submit --link`."""
+"""The HTTP client of the site's API, for `submit --link`."""
 
 import json
 import re
@@ -19,22 +19,22 @@ from grader.web.limits import UPLOAD_BYTES, too_large
 _ = translator("web")
 
 SEND_PATIENCE, WAIT_PATIENCE = 10, 120
-"""Seconds for which a server may be away: before it has the attempt, and while it marks it."""
+"""Seconds to keep retrying an unavailable server: when sending, and when polling for marks."""
 
 Reply = dict[str, Any]
 
 
 def awaited() -> Text:
-    """What to say between an attempt's receipt and its marks."""
+    """The message for an attempt that is stored but not yet marked."""
     return _("Your attempt is stored. Waiting for its marks…")
 
 
-class _Away(Exception):
-    """The server did not answer, and may yet."""
+class _Unavailable(Exception):
+    """The server is unreachable or busy, perhaps only for a moment."""
 
 
 class Client:
-    """A course's site, as the holder of a link sees it."""
+    """Talks to a course's site as the student whose personal link is given."""
 
     def __init__(self, link: str, lang: Language | None) -> None:
         address, _entrance, token = trimmed(link).rpartition(ENTRANCE)
@@ -53,16 +53,16 @@ class Client:
     def submit(
         self, set_name: str, files: Mapping[str, bytes], stored: Callable[[Reply], None]
     ) -> Reply:
-        """Send an attempt, call `stored` once it is safe, and give the reply that has its marks."""
+        """Send an attempt, call `stored` once the site has it, and wait for the marked reply."""
         fields = [("file", (name.encode(errors="replace").decode(), files[name])) for name in files]
         body, kind = urllib3.encode_multipart_formdata(fields)
         if len(body) > UPLOAD_BYTES:
             raise Refusal(too_large())
         path = f"/api/sets/{quote(set_name, safe='', errors='replace')}/attempts"
         try:
-            # Sending twice is safe: an answer that repeats the latest one spends nothing.
+            # Retrying is safe: an answer that repeats the latest one spends no attempt.
             reply = self._ask(SEND_PATIENCE, path, body, kind)
-        except _Away as away:
+        except _Unavailable as away:
             text = _(
                 "{address} did not take the attempt ({why}). Send it again: the same answers never "
                 "spend two attempts.",
@@ -76,7 +76,7 @@ class Client:
             time.sleep(pause := min(pause * 1.5, 5))
             try:
                 reply = self._ask(WAIT_PATIENCE, reply["poll"])
-            except _Away as away:
+            except _Unavailable as away:
                 text = _(
                     "Your attempt is stored, but the server is away. "
                     "See its marks later, on the site."
@@ -85,7 +85,7 @@ class Client:
         return reply
 
     def _ask(self, seconds: int, path: str, body: bytes | None = None, kind: str = "") -> Reply:
-        """Send a request, and try again once a second for so long while the server is away."""
+        """Send a request, retrying once a second for about `seconds` if the server is down."""
         query = f"{'&' if '?' in path else '?'}lang={self._lang}" if self._lang else ""
         away = (502, 503, 504) if body else (429, 502, 503, 504)
         retries = urllib3.Retry(
@@ -107,14 +107,14 @@ class Client:
                     **({"Content-Type": kind} if kind else {}),
                 },
                 retries=retries,
-                redirect=False,  # which could carry the token to another site
+                redirect=False,  # a redirect could carry the token to another site
                 timeout=60,
             )
         except urllib3.exceptions.MaxRetryError as error:
-            raise _Away(error.reason and (error.reason.__cause__ or error.reason)) from error
+            raise _Unavailable(error.reason and (error.reason.__cause__ or error.reason)) from error
         status, reply = response.status, _parse(response.data)
         if status in away:
-            raise _Away(reply.get("error", f"HTTP {status}"))
+            raise _Unavailable(reply.get("error", f"HTTP {status}"))
         if "error" in reply:
             raise Refusal(Text.same(str(reply["error"])))
         if status == 413:  # from a proxy

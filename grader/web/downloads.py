@@ -1,4 +1,4 @@
-"""Files that the instructor takes from the site."""
+"""File downloads, and the gradebook exports that the instructor can download."""
 
 import io
 import re
@@ -24,7 +24,7 @@ FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For
 
 
 def attachment(content: bytes, name: str) -> Response:
-    """A file to save, whatever its name and content may be."""
+    """A download that a browser saves and never displays, under a sanitised name."""
     response = send_file(
         io.BytesIO(content),
         mimetype="application/octet-stream",
@@ -36,13 +36,13 @@ def attachment(content: bytes, name: str) -> Response:
 
 
 def gradebook_file(export: ExportTable, title: str, form: str) -> Response:
-    """An export, under a name that says what it holds."""
+    """A gradebook export as a download, named after its sets and format."""
     name = f"{title}.{form}" if form in ("csv", "xlsx") else f"{title}-{form}.csv"
     return attachment(table_bytes(name, export), name)
 
 
 def posted_export(sets: Sequence[ProblemSet], form: str) -> ExportTable:
-    """The gradebook that the request's form asks for."""
+    """Build the gradebook export from the posted form's scale and optional LMS template."""
     if form not in FORMATS:
         abort(400)
     course, typed = course_site().course, request.form.get("scale", "").strip()

@@ -1,4 +1,4 @@
-"""Tells a reader, in their language, why a request came to nothing."""
+"""Turns a failed request into an error page or JSON, in the user's language."""
 
 import logging
 
@@ -18,14 +18,18 @@ _log = logging.getLogger(__name__)
 
 
 class Denied(Exception):
-    """A request that is turned away with a status and a reason."""
+    """Raised to reject a request with an HTTP status and a message for the user."""
 
     def __init__(self, status: int, text: Text, retry_after: int | None = None) -> None:
         self.status, self.text, self.retry_after = status, text, retry_after
 
 
 def for_student(refusal: Refusal) -> Text:
-    """A refusal's words. One in English alone is the instructor's: it may name files and keys."""
+    """The text of a refusal, if a student may see it.
+
+    An untranslated refusal is meant for the instructor and may name files or answer keys, so it is
+    logged and the student gets a general 503.
+    """
     if refusal.text.en != refusal.text.pt:
         return refusal.text
     _log.error("%s", refusal)
@@ -33,7 +37,6 @@ def for_student(refusal: Refusal) -> Text:
 
 
 def explain_errors(app: Flask) -> None:
-    """Answer every failure with a page of ours, or with JSON in the API."""
     app.register_error_handler(Denied, _denied)
     app.register_error_handler(Refusal, _refused)
     app.register_error_handler(HTTPException, _failed)
@@ -43,7 +46,7 @@ def _denied(denied: Denied) -> Response:
     if request.path.startswith("/api/"):
         response = jsonify(error=denied.text.to(language()))
     else:
-        is_instructor = g.get("holder") and not g.holder.student
+        is_instructor = g.get("user") and not g.user.student
         lang: Language | None = "en" if is_instructor else None
         page = render("error.html", lang=lang, status=denied.status, text=denied.text)
         response = make_response(page)

@@ -1,4 +1,4 @@
-"""The fields in which a student answers: reading them, filling them in and echoing a number."""
+"""Reads and fills in students' answer forms, and serves the forms' small JSON endpoints."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -30,13 +30,13 @@ PASTED = "solution.py"
 
 @dataclass
 class Form:
-    """What the fields of one problem hold, and what is wrong with it."""
+    """The contents of one problem's answer form, and any errors to show in it."""
 
     values: dict[str, list[str]] = field(default_factory=dict)
-    """By part: one text, or the letters that were picked."""
+    """By part id: the typed text, or the chosen letters."""
     code: str = ""
     faults: dict[str, Text] = field(default_factory=dict)
-    """By part."""
+    """By part id: why its answer could not be read."""
     refusal: Text | None = None
 
     @property
@@ -46,7 +46,6 @@ class Form:
 
 
 def filled_form(parts: Sequence[Part], typed: Mapping[str, str]) -> Form:
-    """The fields, holding an earlier answer."""
     form = Form({id: [text] for id, text in typed.items()})
     for part in parts:
         if isinstance(part, Choice | Order) and typed.get(part.id):
@@ -56,7 +55,7 @@ def filled_form(parts: Sequence[Part], typed: Mapping[str, str]) -> Form:
 
 
 def posted_form(parts: Sequence[Part]) -> Form:
-    """The fields as they were sent, with a refusal if they are empty or any is unreadable."""
+    """The submitted form. Its `refusal` is set if it is empty or any answer is unreadable."""
     form = Form({part.id: request.form.getlist(f"part-{part.id}") for part in parts})
     parsed = parse_typed(parts, form.typed)
     for part in parts:
@@ -71,7 +70,7 @@ def posted_form(parts: Sequence[Part]) -> Form:
 
 
 def uploads() -> dict[str, bytes]:
-    """The files of the request, with any zip opened."""
+    """The uploaded files by name, with zips unpacked."""
     files: dict[str, bytes] = {}
     for upload in request.files.getlist("file"):
         if upload.filename and files.setdefault(upload.filename, data := upload.read()) != data:
@@ -83,7 +82,7 @@ def uploads() -> dict[str, bytes]:
 
 
 def posted_code() -> dict[str, bytes]:
-    """The files that were chosen or, with none, the text of the editor."""
+    """The uploaded files or, if there are none, the text of the code editor as a file."""
     if files := uploads():
         if not any(map(is_code, files)):
             raise Refusal(_("Choose a .py file or a notebook."))
@@ -95,7 +94,7 @@ def posted_code() -> dict[str, bytes]:
 
 @views.get("/numeral")
 def numeral() -> dict[str, object]:
-    """How marking will read a number, so that a field's echo can never disagree with it."""
+    """Show how a typed number is read. This uses the marking parser, so the two always agree."""
     try:
         text, form = (request.args.get(name, "").strip() for name in ("text", "form"))
         value = read_answer_number(text, form).echo
@@ -106,10 +105,8 @@ def numeral() -> dict[str, object]:
 
 @views.get("/waiting")
 def waiting() -> dict[str, bool]:
-    """Whether any code of the reader's is still to be run. A page that waits asks this."""
+    """Whether any of this user's code is still waiting to run. Pages poll this, then reload."""
     here = site()
     if isinstance(here, CourseSite):
-        return {
-            "waiting": here.pool.is_trying(g.holder.key) or awaits_marks(here.course, g.holder.key)
-        }
+        return {"waiting": here.pool.is_trying(g.user.key) or awaits_marks(here.course, g.user.key)}
     return {"waiting": here.pool.is_trying(None)}

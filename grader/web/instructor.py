@@ -1,4 +1,4 @@
-"""What the instructor looks at. These pages are in English, and quote in the course's language."""
+"""The instructor's pages. They are in English, but show problems in the course's language."""
 
 import json
 import math
@@ -36,14 +36,14 @@ views = Blueprint("instructor", __name__, url_prefix="/instructor")
 
 STUDENTS_A_PAGE, ANSWERS_A_PAGE = 100, 20
 EXCERPT = 20_000
-"""Characters of a file that are shown in the page. The download has them all."""
+"""How many characters of a submitted file a page shows. The download is complete."""
 SHARES = (0, 25, 50, 75, 100)
 """The percentages that a written answer may be given here."""
 
 
 @dataclass(frozen=True)
 class Page(Generic[T]):
-    """A stretch of a long list."""
+    """One page of a long list: its entries, its number and the number of pages."""
 
     entries: Sequence[T]
     number: int
@@ -52,34 +52,33 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True)
 class Refused:
-    """A form of the appeal record that comes back as it was typed."""
+    """A rejected override or extension form, shown again with what was typed."""
 
     item: str | None
-    """Whose override it is. None for the extension."""
+    """The item of the override, or None for the extension form."""
     why: str
     typed: Mapping[str, str]
 
 
 def any_set(name: str) -> ProblemSet:
-    """A set, open or not."""
+    """A set by name, even if it is not yet open to students, or a 404."""
     return course_site().set_cache.sets().loaded.get(name) or abort(404)
 
 
 def any_student(key: int) -> EnrolledStudent:
-    """A student by their key, which unlike an id is fit for a proxy's log."""
+    """A student by database key. URLs use the key so that student ids stay out of proxy logs."""
     return student_by_key(course_site().course, key) or abort(404)
 
 
 @views.get("")
 def index() -> str:
-    """Every set, and whatever is wrong with its file."""
+    """List every set, with any errors in its file."""
     here = course_site()
     return _render("index", sets=here.set_cache.sets(), enrolled=len(enrolled(here.course)))
 
 
 @views.get("/sets/<name>")
 def gradebook(name: str) -> str:
-    """A row a student."""
     course, problem_set, sought = course_site().course, any_set(name), request.args.get("q", "")
     wanted = fold(sought)
     found = [s for s in enrolled(course) if wanted in fold(f"{s.id} {s.name} {s.email or ''}")]
@@ -96,7 +95,6 @@ def gradebook(name: str) -> str:
 
 @views.get("/sets/<name>/report")
 def report(name: str) -> str:
-    """The class report."""
     here, problem_set = course_site(), any_set(name)
     body = report_body(class_report(here.course, problem_set), here.course.library, here.language)
     return _render("report", problem_set=problem_set, body=body)
@@ -104,7 +102,6 @@ def report(name: str) -> str:
 
 @views.get("/sets/<name>/review")
 def review(name: str) -> str:
-    """The written answers that await a mark."""
     problem_set, again = any_set(name), "again" in request.args
     queues = grading_queues(course_site().course, problem_set, again=again)
     return _render(
@@ -119,7 +116,7 @@ def review(name: str) -> str:
 
 @views.route("/sets/<name>/exports", methods=["GET", "POST"])
 def exports(name: str) -> Response | tuple[str, int]:
-    """The gradebook as a file or, on request, what there is to know about that file."""
+    """The export form. A POST downloads the gradebook or, with `preview`, shows its warnings."""
     problem_set, refusal = any_set(name), None
     notices: Sequence[str] = ()
     chosen, form = request.form.getlist("set") or [name], request.form.get("format", "xlsx")
@@ -147,7 +144,7 @@ def exports(name: str) -> Response | tuple[str, int]:
 
 @views.get("/sets/<name>/students/<serial:key>")
 def appeal(name: str, key: int, refused: Refused | None = None) -> str:
-    """All that bears on one student's grade."""
+    """One student's full record on a set: problems, attempts, marks and adjustments."""
     here, problem_set = course_site(), any_set(name)
     record = load_history(here.course, problem_set, any_student(key))
     return _render(
@@ -165,7 +162,7 @@ def appeal(name: str, key: int, refused: Refused | None = None) -> str:
 
 @views.get("/sets/<name>/students/<serial:key>/attempts/<serial:number>/files/<serial:place>")
 def sent_file(name: str, key: int, number: int, place: int) -> Response:
-    """A file as it was sent. A student wrote it, so no browser may take it for a page."""
+    """Download a submitted file. A student wrote it, so a browser must never render it."""
     record = load_history(course_site().course, any_set(name), any_student(key))
     files = list(record.files.get(number, {}).items())
     label, content = files[place] if place < len(files) else abort(404)
@@ -189,4 +186,4 @@ def _raw(answer: Answer) -> str:
 
 def _excerpt(content: bytes) -> str:
     text = decode(content)
-    return text[:EXCERPT] + "\n…" * (len(text) > EXCERPT)
+    return text[:EXCERPT] + "\n…" if len(text) > EXCERPT else text

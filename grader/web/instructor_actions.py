@@ -1,4 +1,4 @@
-"""What the instructor changes: overrides, extensions, marks of written answers, a release."""
+"""The instructor's form posts: overrides, extensions, manual marks and releasing solutions."""
 
 import re
 
@@ -18,12 +18,11 @@ from grader.web.site import course_site
 views = Blueprint("decisions", __name__, url_prefix="/instructor/sets/<name>")
 
 AUTHOR = "instructor (site)"
-"""The link does not say which member of staff holds it."""
+"""The author recorded for each change. Staff share one link, so the person is unknown."""
 
 
 @views.post("/students/<serial:key>/items/<item>/override")
 def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
-    """Set an item's points, or withdraw that."""
     problem_set, withdraw = any_set(name), "withdraw" in request.form
     chosen = problem_set.item(item)
     try:
@@ -47,11 +46,10 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
 
 @views.post("/students/<serial:key>/extension")
 def extend_time(name: str, key: int) -> Response | tuple[str, int]:
-    """Move a student's due time."""
     course, problem_set = course_site().course, any_set(name)
     try:
         until = read_time(request.form["until"], course.zone)
-        # The field has no seconds, and the due time itself is how an extension is withdrawn.
+        # Entering the set's own due time withdraws an extension, but the field has no seconds.
         if (due := policy_for(None, problem_set).due) and until == due.replace(second=0):
             until = due
         reason = remark(request.form.get("reason"))
@@ -66,7 +64,7 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
 
 @views.post("/marks")
 def mark(name: str) -> Response:
-    """Mark each group of written answers for which a share was chosen."""
+    """Mark each group of written answers for which a percentage was chosen."""
     course, problem_set, form, added = course_site().course, any_set(name), request.form, 0
     for group in form.getlist("group"):
         if (percent := form.get(f"percent-{group}", type=int)) in SHARES:
@@ -86,7 +84,6 @@ def mark(name: str) -> Response:
 
 @views.post("/release")
 def release_set(name: str) -> Response:
-    """Show keys and worked solutions from now on."""
     release(course_site().course, any_set(name), author=AUTHOR)
     flash("The solutions are released.")
     return redirect(url_for("instructor.gradebook", name=name), 303)

@@ -1,4 +1,4 @@
-"""How much one student may ask of the site. docs/web.md states the figures."""
+"""Limits on upload size and request rate. They are documented in docs/web.md."""
 
 import math
 import threading
@@ -17,7 +17,7 @@ READS_A_MINUTE = 600
 
 
 def too_large() -> Text:
-    """What the site, its script and `submit --link` all say of an upload past the limit."""
+    """The message for an oversized upload, shared by the site, its script and `submit --link`."""
     return _(
         "That is too large: the limit is {limit} MB. Clear the notebook's outputs, or send fewer "
         "files. No attempt was spent.",
@@ -26,7 +26,7 @@ def too_large() -> Text:
 
 
 class Rate:
-    """At most `limit` requests of a student in any minute. A class may share one address."""
+    """Allows `limit` requests in any minute per student, not per IP, which a class may share."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -34,7 +34,7 @@ class Rate:
         self._lock = threading.Lock()
 
     def delay(self, student: int) -> int:
-        """Count a request and give 0 or, if it is one too many, give the seconds to wait."""
+        """Count a request and return 0 or, if it is over the limit, return the seconds to wait."""
         with self._lock:
             times, moment = self._times[student], time.monotonic()
             if len(times) == self.limit and (wait := times[0] + 60 - moment) > 0:

@@ -17,31 +17,31 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def language() -> Language:
-    """The language that the address asks for, else the one last chosen, else the site's."""
+    """The language in the URL's `lang`, else the one saved in the session, else the site's."""
     chosen = (request.args.get("lang"), session.get("lang"))
     return next((lang for each in chosen for lang in LANGUAGES if lang == each), site().language)
 
 
 def render(name: str, *, lang: Language | None = None, **values: object) -> str:
-    """A template of `templates/`. Given a `lang`, the page has no language switch."""
-    here, spoken = site(), lang or language()
+    """Render a file of `templates/`. Passing `lang` fixes the language and hides the switch."""
+    here, page_lang = site(), lang or language()
     course = here.course if isinstance(here, CourseSite) else None
     library = course.library if course and request.blueprint != "study" else here.practice
     can_get = request.url_rule is None or "GET" in (request.url_rule.methods or ())
-    holder = g.get("holder")
+    user = g.get("user")
     shared = {
         "course": course,
-        "holder": holder,
-        # Names a reader's drafts, in a browser that may serve other students and other courses.
-        "owner": f"{course.seed('drafts', holder.key):x}" if course and holder else "learner",
+        "holder": user,
+        # Prefixes this user's drafts in localStorage, which other students and courses may share.
+        "owner": f"{course.seed('drafts', user.key):x}" if course and user else "learner",
         "site_name": (course and course.settings.title) or "treegrade",
         "library": library,
         "no_sandbox": here.pool.no_sandbox,
         "section": request.endpoint or "",
         "switch_from": None if lang else "" if can_get else f"{request.script_root}/",
-        "text_of": partial(block, library=library, lang=spoken),
+        "text_of": partial(block, library=library, lang=page_lang),
     }
-    return _environment(spoken).get_template(name).render(shared | values)
+    return _environment(page_lang).get_template(name).render(shared | values)
 
 
 @cache

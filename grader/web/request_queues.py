@@ -1,4 +1,4 @@
-"""Keeps pages quick in a deadline's rush: a page never queues behind a submission."""
+"""Separate queues for pages and submissions, so that pages stay fast in a deadline rush."""
 
 import threading
 from collections.abc import Iterable
@@ -10,11 +10,11 @@ from flask import request
 from grader.clock import now
 
 READING, SENDING = 4, 1
-"""Requests at a time in each lane. Python runs one thread at once, and there is one writer."""
+"""Concurrent requests per queue. Few, because of the GIL and the database's single writer."""
 
 
 class RequestQueues:
-    """Wraps an app. Its server needs a thread for each request that may be waiting here."""
+    """WSGI middleware. A queued request blocks its thread, so the server needs many threads."""
 
     def __init__(self, app: WSGIApplication) -> None:
         self._app = app
@@ -28,6 +28,6 @@ class RequestQueues:
 
 
 def arrival() -> datetime:
-    """When this request came, so that waiting its turn makes nobody late."""
+    """When this request arrived, so that time spent in a queue never makes a submission late."""
     moment: datetime = request.environ["treegrade.arrived"]
     return moment

@@ -16,15 +16,15 @@ from grader.web.limits import UPLOAD_BYTES
 CONNECTIONS = 500
 
 
-class _Discreet(logging.Formatter):
-    """Flask and waitress name the path of a request that fails, and a path may be a link."""
+class _TokenMaskingFormatter(logging.Formatter):
+    """Masks sign-in tokens, since Flask and waitress log the path of a failed request."""
 
     def format(self, record: logging.LogRecord) -> str:
         return without_tokens(super().format(record))
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take a port, or any free one for 0."""
+    """Open a listening socket. Port 0 picks any free port."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
@@ -39,16 +39,16 @@ def serve(
 ) -> None:
     """Announce the local address, and answer requests until Ctrl-C or SIGTERM."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Discreet("%(asctime)s %(levelname)s %(message)s"))
+    handler.setFormatter(_TokenMaskingFormatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler], force=True)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a deadline's rush is no fault
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # queues are normal at a deadline
     prefix = urlsplit(public_url).path
     server = create_server(
         app,
         sockets=[listener],
         ident="treegrade",
         url_prefix=prefix,
-        threads=CONNECTIONS,  # the app's lanes let only a few run at once
+        threads=CONNECTIONS,  # RequestQueues lets only a few run at once
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         # A browser shows our 413 only if its whole upload was read, so read well past the limit.

@@ -36,18 +36,16 @@ views = Blueprint("sets", __name__, url_prefix="/sets")
 
 
 def open_set(name: str) -> ProblemSet:
-    """A set that students may see. One that has not opened is as good as missing."""
+    """A set that is open to students. One not yet open gets a 404, as if it did not exist."""
     return course_site().set_cache.sets().open.get(name) or abort(404)
 
 
 def own_work(name: str) -> StudentProgress:
-    """The signed-in student's work on a set."""
     return load_progress(course_site().course, open_set(name), student())
 
 
 @views.get("")
 def index() -> str:
-    """Every open set, with its deadline, attempts and grade."""
     here = course_site()
     rows = [
         (each, grade, _credit(grade))
@@ -59,7 +57,6 @@ def index() -> str:
 
 @views.get("/<name>")
 def overview(name: str) -> str:
-    """One set: where the student stands on each item, and their history."""
     work = own_work(name)
     return render(
         "set.html",
@@ -71,7 +68,6 @@ def overview(name: str) -> str:
 
 @views.get("/<name>/notebook")
 def download_notebook(name: str) -> Response:
-    """The set's code items as a notebook."""
     work, course = own_work(name), course_site().course
     items = code_items(course, work.problem_set) or abort(404)
     text = notebook(work.paper, items, work.problem_set.starter, course.library, language())
@@ -80,7 +76,6 @@ def download_notebook(name: str) -> Response:
 
 @views.get("/<name>/attempts/<serial:number>")
 def attempt(name: str, number: int) -> str:
-    """What one attempt said, and the marks that it got."""
     work = own_work(name)
     found = next((a for a in work.grade.record.attempts if a.number == number), None) or abort(404)
     sent, sources = work.sent_in(found), {}
@@ -100,7 +95,7 @@ def attempt(name: str, number: int) -> str:
 
 @views.route("/<name>/items/<item>", methods=["GET", "POST"])
 def problem(name: str, item: str) -> Response | tuple[str, int]:
-    """One item with its marks and its form. A set's code items share a page, as they do a file."""
+    """Show an item, or take an answer to it. A set's code items share one page and one file."""
     work = own_work(name)
     page = next((ids for ids in _pages(work) if item in ids), None) or abort(404)
     if request.method != "POST":
@@ -150,7 +145,7 @@ def _show(work: StudentProgress, page: list[str], form: Form) -> str:
 
 
 def _pages(work: StudentProgress) -> list[list[str]]:
-    """The items of each page, in order."""
+    """The item ids on each page: one page per typed item, and one for all the code items."""
     pages: dict[str | None, list[str]] = {}
     for item in work.problem_set.items:
         pages.setdefault(None if item.is_code else item.id, []).append(item.id)
@@ -171,7 +166,7 @@ def _check(work: StudentProgress, page: list[str]) -> TestRun | None:
 
 
 def _last_form(work: StudentProgress, page: list[str]) -> Form:
-    """The form as the student last left it with us."""
+    """The form with the student's latest answer or checked code, or else the starter code."""
     last = max(_answers(work, page), key=lambda answer: answer.pk, default=None)
     if not (parts := _code_parts(work, page)):
         typed = json.loads(last.typed) if last and last.typed else {}

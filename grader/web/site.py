@@ -1,4 +1,4 @@
-"""What the views of a running site share."""
+"""The state that the views of a running site share."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from grader.web.limits import Rate
 
 @dataclass(frozen=True)
 class Site:
-    """All that practice needs."""
+    """What both kinds of site have, which is enough for the quiz and practice."""
 
     language: Language
     pool: BackgroundMarker
@@ -25,14 +25,14 @@ class Site:
 
 @dataclass(frozen=True)
 class PracticeSite(Site):
-    """One learner's own practice, with no course."""
+    """The local site of `practice --web`: one learner, and no course."""
 
     learner: Learner
 
 
 @dataclass(frozen=True)
 class CourseSite(Site):
-    """A course's site."""
+    """The site of `serve`. `sending` limits each student's POSTs, and `reading` the rest."""
 
     course: Course
     set_cache: ProblemSetCache
@@ -41,13 +41,12 @@ class CourseSite(Site):
 
 
 def site() -> Site:
-    """The site that is answering this request."""
     found: Site = current_app.extensions["treegrade"]
     return found
 
 
 def course_site() -> CourseSite:
-    """The same, in a view that only a course has."""
+    """The current site, for views that exist only on a course's site."""
     found = site()
     assert isinstance(found, CourseSite)
     return found

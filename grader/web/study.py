@@ -1,4 +1,4 @@
-"""The review quiz and practice. Neither ever touches a grade."""
+"""The pages of the review quiz and of practice. Neither affects a grade."""
 
 from random import randrange
 
@@ -26,19 +26,19 @@ _ = translator("web")
 views = Blueprint("study", __name__)
 
 DRAWS = 30
-"""Suggestions that we ask for, at most, to find one that is not held back."""
+"""How many problems to draw, at most, to find one whose topic is not held back."""
 
 Page = Response | tuple[str, int]
 
 
 def invitation(url: str) -> Text:
-    """What a lone learner reads in their terminal."""
+    """The line that `practice --web` prints in the terminal."""
     return _("Open {url} in your browser. Ctrl-C ends it.", url=url)
 
 
 @views.get("/practice")
 def index() -> str:
-    """Progress by section, and the ways in."""
+    """Show progress by section, with a link to practise each section."""
     library, held = site().practice, _held_back()
     kinds: dict[str, str] = {}
     for topic in topics(library):
@@ -51,7 +51,7 @@ def index() -> str:
 
 @views.get("/practice/next")
 def choose() -> Response:
-    """Go to a fresh problem, chosen by recent mistakes, of any topic or of those asked for."""
+    """Redirect to a fresh problem, chosen by recent mistakes. `?within=` limits the topics."""
     within, held = request.args.get("within"), _held_back()
     for _draw in range(DRAWS):
         exercise = next_problem(_learner(), site().practice, randrange(SEEDS), within).exercise
@@ -82,7 +82,7 @@ def quiz() -> Response:
 
 @views.route("/quiz/<serial:seed>/<serial:number>", methods=["GET", "POST"])
 def question(seed: int, number: int) -> Page:
-    """One question of a quiz, which takes one answer."""
+    """One question of a quiz. It allows a single try."""
     asked = _quiz(seed)
     if not 1 <= number <= len(asked):
         abort(404)
@@ -95,7 +95,6 @@ def question(seed: int, number: int) -> Page:
 
 @views.get("/quiz/<serial:seed>")
 def score(seed: int) -> str:
-    """How a quiz went."""
     rows = [(exercise, tries(_learner(), exercise)[:1]) for exercise in _quiz(seed)]
     right = sum(first.right for _exercise, firsts in rows for first in firsts)
     return render("quiz.html", rows=rows, right=right, seed=seed)
@@ -125,7 +124,7 @@ def _work_on(
         marks=trial.marks if trial and not done else made[-1].marks if typed else None,
         tried=len(made),
         done=done,
-        # The model solution of one task holds those of others, such as entropy within a gain.
+        # One task's model code can reveal another's: information gain includes entropy.
         withheld=bool(code_parts) and any(id.startswith("code/") for id in _held_back()),
         form=form,
         code_parts=code_parts,
@@ -138,7 +137,7 @@ def _work_on(
 
 
 def _answer(exercise: Exercise, place: str) -> Form:
-    """Take what was posted. Asking for the solution is a try with nothing typed."""
+    """Handle a posted answer. Asking for the solution is recorded as an empty try."""
     learner, parts, form = _learner(), exercise.problem.parts, Form()
     if "solution" in request.form:
         record(learner, exercise, {}, mark_typed(parts, {}))
@@ -154,7 +153,7 @@ def _answer(exercise: Exercise, place: str) -> Form:
 
 
 def _quiz(seed: int) -> list[Exercise]:
-    """The five review questions, with others of the bank standing in for any held back."""
+    """The five review questions. Any that is held back is replaced by another from the bank."""
     library, held = site().practice, _held_back()
     free = [id for id in quiz_topics(library, whole_bank=True) if id not in held]
     if not free:
@@ -170,6 +169,7 @@ def _learner() -> Learner:
 
 
 def _held_back() -> set[str]:
+    """Topics closed to practice, because they would reveal the answers of an unreleased set."""
     here = site()
     return here.set_cache.sets().unreleased_topics if isinstance(here, CourseSite) else set()
 

@@ -1,5 +1,5 @@
-// Helps with an answer form: drafts, the echo of each number, and a little care in the editor.
-// The server checks everything again, so the form works without it.
+// Enhances an answer form: saves drafts, shows how each number is read, and auto-indents code.
+// The server checks everything again, so the form works without this script.
 "use strict";
 
 (() => {
@@ -18,7 +18,7 @@
     if ("refused" in form.dataset) {
       save(false);
     } else if (draft?.sent && draft.served !== served) {
-      localStorage.removeItem(key); // It arrived, and the page now holds it.
+      localStorage.removeItem(key); // The server stored the draft, and this page shows it.
     } else if (draft?.values.length === fields.length) {
       fields.forEach((field, place) => (field[side(field)] = draft.values[place]));
     }
@@ -61,7 +61,7 @@
     ask();
   }
 
-  // Tab is left alone, since it is how a keyboard leaves the editor.
+  // Tab is not captured, because keyboard users need it to leave the editor.
   function keepIndentation(editor) {
     editor.addEventListener("beforeinput", (event) => {
       if (event.inputType !== "insertLineBreak") return;
@@ -84,7 +84,7 @@
   try {
     keepDrafts();
   } catch {
-    // The browser allows no storage, and the rest still helps.
+    // localStorage is unavailable. The other features work without drafts.
   }
   form.querySelectorAll(".numeric input").forEach(echoNumber);
   form.querySelectorAll("#code").forEach(keepIndentation);

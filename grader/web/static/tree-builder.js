@@ -52,7 +52,7 @@
   class Node {
     constructor(table, rows, test = null) {
       Object.assign(this, { table, rows, test, label: null, column: null, cut: null });
-      // Arrow keys pass through every option, so a split that is left keeps its subtrees.
+      // Arrow keys pass through every option, so remember the subtrees of each split tried.
       this.tried = new Map();
     }
 
@@ -95,7 +95,7 @@
     return [...root.ends()].map(rule).join("\n");
   }
 
-  // The tree of rules in the form that we write, or null. The server reads many more forms.
+  // Parses rules in the format of writeRules, or returns null. The server accepts more formats.
   function readRules(text, table) {
     const root = new Node(table, table.all);
     for (const line of text.split("\n").filter((each) => each.trim())) {
@@ -145,7 +145,7 @@
     );
   }
 
-  // A select that reports what the chosen option would `set`. Groups are [title, choices].
+  // A select that calls `changed` with the chosen option's `set`. Groups are [title, choices].
   function drawSelect(name, words, groups, changed) {
     const select = element("select", {}, new Option(words.choose, ""));
     select.setAttribute("aria-label", name);
@@ -254,7 +254,7 @@
         report(root);
         return;
       }
-      // What a student typed is never overwritten unasked.
+      // The builder cannot show these rules. Keep them until the student asks to clear them.
       const restart = element("button", { type: "button" }, words.restart);
       restart.addEventListener("click", () => {
         write("");
