@@ -27,7 +27,7 @@ _LINK = "is a link or a special file, and was not followed"
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """A file that is not read yet. One with a `fault` never will be."""
+    """A file in a folder or zip, not yet read. `fault` says why it must not be read, if so."""
 
     path: str
     size: int
@@ -46,7 +46,7 @@ class Member:
 
 
 def is_junk(path: str) -> bool:
-    """Whether a system, an editor or we ourselves left this among a student's files."""
+    """Whether a file was left by an operating system, an editor or treegrade, and is not work."""
     return any(part in _JUNK or part.startswith("._") for part in path.lower().split("/"))
 
 
@@ -65,7 +65,7 @@ def _clean(name: str) -> str:
 
 
 def path_fault(path: str) -> str:
-    """Why a name is not one to use, if so."""
+    """Why a path is unsafe or too long to use, or "" if it is fine."""
     if escapes(path):
         return "would escape its folder, and was skipped"
     if len(path) > limits.PATH_LENGTH or path.count("/") > limits.FOLDER_DEPTH:
@@ -103,7 +103,7 @@ def _within_limits(members: Iterable[Member], path: Path) -> list[Member]:
     for member in members:
         kept.append(member)
         _check_entries(len(kept), path)
-    # A file past its own limit is never read, so one student's cannot stop the batch.
+    # An oversized file is never read, so it is not counted: one student cannot stop the batch.
     if sum(m.size for m in kept if m.size <= limits.FILE_BYTES) > limits.DOWNLOAD_BYTES:
         size = limits.spell(limits.DOWNLOAD_BYTES)
         raise Refusal(f"{path} unpacks to over {size}. Grade it in parts.")
@@ -159,7 +159,7 @@ def _zip_fault(info: zipfile.ZipInfo) -> str:
         return _LINK
     if info.flag_bits & _ENCRYPTED:
         return "is encrypted. Ask for it without a password"
-    # zipfile cannot bound the memory that the other methods take.
+    # zipfile cannot bound the memory that other compression methods take.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return "is compressed in an unusual way. Ask for an ordinary zip"
     return ""
@@ -167,7 +167,7 @@ def _zip_fault(info: zipfile.ZipInfo) -> str:
 
 @dataclass
 class _Unpacking:
-    """One submission's files as they are read, and what is left of its allowance."""
+    """Collects one submission's files, counting their number and size against the limits."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     attention: list[ImportIssue] = field(default_factory=list)
@@ -221,7 +221,7 @@ def _limit_fault(name: str, member: Member, depth: int) -> str:
 
 
 def common_folder(paths: Iterable[str]) -> str:
-    """The folder that wraps all these paths, with its last slash, or nothing."""
+    """The deepest folder that contains all these paths, with a final slash, or "" if none does."""
     folders = {path.rpartition("/")[0] for path in paths}
     shared = posixpath.commonpath(folders) if folders else ""
     return f"{shared}/" if shared else ""
@@ -230,7 +230,7 @@ def common_folder(paths: Iterable[str]) -> str:
 def read_members(
     members: Iterable[tuple[str, Member]], path: str
 ) -> tuple[dict[str, bytes], list[ImportIssue]]:
-    """Read the named files of the submission at `path`, opening zips and dropping wrappers."""
+    """Read the files of the submission at `path`, opening zips and stripping a shared folder."""
     unpacking = _Unpacking()
     try:
         for name, member in members:

@@ -1,4 +1,4 @@
-"""Grades on their way back to a Canvas gradebook."""
+"""Exports grades to a Canvas gradebook."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _NOT_GRADED = ("EX", "N/A")
 
 
 def canvas_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
-    """A file for the gradebook's import. A blank would erase a score, so it has none."""
+    """A file for Canvas to import. Ungraded students are left out: a blank would erase a score."""
     graded = [grade for grade in grades if grade.points is not None]
     column = _RESERVED.sub(r"\1-\2", title)  # Canvas silently drops a column named like a total
     rows: list[list[Cell]] = [
@@ -41,9 +41,9 @@ def fill_canvas_gradebook(
     *,
     mapping: Path | None = None,
 ) -> ExportTable:
-    """The instructor's own export with one assignment filled in, on that assignment's scale.
+    """The gradebook exported from Canvas, with one assignment filled in and scaled to its maximum.
 
-    The assignment is the one that bears any of `titles`, or else the only one.
+    The assignment is the column named by any of `titles`, or else the file's only assignment.
     """
     table = read_table(
         template,
@@ -59,26 +59,25 @@ def fill_canvas_gradebook(
     matches = _matches(people, directory, read_mapping(mapping, directory))
     claims = Counter(match.student for match in matches.values())
     rows: dict[int, Sequence[Cell]] = {row.number: row.cells for row in table.rows}
-    written, strangers = set(), []
+    written, unmatched = set(), []
     for row, match in matches.items():
         if match.student is None or (claims[match.student] > 1 and not match.certain):
-            strangers.append(f"{people[row].name} (row {row.number})")
+            unmatched.append(f"{people[row].name} (row {row.number})")
         elif (grade := by_student.get(match.student)) and row.cells[at].strip() not in _NOT_GRADED:
             rows[row.number] = [*row.cells[:at], scaled(grade, maximum), *row.cells[at + 1 :]]
             written.add(grade.student.id)
-    notices = (
-        f"Filled in the column {table.header[at]!r}.",
-        *[UNSCALED] * (maximum is None),
-        *grade_notices(grades, written, "being excused, unassigned or not in the gradebook"),
-        *notice("In the gradebook, but not matched to one student on the roster", strangers),
-    )
-    return ExportTable([table.header, *rows.values()], notices, table.separator)
+    notices = [f"Filled in the column {table.header[at]!r}."]
+    if maximum is None:
+        notices.append(UNSCALED)
+    notices += grade_notices(grades, written, "being excused, unassigned or not in the gradebook")
+    notices += notice("In the gradebook, but not matched to one student on the roster", unmatched)
+    return ExportTable([table.header, *rows.values()], tuple(notices), table.separator)
 
 
 def _matches(
     people: Mapping[Row, Identity], directory: Directory, mapped: Assignments
 ) -> dict[Row, Match]:
-    """Whose each row is. The mapping file may name one of their files, or the row's own name."""
+    """The student of each row. The mapping file may list a file of theirs, or the row's name."""
     numbered, names = by_lms_number(mapped, canvas_label), Counter(w.name for w in people.values())
     matches = {}
     for row, who in people.items():

@@ -1,4 +1,4 @@
-"""A whole class's answers as one table, a row a student: for paper exams and online forms."""
+"""A whole class's answers as one table, one row per student: for paper exams and online forms."""
 
 import re
 from collections import defaultdict
@@ -24,7 +24,7 @@ _TAG = re.compile(r"\[([^\[\]]+)\]")
 
 
 def boxes(count: int) -> list[str]:
-    """Names for an item's parts by their places, whatever each variant calls them."""
+    """Positional names for an item's parts, since variants may give the parts different ids."""
     return [f"box{number}" for number in range(1, count + 1)]
 
 
@@ -39,7 +39,7 @@ def blank_class_table(students: Sequence[Student], parts: Parts) -> ExportTable:
 def read_class_table(
     path: Path, students: Sequence[Student], parts: Parts, *, mapping: Path | None = None
 ) -> ClassTable:
-    """The answers of each row. A row without any is nothing sent, and is passed over."""
+    """Read each student's answers. A row with no answers is no submission, and is skipped."""
     targets = _targets(parts)
     example = next((f"{item}.{part}" for item in parts for part in parts[item]), "q1.gain")
     table = read_table(
@@ -80,7 +80,7 @@ def read_class_table(
 
 
 def _targets(parts: Parts) -> dict[tuple[str, ...], set[_Target]]:
-    """The parts that a header's words may stand for."""
+    """For the words of each possible column header, the (item, part) pairs that it could mean."""
     targets = defaultdict(set)
     for item, ids in parts.items():
         for part in (*ids, *boxes(len(ids))):
@@ -91,7 +91,7 @@ def _targets(parts: Parts) -> dict[tuple[str, ...], set[_Target]]:
 
 
 def _target(title: str, targets: Mapping[tuple[str, ...], set[_Target]]) -> _Target | None:
-    """The part that a column answers: its whole header, a tag in brackets, or its first word."""
+    """The part that a column answers, found by its whole header, a [tag] or its first word."""
     first_word = re.match(r"\S+\.\w\S*", title)
     for text in (title, *_TAG.findall(title), first_word[0] if first_word else ""):
         found = targets.get(tuple(words(text)), set())
@@ -126,7 +126,7 @@ def _unknown_columns(table: Spreadsheet, known: set[int]) -> Iterator[ImportIssu
 
 
 def _times(table: Spreadsheet, columns: Columns) -> dict[int, datetime]:
-    """The times by row, passing over a row of totals, which names nobody."""
+    """Submission times by row number. A row that names nobody, such as the totals, is skipped."""
     at = columns.at.get("time_pt", columns.at.get("time"))
     if at is None:
         return {}
@@ -145,7 +145,7 @@ def _answers(row: Row, columns: Mapping[int, _Target]) -> dict[str, dict[str, st
 def _owner(
     row: Row, place: str, columns: Columns, directory: Directory, mapped: Assignments
 ) -> Match | None:
-    """Whose a row is, or None if the mapping file leaves it out."""
+    """The student that a row belongs to, or None if the mapping file says to leave the row out."""
     who = columns.identity(row)
     match = directory.find(who)
     names = [] if match.student else [who.id, who.email, who.name]
@@ -169,7 +169,7 @@ def _date_cells(
 
 
 def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[ImportIssue]) -> ClassTable:
-    """A student's several rows are attempts if they have times; otherwise an id was mistyped."""
+    """Sort each student's rows by time. Differing rows with no times suggest a mistyped id."""
     kept = []
     for student, own in rows.items():
         if all(row.time for row in own):

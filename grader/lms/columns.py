@@ -31,7 +31,7 @@ _SPELLINGS = {
     "time_pt": "carimbo de data/hora, data/hora, data e hora, hora de conclusão, horário, data",
 }
 IDENTITY = ("id", "email", "login", "name", "first", "last")
-# In these companies "ID" is Canvas's own number for a user, and not the student number.
+# These sets of headers mark a Canvas export, where "ID" is Canvas's user id, not the student's.
 _CANVAS_SIGNS = ({"id", "sisloginid"}, {"id", "sisuserid"}, {"id", "student", "section"})
 
 
@@ -42,13 +42,13 @@ def words(text: str) -> list[str]:
 
 
 def fold(text: str) -> str:
-    """A header or a title, reduced to what every spelling of it shares."""
+    """A header or a title without case, accents, spaces or punctuation, for comparing."""
     return "".join(words(text))
 
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """What a row says about who it is. Any of it may be empty."""
+    """The cells of a row that identify a student. Any of them may be empty."""
 
     id: str = ""
     email: str = ""
@@ -65,7 +65,7 @@ _MEANINGS = {
 
 
 class Columns:
-    """The position of each column that we know in a header."""
+    """Finds the known columns of a header. `at` maps each meaning to its column's position."""
 
     def __init__(self, header: Sequence[str]) -> None:
         folded = [fold(cell) for cell in header]
@@ -77,18 +77,16 @@ class Columns:
         for (_, meaning), at in known:
             self.at.setdefault(meaning, at)
         if self.has("last") and self.has("name") and folded[self.at["name"]] in ("nome", "name"):
-            self.at.setdefault("first", self.at.pop("name"))  # beside a surname, it is not whole
+            self.at.setdefault("first", self.at.pop("name"))  # beside a surname, it is a first name
 
     def has(self, *meanings: str) -> bool:
-        """Whether there is a column for any of these meanings."""
         return any(meaning in self.at for meaning in meanings)
 
     def get(self, row: Row, meaning: str) -> str:
-        """A row's cell on one line, or nothing if there is no such column."""
+        """A row's cell with its whitespace collapsed, or "" if there is no such column."""
         return " ".join(row.cells[self.at[meaning]].split()) if meaning in self.at else ""
 
     def identity(self, row: Row) -> Identity:
-        """Who a row is about."""
         login, canvas_id = self.get(row, "login"), self.get(row, "canvas_id")
         name = self.get(row, "name") or f"{self.get(row, 'first')} {self.get(row, 'last')}"
         if canvas_id:

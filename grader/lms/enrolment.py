@@ -9,7 +9,7 @@ from grader.lms.student_matching import Directory, id_key, name_key
 
 
 def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> RosterChanges:
-    """Whom an import adds and updates. It drops nobody, and a name alone never matches."""
+    """The students that an import adds or updates. None is dropped, or matched by name alone."""
     known = Directory(enrolled)
     pairs = dict(_pairs(enrolled, known, imported))
     added, updated, notices = [], {}, []
@@ -33,7 +33,7 @@ def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> Ro
 def _pairs(
     enrolled: Sequence[Student], known: Directory, imported: Sequence[Student]
 ) -> Iterator[tuple[Student, Student]]:
-    """Each imported student who is enrolled, with their record. Better evidence goes first."""
+    """Pairs of an imported student and their enrolled record, trying the strongest clue first."""
     ids = {id_key(student.id): (student,) for student in enrolled}
     clues: tuple[Callable[[Student], tuple[Student, ...]], ...] = (
         lambda new: ids.get(id_key(new.id), ()),
@@ -59,7 +59,7 @@ def _lost_zeros(known: Directory, new: Student) -> tuple[Student, ...]:
 
 
 def _merged(old: Student, new: Student) -> Student:
-    """The new details, keeping what the import lacks."""
+    """A student's record with the imported details, keeping old ones where the import has none."""
     same_email = old.email and id_key(old.email) == id_key(new.email or "")
     if old.id != new.id and id_key(old.id) == id_key(new.id) and not ("@" in new.id or same_email):
         raise Refusal(

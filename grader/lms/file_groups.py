@@ -1,4 +1,4 @@
-"""Sorting the files of a download into bundles that one person sent, going by their paths."""
+"""Groups the files of an LMS download by who sent them, going by their paths."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class SentFile:
 
 @dataclass(frozen=True, slots=True)
 class FileGroup:
-    """A folder, a lone file, or all the files of one LMS user. `match` is whom the path names."""
+    """A folder, a lone file, or one LMS user's files. `match` is the student named by the path."""
 
     path: str
     label: Label | None
@@ -35,25 +35,25 @@ class FileGroup:
 
 
 def bundle(members: Sequence[Member], directory: Directory, mapped: Assignments) -> list[FileGroup]:
-    """Group files under the outermost part of their path that names someone.
+    """Group files under the outermost part of their path that names a student.
 
-    The folders above such a part are wrappers. Whatever else lies in a wrapper is a bundle that
-    names nobody.
+    The folders above that part are wrappers. Any other file or folder directly inside a wrapper
+    becomes a group with no student.
     """
     top = common_folder(member.path for member in members).split("/")[:-1]
-    readings = [_read(part, False, directory) for part in top]
+    readings = [_match_name(part, False, directory) for part in top]
     if any(match.candidates and not (label or match.certain) for label, match in readings):
         # The folder around a whole class may hold a number that happens to be a student's.
-        inner = _bundle(members, directory, mapped, top, skip=len(top))
+        inner = _group(members, directory, mapped, top, skip=len(top))
         if len({each.match.student for each in inner} - {None}) > 1:
             return inner
-    return _bundle(members, directory, mapped, top, skip=0)
+    return _group(members, directory, mapped, top, skip=0)
 
 
-def _bundle(
+def _group(
     members: Sequence[Member], directory: Directory, mapped: Assignments, top: list[str], skip: int
 ) -> list[FileGroup]:
-    bundles: dict[object, FileGroup] = {}
+    groups: dict[object, FileGroup] = {}
     wrappers = {"", "/".join(top)}
     strays = []
     for member in members:
@@ -61,34 +61,34 @@ def _bundle(
         for depth, part in enumerate(parts[skip:], start=skip):
             folder, path = "/".join(parts[:depth]), "/".join(parts[: depth + 1])
             is_file = depth == len(parts) - 1
-            known = bundles.get(path)
-            label, match = (known.label, known.match) if known else _read(part, is_file, directory)
+            known = groups.get(path)
+            label, match = (
+                (known.label, known.match) if known else _match_name(part, is_file, directory)
+            )
             if label or match.candidates or path_key(path) in mapped:
                 wrappers.update("/".join(parts[:at]) for at in range(1, depth + 1))
                 key = (folder, label.lms, label.number or label.name) if label else path
                 name = "/".join(parts[depth + 1 :]) or (label and label.file) or part
-                owner = bundles.setdefault(key, FileGroup(path, label, match))
+                owner = groups.setdefault(key, FileGroup(path, label, match))
                 owner.files.append(SentFile(name, member, label))
                 break
         else:
             strays.append(member)
     for member in strays:
         path, name = _below_wrappers(member.path, wrappers)
-        bundles.setdefault(path, FileGroup(path, None, Match())).files.append(
-            SentFile(name, member)
-        )
-    return list(bundles.values())
+        groups.setdefault(path, FileGroup(path, None, Match())).files.append(SentFile(name, member))
+    return list(groups.values())
 
 
 def _below_wrappers(path: str, wrappers: set[str]) -> tuple[str, str]:
-    """The bundle of a file that names nobody, and the file's name within it."""
+    """For a file whose path names no student: its group's path, and its name within the group."""
     parts = path.split("/")
     depth = max(at for at in range(len(parts)) if "/".join(parts[:at]) in wrappers)
     return "/".join(parts[: depth + 1]), "/".join(parts[depth + 1 :]) or parts[-1]
 
 
-def _read(part: str, is_file: bool, directory: Directory) -> tuple[Label | None, Match]:
-    """Whom one part of a path names."""
+def _match_name(part: str, is_file: bool, directory: Directory) -> tuple[Label | None, Match]:
+    """The LMS label in one folder or file name, if any, and the students that the name matches."""
     stem = PurePosixPath(part).stem if is_file else part
     if students := directory.by_id(part) or directory.by_id(stem):
         return None, Match(students, certain=True)
@@ -97,7 +97,7 @@ def _read(part: str, is_file: bool, directory: Directory) -> tuple[Label | None,
     label = canvas_label(part) if is_file else None
     if label and not directory.by_id(label.name):
         return label, _canvas_user(label, directory)
-    return None, _renamed(stem, directory)
+    return None, _match_within(stem, directory)
 
 
 def _canvas_user(label: Label, directory: Directory) -> Match:
@@ -108,8 +108,8 @@ def _canvas_user(label: Label, directory: Directory) -> Match:
     return Match(numbered or tuple(student for student in named if not student.canvas_id))
 
 
-def _renamed(stem: str, directory: Directory) -> Match:
-    """An id among other words (`hw1_00123`), or a whole name (`hw1 - Student 01`)."""
+def _match_within(stem: str, directory: Directory) -> Match:
+    """Match a name that holds an id (`hw1_00123`) or a student's full name (`hw1 - Student 01`)."""
     tokens = list(_TOKEN.finditer(stem))
     students: list[Student] = []
     reached = 0
@@ -118,8 +118,8 @@ def _renamed(stem: str, directory: Directory) -> Match:
         for last in reversed(tokens[at : at + _ID_TOKENS]):
             text = stem[first.start() : last.end()]
             # A short number in a name is more often an exercise or a copy than a student.
-            telling = len(text) >= (5 if text.isdecimal() else 3)
-            if telling and last.end() > reached and (found := directory.by_id(text)):
+            long_enough = len(text) >= (5 if text.isdecimal() else 3)
+            if long_enough and last.end() > reached and (found := directory.by_id(text)):
                 students += found
                 reached = last.end()
     for piece in re.sub(r"\s*\(\d+\)$", "", stem).split(" - "):

@@ -1,4 +1,4 @@
-"""Chooses the file in which grades leave: our own table, an LMS's import, or a template."""
+"""Chooses how grades are exported: our own table, an LMS's import file, or a filled template."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,9 +18,10 @@ def grade_file(
     template: Path | None = None,
     mapping: Path | None = None,
 ) -> ExportTable:
-    """The gradebook for `moodle` or `canvas`, or else our own. A template can tell its own form.
+    """The gradebook in the `form` "moodle" or "canvas", or else in treegrade's own format.
 
-    The first of `titles` heads a new column, and any of them finds one in a Canvas template.
+    With a template, a missing `form` is detected from its header. The first of `titles` names a new
+    column; in a Canvas template, any of them may name the column to fill in.
     """
     if template is None:
         write = {"moodle": moodle_gradebook, "canvas": canvas_gradebook}.get(form or "")

@@ -11,7 +11,7 @@ _LISTED = 20
 
 
 def gradebook(grades: Sequence[GradeRow]) -> ExportTable:
-    """A row a student, with a column for each item or set. Missing work is an empty cell."""
+    """One row per student, with a column for each item or set. Missing work is an empty cell."""
     columns = list(dict.fromkeys(column for grade in grades for column in grade.breakdown))
     rows: list[list[Cell]] = [["id", "name", "email", *columns, "points", "max_points", "status"]]
     for grade in grades:
@@ -41,7 +41,7 @@ def scaled(grade: GradeRow, maximum: float | None = None) -> float | None:
 
 
 def read_maximum(text: str, place: str) -> float:
-    """A template's maximum grade. An LMS always writes decimals, so the last mark starts them."""
+    """Read a maximum grade. An LMS always writes decimals, so the last . or , starts them."""
     found = re.fullmatch(r"([\d.,]{1,12}?)(?:[.,](\d{1,5}))?", text.strip())
     whole = re.sub(r"[.,]", "", found[1]) if found else ""
     maximum = float(f"0{whole}.{found[2] or 0}") if found else 0
@@ -54,14 +54,14 @@ def read_maximum(text: str, place: str) -> float:
 
 
 def notice(what: str, who: Iterable[str]) -> list[str]:
-    """One notice about several people, or none about nobody."""
+    """A one-line notice that lists the people in `who`, or [] if there are none."""
     names = list(who)
     more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
     return [f"{what}: {', '.join(names[:_LISTED])}{more}."] if names else []
 
 
 def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -> list[str]:
-    """Who is not among the ids `written` to an LMS's file, and whose grade there may change."""
+    """Notices of the students not `written` to an LMS's file, and of grades that may change."""
     sent = [grade for grade in grades if grade.points is not None]
     filled = [grade for grade in sent if grade.student.id in written]
     lists = {

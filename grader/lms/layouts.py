@@ -38,7 +38,7 @@ class Label:
 
 
 def moodle_label(part: str) -> Label | None:
-    """Read a folder's name or, with folders off, a file's."""
+    """Parse Moodle's name for a folder, or for a file if the download was made without folders."""
     found = _MOODLE.fullmatch(part) if "_assignsubmission_" in part else None
     if not found:
         return None
@@ -49,7 +49,7 @@ def moodle_label(part: str) -> Label | None:
 
 
 def canvas_label(part: str) -> Label | None:
-    """Read a file's name. A suffix such as `-1` stays, since it may be the student's own."""
+    """Parse Canvas's name for a file. A suffix such as `-1` is kept: it may be the student's."""
     found = _CANVAS_ANONYMOUS.fullmatch(part) or _CANVAS.fullmatch(part)
     if not found:
         return None

@@ -1,4 +1,4 @@
-"""How much we read from one file, and how reading it can fail. docs/lms.md states the figures."""
+"""Size limits on imported tables, downloads and submissions. docs/lms.md states the figures."""
 
 import zipfile
 import zlib
@@ -25,5 +25,4 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Run
 
 
 def spell(size: int) -> str:
-    """A limit in bytes, as a message gives it."""
     return f"{size / MB:,g} MB"

@@ -1,4 +1,4 @@
-"""The mapping file, in which the instructor says whose a file, a folder or a row is."""
+"""The mapping file, in which the instructor assigns a file, a folder or a row to a student."""
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -16,11 +16,11 @@ SETTLE = "Say whose it is in a mapping file (--map)."
 _PATH_HEADERS = {"path", "file", "folder", "name", "caminho", "arquivo", "pasta", "nome"}
 
 Assignments = dict[str, Student | None]
-"""Students by `path_key`. None stands for something to leave out."""
+"""Students by `path_key`. None means that the file or row is to be left out."""
 
 
 def path_key(path: str) -> str:
-    """A path or a name, however it was copied from the list."""
+    """A path or a name normalised for comparing: any letter case, and either kind of slash."""
     return id_key(path).replace("\\", "/").strip("/")
 
 
@@ -57,5 +57,5 @@ def by_lms_number(mapped: Assignments, read: Callable[[str], Label | None]) -> d
 
 
 def leaves_out(listed: str, path: str) -> bool:
-    """Whether a row's whole path, or its pattern such as `*.pdf`, stands for this file."""
+    """Whether `listed`, a whole path or a pattern such as `*.pdf`, matches this file's path."""
     return fnmatchcase(path_key(path), listed.replace("[", "[[]"))

@@ -20,7 +20,7 @@ class Student:
 
 @dataclass(frozen=True)
 class Roster:
-    """The students of one file, and what the instructor should hear about reading it."""
+    """The students read from one file, and notices for the instructor about skipped rows."""
 
     students: tuple[Student, ...]
     notices: tuple[str, ...] = ()
@@ -37,9 +37,9 @@ class RosterChanges:
 
 @dataclass(frozen=True, slots=True)
 class ImportIssue:
-    """Something in a batch that a person should look at.
+    """Something in an import that the instructor should look at.
 
-    `student` is set when work of that student was left unread: they must get no zero for it.
+    `student` is set when some of that student's work was not read, so that it is not graded zero.
     """
 
     path: str
@@ -78,7 +78,7 @@ class AnswerRow:
 
 @dataclass(frozen=True)
 class ClassTable:
-    """The rows that name a student, each student's earliest first, and all that needs a look."""
+    """The rows matched to a student, each student's earliest first, and the problems found."""
 
     rows: tuple[AnswerRow, ...]
     attention: tuple[ImportIssue, ...]

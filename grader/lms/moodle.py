@@ -1,4 +1,4 @@
-"""Grades and feedback on their way back to Moodle."""
+"""Exports grades and feedback to Moodle."""
 
 import zipfile
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,8 @@ from grader.lms.worksheet import Worksheet, read_worksheet
 def moodle_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
     """A file for the gradebook's CSV import.
 
-    One unknown user aborts that import, so the first column is a key that everyone has, if any is.
+    One unknown user aborts that import, so rows are keyed by email or by id number, whichever more
+    students have, and students without that key are left out.
     """
     graded = [grade for grade in grades if grade.points is not None]
     emails = {grade.student.id: grade.student.email for grade in graded if grade.student.email}
@@ -51,7 +52,7 @@ def fill_worksheet(
                 locked.append(grade.student.id)
     notices = [
         *grade_notices(grades, written, "not being in the worksheet"),
-        *_strangers(worksheet),
+        *_unmatched_notice(worksheet),
         *notice("Moodle will skip these grades, which are locked", locked),
     ]
     if not columns.has("maximum"):
@@ -90,7 +91,7 @@ def write_feedback_zip(
                 archive.writestr(f"{name}_{each.number}_assignsubmission_file_feedback.html", page)
             else:
                 absent.append(student)
-    return (*notice("Left out, not being in the worksheet", absent), *_strangers(sheet))
+    return (*notice("Left out, not being in the worksheet", absent), *_unmatched_notice(sheet))
 
 
 def _read(path: Path, students: Sequence[Student], mapping: Path | None) -> Worksheet:
@@ -98,7 +99,7 @@ def _read(path: Path, students: Sequence[Student], mapping: Path | None) -> Work
     return read_worksheet(path, directory, read_mapping(mapping, directory))
 
 
-def _strangers(worksheet: Worksheet) -> list[str]:
+def _unmatched_notice(worksheet: Worksheet) -> list[str]:
     rows = (p for p in worksheet.participants.values() if not p.match.student)
     names = (f"{each.name} (row {each.row.number})" for each in rows)
     return notice("In the worksheet, but not matched to one student on the roster", names)

@@ -24,12 +24,12 @@ _TEST_STUDENTS = {
         "Testar aluno",
     )
 }
-# How the rows begin that gradebooks put around their students.
+# The first words of the summary rows that gradebooks add above and below the students.
 _SUMMARIES = {"date", "data", "points", "pontos", "total", "average", "media", "class"}
 
 
 def read_roster(path: Path) -> Roster:
-    """The students in a file. The id is the student number, else the email."""
+    """The students in a file. The id is the student number, else email, login or Canvas id."""
     table = read_table(
         path, _is_header, "an id (or matrícula) or an email column, such as id,name,email"
     )
@@ -65,7 +65,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def _no_student(who: Identity, row: Row, columns: Columns) -> str:
-    """What a row is, if it is not a student."""
+    """A description of a row that is not a student, such as a total, or "" for a student's row."""
     filled = [cell for cell in row.cells if cell]
     if who.canvas_id and not (who.id or who.email) and name_key(who.name) in _TEST_STUDENTS:
         return f"Canvas's test student ({who.name!r})"

@@ -1,4 +1,4 @@
-"""Excel workbooks, read into text and written from plain cells. `tables` is the way in."""
+"""Reads Excel workbooks as text, and writes them. Other modules read and write through `tables`."""
 
 import io
 import re
@@ -23,7 +23,7 @@ class DateCell(str):
 
 
 def is_workbook(data: bytes) -> bool:
-    """Go by the content, since sites serve plain text under the name `.xls`."""
+    """Whether the content is a workbook. Names mislead: sites serve plain text as `.xls`."""
     return data.startswith((_ZIP, _XLS))
 
 
@@ -66,7 +66,7 @@ def _check_size(data: bytes, name: str) -> None:
 
 
 def check_cells(count: int, name: str) -> None:
-    """Refuse a table whose rectangle is past the limit."""
+    """Refuse a table of too many cells, counting the empty ones."""
     if count > limits.TABLE_CELLS:
         raise Refusal(
             f"{name} spans over {limits.TABLE_CELLS:,} cells. "
@@ -78,13 +78,13 @@ def _text(value: object) -> str:
     if isinstance(value, date | time | timedelta):
         return DateCell(value)
     if isinstance(value, float):
-        # A spreadsheet keeps 15 digits. Past them the exponent shows, and an id is refused.
+        # A spreadsheet keeps 15 digits. A longer id gets an exponent, so the roster refuses it.
         return f"{value:.15g}"
     return str(value)
 
 
 def workbook_bytes(rows: Sequence[Sequence[Cell]]) -> bytes:
-    """An XLSX file in which text stays text, and an empty string is a cell ready for text."""
+    """An XLSX file in which every string, even an empty one, is a cell formatted as text."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE

@@ -11,12 +11,12 @@ from grader.lms.models import Student
 
 
 def id_key(text: str) -> str:
-    """An id or an email, as a file system that ignores letter case sees it."""
+    """An id or an email normalised for comparing, as a case-insensitive file system would."""
     return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 def name_key(name: str) -> str:
-    """A name in any order, since some sites put the surname first."""
+    """A name's words in sorted order, for comparing, since some sites put the surname first."""
     return " ".join(sorted(words(name)))
 
 
@@ -25,14 +25,14 @@ def _unpadded(number: str) -> str:
 
 
 def _canvas_names(name: str) -> set[str]:
-    """Canvas joins surname and given name, and we cannot know where the surname starts."""
+    """Every way that Canvas might join surname and given name: we cannot tell which is which."""
     parts = words(name)[:12]
     return {"".join(parts[at:] + parts[:at]) for at in range(len(parts))}
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """The students that something may stand for. A match by name alone is not `certain`."""
+    """The students that a name, a path or a row could mean. A name alone is not `certain`."""
 
     candidates: tuple[Student, ...] = ()
     certain: bool = False
@@ -40,12 +40,11 @@ class Match:
 
     @property
     def student(self) -> Student | None:
-        """The student, if there is just one."""
         return self.candidates[0] if len(self.candidates) == 1 else None
 
     @property
     def doubt(self) -> str:
-        """Why there is no student, for a message."""
+        """Why no single student matches, as words for a message."""
         if not self.candidates:
             return "matches no student on the roster"
         ids = " or ".join(student.id for student in self.candidates[:5])
@@ -94,28 +93,26 @@ class Directory:
         return self._index(lambda student: _canvas_names(student.name))
 
     def by_id(self, text: str) -> tuple[Student, ...]:
-        """Those with this id, or else this email, in any letter case."""
+        """The students with this id, or else this email, in any letter case."""
         key = id_key(text)
         return self._ids.get(key) or self._emails.get(key, ())
 
     def by_number(self, number: str) -> tuple[Student, ...]:
-        """Those whose id is this number, whatever its leading zeros."""
+        """The students whose id is this number, ignoring leading zeros."""
         return self._numbers.get(_unpadded(number), ())
 
     def by_name(self, name: str) -> tuple[Student, ...]:
-        """Those with this whole name."""
         return self._names.get(name_key(name), ())
 
     def by_canvas_id(self, number: str) -> tuple[Student, ...]:
-        """Those with this Canvas user id."""
         return self._canvas_ids.get(number, ())
 
     def by_canvas_name(self, joined: str) -> tuple[Student, ...]:
-        """Those whose name Canvas would write like this at the start of a file's name."""
+        """The students whose name Canvas would write as `joined` at the start of a file name."""
         return self._joined_names.get("".join(words(joined)), ())
 
     def find(self, who: Identity) -> Match:
-        """Whom a table's row is about. Cells that point at different students settle nothing."""
+        """The student that a row identifies. Cells that disagree give several candidates."""
         numbered = self.by_id(who.id) or self.by_number(who.id)
         clues = [numbered, self.by_id(who.email), self.by_canvas_id(who.canvas_id)]
         clues = [clue for clue in clues if clue] or [self.by_id(who.login)]
@@ -136,7 +133,7 @@ class Directory:
 
 
 def _fits(student: Student, who: Identity) -> bool:
-    """A name is no match if the row has a number or an email, and the student another."""
+    """Whether a match by name stands: not if the row's id or email differs from the student's."""
     other_number = who.id and "@" not in student.id
     other_email = who.email and student.email
     return not (other_number or other_email or (who.canvas_id and student.canvas_id))

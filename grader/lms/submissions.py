@@ -22,7 +22,7 @@ Identify = Callable[[str, bytes], str | None]
 
 
 class _Evidence(IntEnum):
-    """Why we take a bundle for a student's, weakest first."""
+    """How a group of files was matched to a student, weakest evidence first."""
 
     CONTENTS = 1
     NAME = 2
@@ -32,7 +32,7 @@ class _Evidence(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class _Claim:
-    bundle: FileGroup
+    group: FileGroup
     evidence: _Evidence
     time: datetime | None
 
@@ -46,23 +46,23 @@ def open_download(
     mapping: Path | None = None,
     identify: Identify | None = None,
 ) -> Iterator[Download]:
-    """Find whose each file is, and then read the submissions as they are asked for."""
+    """Match every file to a student, then read the submissions one at a time, on demand."""
     directory = Directory(students)
     mapped = read_mapping(mapping, directory)
     owners = _Owners(directory, mapped, worksheet, identify)
     with open_members(path) as members:
         attention = [ImportIssue(m.path, m.fault) for m in members if path_fault(m.path)]
-        bundles = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
-        attention += owners.settle(bundles)
+        file_groups = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
+        attention += owners.settle(file_groups)
         kept = {}
         for student, claims in owners.claims.items():
             kept[student] = _compatible(claims)
-            attention += _rivals(student, claims, kept[student])
+            attention += _conflicts(student, claims, kept[student])
         yield Download(sum(map(bool, kept.values())), _entries(attention, kept, owners.unwanted))
 
 
 class _Owners:
-    """The bundles of each student, by the mapping file, the worksheet, the path or the contents."""
+    """Matches groups of files to students, by mapping file, worksheet, path or contents."""
 
     def __init__(
         self,
@@ -80,10 +80,10 @@ class _Owners:
         self._participants = {each.match.student for each in participants}
         self._groups = self._worksheet.groups() if self._worksheet else set()
 
-    def settle(self, bundles: Sequence[FileGroup]) -> Iterator[ImportIssue]:
-        """Give each bundle to its student, and list the others."""
-        uses = Counter(key for each in bundles for key in self._mapping_keys(each))
-        for each in bundles:
+    def settle(self, file_groups: Sequence[FileGroup]) -> Iterator[ImportIssue]:
+        """Add each group to its student's `claims`, and report the groups that match nobody."""
+        uses = Counter(key for each in file_groups for key in self._mapping_keys(each))
+        for each in file_groups:
             keys = [k for k in self._mapping_keys(each) if uses[k] == 1 or k == path_key(each.path)]
             if keys and (student := self._mapped[keys[0]]):
                 self._claim(student, each, _Evidence.MAPPING)
@@ -94,7 +94,7 @@ class _Owners:
                 yield ImportIssue(key, "is in the mapping file, but not among these submissions")
 
     def _mapping_keys(self, each: FileGroup) -> list[str]:
-        """How the mapping file refers to a bundle, if it does, most exact first."""
+        """The keys of the mapping file that refer to this group, most exact first."""
         if not self._mapped:
             return []
         names = [each.path, each.path.rpartition("/")[2], each.label.name if each.label else ""]
@@ -109,7 +109,7 @@ class _Owners:
         from_moodle = each.label is not None and each.label.lms == "moodle"
         if each.label and from_moodle and self._worksheet:
             if name_key(each.label.name) in self._groups:
-                # A group's number is no participant's, even where the two are equal.
+                # Moodle numbers groups and participants separately, so equal numbers mean nothing.
                 yield ImportIssue(each.path, f"was sent by a group. {SETTLE}")
                 return
             if participant := self._worksheet.participants.get(each.label.number):
@@ -125,14 +125,14 @@ class _Owners:
         if stated.student and self._may_be(stated.student, each, match):
             self._claim(stated.student, each, _Evidence.CONTENTS)
             return
-        hint = " Moodle's worksheet (--worksheet) may also settle it."
         doubt = (match if match.candidates or stated.student else stated).doubt
-        yield ImportIssue(
-            each.path, f"{doubt}. {SETTLE}{hint * (from_moodle and not self._worksheet)}"
-        )
+        reason = f"{doubt}. {SETTLE}"
+        if from_moodle and not self._worksheet:
+            reason += " Moodle's worksheet (--worksheet) may also settle it."
+        yield ImportIssue(each.path, reason)
 
     def _may_be(self, student: Student, each: FileGroup, match: Match) -> bool:
-        """A copied sheet bears its author's id, so it never outweighs what the LMS knows."""
+        """Whether to trust the id in a file. A copy has its author's id, so the LMS's data wins."""
         if match.candidates:
             return student in match.candidates
         if each.label is None:
@@ -142,7 +142,7 @@ class _Owners:
         return student not in self._participants
 
     def _stated(self, each: FileGroup) -> Match:
-        """Whom the files themselves name. One name that is not on the roster spoils the rest."""
+        """The students named in the files' headers, or no match if any of them is not enrolled."""
         if self._identify is None:
             return Match()
         files, _ = _read(each.files, each.path)
@@ -152,20 +152,20 @@ class _Owners:
 
 
 def _clash(claims: Sequence[_Claim]) -> bool:
-    """Whether these bundles look like two people's work, or two versions of one's."""
-    if sum(claim.bundle.label is not None for claim in claims) > 1:
+    """Whether these groups look like two people's work, or two versions of the same work."""
+    if sum(claim.group.label is not None for claim in claims) > 1:
         return True
     by_type = any(claim.evidence == _Evidence.CONTENTS for claim in claims)
 
     def kind(name: str) -> str:
         return PurePosixPath(name).suffix if by_type else re.sub(r" ?\(\d+\)", "", name)
 
-    kinds = [each for c in claims for each in {kind(sent.name.lower()) for sent in c.bundle.files}]
+    kinds = [each for c in claims for each in {kind(sent.name.lower()) for sent in c.group.files}]
     return len(kinds) > len(set(kinds))
 
 
 def _compatible(claims: list[_Claim]) -> list[_Claim]:
-    """As many of a student's bundles as go together, dropping those with the weakest evidence."""
+    """A student's groups that do not clash, after dropping those with the weakest evidence."""
     for least in _Evidence:
         claims = [claim for claim in claims if claim.evidence >= least]
         if len(claims) < 2 or not _clash(claims):
@@ -173,13 +173,13 @@ def _compatible(claims: list[_Claim]) -> list[_Claim]:
     return claims
 
 
-def _rivals(
+def _conflicts(
     student: str, claims: Sequence[_Claim], kept: Sequence[_Claim]
 ) -> Iterator[ImportIssue]:
-    paths = {claim.bundle.path for claim in kept}
+    paths = {claim.group.path for claim in kept}
     for claim in claims:
-        if (path := claim.bundle.path) not in paths:
-            other = next(c.bundle.path for c in (*kept, *claims[:2]) if c is not claim)
+        if (path := claim.group.path) not in paths:
+            other = next(c.group.path for c in (*kept, *claims[:2]) if c is not claim)
             reason = f"seems to be from {student}, but so does {other}. {SETTLE}"
             yield ImportIssue(path, reason, student)
 
@@ -191,15 +191,15 @@ def _entries(
     for student, own in claims.items():
         if not own:
             continue
-        path = own[0].bundle.path
-        sent = [file for claim in own for file in claim.bundle.files]
+        path = own[0].group.path
+        sent = [file for claim in own for file in claim.group.files]
         if any(file.label and file.label.late for file in sent):
             yield ImportIssue(
                 path, "is LATE according to Canvas, which gives no time; it was marked"
             )
         wanted = [file for file in sent if not _is_unwanted(file.member.path, unwanted)]
         files, unread = _read(wanted, path)
-        # Again, for what was inside a zip or behind an LMS's prefix.
+        # Filter again, now that zips are open and the LMS's prefixes are off the names.
         files = {n: d for n, d in files.items() if not _is_unwanted(f"{path}/{n}", unwanted)}
         unread = [entry for entry in unread if not _is_unwanted(entry.path, unwanted)]
         yield from (replace(entry, student=student) for entry in unread)
@@ -223,7 +223,7 @@ def _read(sent: Sequence[SentFile], path: str) -> tuple[dict[str, bytes], list[I
             member = replace(member, fault="is a link to a site. Ask for the file itself")
         if form == "text" and file.name.endswith(".html"):
             pages.add(file.name)
-        if not is_junk(file.name):  # an LMS's prefix hid it until now
+        if not is_junk(file.name):  # not recognisable earlier, behind the LMS's prefix
             members.append((file.name, member))
     files, unread = read_members(members, path)
     for page in pages & files.keys():

@@ -1,4 +1,4 @@
-"""The one reader and the one writer of tables, as text or as workbooks."""
+"""Reads and writes tables, as CSV or as workbooks. All table files go through this module."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ from grader.lms import limits, spreadsheets
 from grader.lms.models import Cell, ExportTable
 
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
-# The order breaks ties: a comma is also a decimal mark, and the others are nothing else.
+# On a tie the earlier wins. Tab and semicolon precede the comma, which may be a decimal mark.
 _SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 100
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -52,8 +52,8 @@ class Spreadsheet:
         return f"{self.name}, row {row.number}"
 
     def overflows(self, row: Row) -> bool:
-        """An unquoted 0,94 in a file of commas pushes every later cell into the wrong column."""
-        return any(row.cells[_reach(self.header) + 1 :])
+        """Whether a row has cells beyond the header, as after an unquoted 0,94 in a CSV file."""
+        return any(row.cells[_last_filled(self.header) + 1 :])
 
 
 def is_table(path: Path) -> bool:
@@ -113,7 +113,7 @@ def _readings(data: bytes, name: str, verbatim: bool) -> Iterator[tuple[str, Ite
 
 
 def _even_rows(sample: str, separator: str) -> int:
-    """How many rows a separator cuts alike. csv.Sniffer is misled by titles and decimal commas."""
+    """The most rows of equal width under a separator. Titles and decimal commas fool Sniffer."""
     lines = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(line) for line in lines if len(line) > 1)
     return max(widths.values(), default=0)
@@ -140,7 +140,7 @@ def _csv_lines(text: str, separator: str, name: str, verbatim: bool) -> Iterator
 
 
 def _tidy(cell: str) -> str:
-    """Drop outer spaces, and the guards with which exports keep a cell from being a formula."""
+    """Strip spaces, and the `="…"` or `'` that exports add to stop a cell becoming a formula."""
     if isinstance(cell, spreadsheets.DateCell):
         return cell
     cell = cell.strip("\0\ufeff\u200b").strip()
@@ -160,15 +160,15 @@ def _filled_rows(
             yield Row(number, tuple(map(tidy, line)))
 
 
-def _reach(cells: Sequence[str]) -> int:
+def _last_filled(cells: Sequence[str]) -> int:
     return max((at for at, cell in enumerate(cells) if cell), default=0)
 
 
 def _full_width(rows: Sequence[Row]) -> HeaderTest:
-    """A title stops short of the column that most rows reach, and has one or two cells."""
-    reaches = [reach for row in rows if (reach := _reach(row.cells))]
+    """Accepts a header but not a title, which has 1 or 2 cells and ends before most rows do."""
+    reaches = [reach for row in rows if (reach := _last_filled(row.cells))]
     usual = max(multimode(reaches), default=0)
-    return lambda cells: _reach(cells) >= usual or sum(map(bool, cells)) > 2
+    return lambda cells: _last_filled(cells) >= usual or sum(map(bool, cells)) > 2
 
 
 def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
@@ -210,7 +210,6 @@ def table_bytes(name: str, export: ExportTable) -> bytes:
 
 
 def write_table(path: Path, export: ExportTable) -> None:
-    """Write a table in the form that its name asks for."""
     data = table_bytes(path.name, export)
     with atomic_write(path) as file:
         file.write(data)

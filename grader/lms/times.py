@@ -27,10 +27,10 @@ _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?!\d)")
 
 
 def read_times(table: Spreadsheet, column: int, *, portuguese: bool) -> dict[int, datetime]:
-    """A column's times by row number; naive unless a cell gives its offset.
+    """A column's times by row number; naive unless a cell gives its UTC offset.
 
-    Whether the day comes first is settled by any date in the column that can only be read one
-    way, or else by a Portuguese header. English is written both ways.
+    Any unambiguous date in the column, such as 25/03, decides whether days come first. Failing
+    that, they do under a Portuguese header; under an English one, an ambiguous date is refused.
     """
     cells = [(row, row.cells[column].strip()) for row in table.rows]
     day_first = _day_first((text for _, text in cells), portuguese)

@@ -17,7 +17,7 @@ from grader.lms.times import read_times
 
 @dataclass(frozen=True, slots=True)
 class Participant:
-    """One row of a worksheet. The number belongs to this assignment alone."""
+    """One row of a worksheet. Moodle's participant `number` differs between assignments."""
 
     number: str
     name: str
@@ -27,19 +27,16 @@ class Participant:
 
 @dataclass(frozen=True)
 class Worksheet:
-    """A worksheet as it was downloaded, and its participants by number."""
-
     table: Spreadsheet
     columns: Columns
     participants: dict[str, Participant]
 
     @property
     def portuguese(self) -> bool:
-        """Whether Moodle wrote it in Portuguese."""
         return fold(self.table.header[self.columns.at["participant"]]) == "identificador"
 
     def times(self) -> dict[str, datetime]:
-        """When each participant last changed their submission, on the teacher's clock."""
+        """When each participant last changed their submission, in the teacher's time zone."""
         if not self.columns.has("submitted"):
             return {}
         times = read_times(self.table, self.columns.at["submitted"], portuguese=self.portuguese)
@@ -47,7 +44,6 @@ class Worksheet:
         return {number: times[row] for number, row in rows.items() if row in times}
 
     def groups(self) -> set[str]:
-        """The groups' names, each as a `name_key`."""
         return {name_key(self.columns.get(row, "group")) for row in self.table.rows} - {""}
 
 
@@ -71,11 +67,11 @@ def read_worksheet(path: Path, directory: Directory, assignments: Assignments) -
                 student = assignments.get(path_key(who.name))
             match = Match((student,), certain=True) if student else directory.find(who)
             participants.append(Participant(digits[0], who.name or identifier, match, row))
-    return Worksheet(table, columns, {each.number: each for each in _apart(participants)})
+    return Worksheet(table, columns, {each.number: each for each in _drop_ambiguous(participants)})
 
 
-def _apart(participants: Sequence[Participant]) -> list[Participant]:
-    """A name alone does not identify a student whom another row may also be."""
+def _drop_ambiguous(participants: Sequence[Participant]) -> list[Participant]:
+    """Drop a match by name alone if another row matches the same student."""
     claims = Counter(each.match.student for each in participants)
     return [
         replace(each, match=Match())

@@ -1,7 +1,4 @@
-"""Reads answers and judges them against frozen keys. Plain data in and out; no database.
+"""Parses answers and marks them against stored keys. Plain data in and out; no database.
 
-The way in:   job → typed, or code/
-Reading:      sheet, numerals, rules → branches
-Judging:      numbers, choices, trees
-What is said: marks (of a part), results (of an attempt)
+`job` is the entry point. It marks typed answers with `typed`, and programs with `code`.
 """

@@ -22,7 +22,7 @@ _ABBREVIATED = ("true", "false", "verdadeiro", "falso", "yes", "no", "sim", "nao
 
 @dataclass(frozen=True)
 class Picks:
-    """The options that were typed, by position, and their letters."""
+    """The positions of the options that a student chose, and their letters to show back."""
 
     places: tuple[int, ...]
     echo: Text
@@ -53,7 +53,7 @@ def read_picks(part: Choice | Order, text: str) -> Picks:
 
 
 def mark_choice(part: Choice, picks: Picks, earlier: EarlierSteps) -> PartMark:
-    """Judge a choice. Several choices earn their marks only when all of them are right."""
+    """Mark a choice. Where several options are right, all of them and no others are needed."""
     chosen = [part.options[place] for place in picks.places]
     wrong = [option for option in chosen if not option.right]
     missing = part.several and sum(option.right for option in part.options) > len(chosen)
@@ -70,8 +70,6 @@ def mark_choice(part: Choice, picks: Picks, earlier: EarlierSteps) -> PartMark:
 
 
 def mark_order(part: Order, picks: Picks) -> PartMark:
-    """Judge an ordering."""
-
     def ascends(ranks: Sequence[float]) -> bool:
         return all(ranks[a] <= ranks[b] for a, b in pairwise(picks.places))
 
@@ -84,7 +82,7 @@ def mark_order(part: Order, picks: Picks) -> PartMark:
 
 
 def _places(options: tuple[Option, ...], text: str, *, conjunction: bool) -> list[int] | None:
-    """With `conjunction`, the e of `B e D` is Portuguese for "and", and not the fifth letter."""
+    """The typed options' positions. With `conjunction`, the e of `B e D` means "and", not E."""
     by_letter = {letter.lower(): place for place, letter in enumerate(letters(options))}
     by_name = {
         fold(name).strip(_WRAPPING): place
@@ -117,7 +115,7 @@ def _is_own_best(chosen: Option, options: tuple[Option, ...], earlier: EarlierSt
 
 
 def _narrow(mistakes: list[str], earlier: EarlierSteps) -> tuple[str, ...]:
-    """Someone whose own gains are right did not choose by a wrong way of working them out."""
+    """Drop the mistakes that would have changed an earlier number which the student got right."""
     ruled_out = {
         mistake
         for part, _value in earlier.typed

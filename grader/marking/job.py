@@ -30,12 +30,12 @@ State = Literal["settled", "pending", "unreadable", "error"]
 _WORST_FIRST: tuple[State, ...] = ("error", "unreadable", "pending")
 
 stored_parts = lru_cache(maxsize=256)(load_parts)
-"""A class shares the parts of its pinned and code items, so those are parsed once."""
+"""Cached, because all students have the same parts for a pinned item or a code item."""
 
 
 @dataclass(frozen=True)
 class AnswerToMark:
-    """One answer with its problem's parts, and either the text typed or the cases, all as JSON."""
+    """An answer's id, with its problem's parts and the typed text or test cases, as JSON."""
 
     answer: int
     parts: str
@@ -65,7 +65,7 @@ class MarkedAnswer:
 
 
 def run_jobs(jobs: Sequence[Job], confined: bool) -> list[MarkedAnswer]:
-    """Mark every answer. A fault of ours spoils only its own job, and is never a wrong answer."""
+    """Mark every answer. An exception gives that one job "error" marks, never wrong ones."""
     done = []
     for job in jobs:
         try:
@@ -84,23 +84,21 @@ def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
             asked.append(CodeItem(parts[0], task.cases))
         else:
             done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
-    marks = (
-        mark_code(asked, job.files, job.limits, confined=confined, one_of_many=True)
-        if asked
-        else []
-    )
+    if not asked:
+        return done
+    marks = mark_code(asked, job.files, job.limits, confined=confined, one_of_many=True)
     return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
 
 
 def marked(answer: int, marks: Sequence[PartMark], reason: str | None = None) -> MarkedAnswer:
-    """Sum up the marks of an answer's parts."""
+    """Combine the marks of an answer's parts into one state and one credit."""
     verdicts = {mark.verdict for mark in marks}
     state: State = next((state for state in _WORST_FIRST if state in verdicts), "settled")
     return MarkedAnswer(answer, state, credit(marks), dump_marks(marks), reason)
 
 
 def failed(job: Job, error: BaseException) -> list[MarkedAnswer]:
-    """Marks which say that we could not mark a job."""
+    """An "error" mark for each answer of a job that could not be marked."""
     note = _("We could not mark this answer. It is stored, and will be marked again.")
     return [
         marked(
@@ -120,8 +118,6 @@ def dump_marks(marks: Sequence[PartMark]) -> str:
 
 @lru_cache(maxsize=1024)
 def load_marks(stored: str) -> tuple[PartMark, ...]:
-    """The reverse of `dump_marks`."""
-
     def load(fields: dict[str, Any]) -> PartMark:
         for name in fields.keys() & {"read", "note", "reveal"}:
             fields[name] = Text(**fields[name])
@@ -132,14 +128,14 @@ def load_marks(stored: str) -> tuple[PartMark, ...]:
 
 
 def start_worker(warm: bool, niceness: int) -> None:
-    """Prepare a local worker process, which must not outlive its batch even if that is killed."""
+    """Prepare a local worker process, which exits with its parent even if the parent is killed."""
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    gc.freeze()  # what is imported by now stays, so no collection need look at it
+    gc.freeze()  # imported objects live for good, so the garbage collector can skip them
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     if niceness and hasattr(os, "nice"):  # Windows has none
@@ -149,7 +145,7 @@ def start_worker(warm: bool, niceness: int) -> None:
 
 
 def why_unfit(version: str, confined: bool, libraries: Sequence[str] = ()) -> str | None:
-    """Why this process, a worker of a cluster, must not mark for that version of treegrade."""
+    """Why this cluster worker must not mark for that version of treegrade, or None if it may."""
     if version != __version__:
         return f"it has treegrade {__version__}, not {version}"
     if confined and (reason := why_no_sandbox()):
@@ -160,7 +156,7 @@ def why_unfit(version: str, confined: bool, libraries: Sequence[str] = ()) -> st
 
 
 def run_pickled(version: str, call: bytes) -> Any:
-    """Make a call that was sent to a cluster, where a worker may be upgraded at any time."""
+    """Run a call sent to a cluster. A worker may be upgraded at any time, so check the version."""
     if reason := why_unfit(version, confined=False):
         raise RuntimeError(reason)
     return pickle.loads(call)()

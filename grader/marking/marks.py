@@ -1,4 +1,4 @@
-"""What marking says of one part."""
+"""The mark of one part of an answer: its verdict, credit and feedback."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ Failure = Literal[
 ]
 
 UNSETTLED: tuple[Verdict, ...] = ("unreadable", "pending", "error")
-"""Verdicts that are not the student's zero: a grade that rests on one is provisional."""
+"""Verdicts that earn nothing yet but are not wrong answers. They make a grade provisional."""
 
 
 class Unreadable(Refusal):
@@ -34,7 +34,7 @@ class PartMark:
     read: Text | None = None
     """The answer as we understood it."""
     note: Text | None = None
-    """What to tell the student beyond the mistakes' own explanations. It holds no key."""
+    """What to tell the student beyond the mistakes' own explanations. It never gives the key."""
     reveal: Text | None = None
     """What to add once solutions are released."""
     failure: Failure | None = None

@@ -1,4 +1,4 @@
-"""Marks numbers and cuts: within tolerance, carried forward, or wrong for a reason that we name."""
+"""Marks numbers and thresholds: right, carried forward from an earlier error, or diagnosed."""
 
 from dataclasses import dataclass, field
 
@@ -12,12 +12,12 @@ _ = translator("marking")
 
 COARSE = 0.01
 _ROUNDING = 0.0005
-_DUST = 1e-9
+_EPSILON = 1e-9  # without it, floating-point error would put 0.482 more than 0.002 from 0.48
 
 
 @dataclass(frozen=True)
 class Step:
-    """The value that a student carries forward from one part."""
+    """A student's value for one part, beside its key, for later parts to follow through on."""
 
     value: float
     key: float
@@ -25,7 +25,7 @@ class Step:
 
     @property
     def astray(self) -> bool:
-        """Whether it differs from the key by more than rounding to three decimals would."""
+        """Whether the value differs from the key by more than rounding to three decimals would."""
         return not _within(self.value, self.key, _ROUNDING)
 
 
@@ -37,13 +37,13 @@ class EarlierSteps:
     typed: list[tuple[Number, float]] = field(default_factory=list)
 
     def evaluate(self, formula: Formula) -> float:
-        """A formula on the student's own values."""
         return sum(factor * self.steps[id].value for id, factor in formula.items())
 
     def carries(self, ids: list[str]) -> bool:
-        """Whether these steps hold an error that deserves to be carried forward.
+        """Whether these steps hold a plausible error that should be carried forward.
 
-        The same value in every step, zero or any other, is no working at all.
+        The same value typed in steps whose keys differ, such as all zeros, does not count as
+        working.
         """
         if not all(id in self.steps for id in ids):
             return False
@@ -75,7 +75,7 @@ def mark_number(part: Number, number: TypedNumber, earlier: EarlierSteps) -> Par
 
 
 def mark_threshold(part: Threshold, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
-    """Any value that makes a best partition is right. The cut's own gain is carried forward."""
+    """Mark a cut: any value that gives a best partition is right. A wrong cut's gain carries on."""
     cut = next((cut for cut in part.cuts if cut.low <= number.value < cut.high), None)
     if cut is None:
         note = _("This cut leaves every example on the same side, so it splits nothing.")
@@ -128,5 +128,4 @@ def _unexplained(part: Number) -> Text:
 
 
 def _within(a: float, b: float, tolerance: float) -> bool:
-    # The dust keeps 0.482 within 0.002 of 0.48, which binary fractions would deny.
-    return abs(a - b) <= tolerance + _DUST
+    return abs(a - b) <= tolerance + _EPSILON

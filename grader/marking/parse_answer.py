@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 
 _ = translator("marking")
 
-MAX_ANSWER = 20_000
-"""Characters in the answer to one part."""
+MAX_ANSWER = 20_000  # characters in the answer to one part
 
 ParsedPart: TypeAlias = "TypedNumber | Picks | Node | str | Unreadable"
 
@@ -41,7 +40,7 @@ def _parse(part: Part, text: str) -> ParsedPart:
         case Choice() | Order():
             return read_picks(part, text)
         case Tree():
-            from grader.marking.parse_tree import read_tree  # which alone needs numpy
+            from grader.marking.parse_tree import read_tree  # imported late: it needs numpy
             from reference.table import Table
 
             return read_tree(text, Table(part.columns, part.rows), part.names)

@@ -13,9 +13,9 @@ _ = translator("marking")
 MAX_LENGTH = 60
 _DECIMAL = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)"
 _NUMERAL = re.compile(rf"({_DECIMAL})(?:(e[+-]?[0-9]+)|/({_DECIMAL}))?")
-_DRESSING = re.compile(r"^[=≈~]+|(?:bits?|err(?:or|o)s?)?[.…]{0,3}$")
+_PREFIX_OR_UNIT = re.compile(r"^[=≈~]+|(?:bits?|err(?:or|o)s?)?[.…]{0,3}$")
 _SIGNS = str.maketrans("−–—‐‑⁄÷", "-----//")
-# Closing the gap would turn "1 1/2" into 11/2 and "0,9 0,8" into nonsense.
+# Two numbers are refused, since removing the space would turn "1 1/2" into 11/2.
 _TWO_NUMBERS = re.compile(r"^[^.,]*[0-9]\s+[0-9]")
 _SYMBOL = r"[^\W\d]\w*(?:\(\w+\))?"
 _ARITHMETIC = r"(?:[0-9.,+\-−–*×x·/÷^²₂()\[\] ]|log|ln)+"
@@ -39,7 +39,7 @@ class TypedNumber:
 
 def read_number(text: str) -> TypedNumber:
     """Read `0,048`, `.048`, `12/25` or `4.8e-2`. One comma or point is always the decimal mark."""
-    compact = _DRESSING.sub("", "".join(text.split()).lower().translate(_SIGNS))
+    compact = _PREFIX_OR_UNIT.sub("", "".join(text.split()).lower().translate(_SIGNS))
     if len(compact) <= MAX_LENGTH and not _TWO_NUMBERS.match(text):
         match = _NUMERAL.fullmatch(compact.replace(",", "."))
         if match and (divisor := float(match[3] or 1)):

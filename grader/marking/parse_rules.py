@@ -43,7 +43,7 @@ class Test:
 
 @dataclass(frozen=True)
 class RuleLine:
-    """One rule, and where it stands in the answer."""
+    """One rule, with its line number and text in the answer."""
 
     number: int
     text: str
@@ -52,7 +52,7 @@ class RuleLine:
 
 
 def on_line(number: int, text: str, fault: Text) -> Unreadable:
-    """A fault, with the line that shows it."""
+    """An `Unreadable` error that quotes the faulty line."""
     return Unreadable(
         _("Line {k} of the tree, “{line}”: {fault}", k=number, line=_short(text), fault=fault)
     )
@@ -77,7 +77,7 @@ def read_lines(text: str, table: Table, names: Names) -> list[RuleLine]:
 
 
 class _RuleReader:
-    """Knows how each column and value may be typed."""
+    """Parses single rules, accepting the table's columns and values in either language."""
 
     def __init__(self, table: Table, names: Names) -> None:
         self.table, self.names = table, names
@@ -189,11 +189,11 @@ def _name_before(
     ending: re.Pattern[str], text: str, known: Mapping[str, T]
 ) -> tuple[T, re.Match[str]] | None:
     """The longest known name that starts the text and has `ending` after it."""
-    # Room for a space and an accent with every letter. It keeps a long line from costing n².
+    # Stop at 3 characters per letter (letter, accent, space), or a long line would cost n².
     reach, found, start = 3 * max(map(len, known)) + 8, None, 0
     while (match := ending.search(text, start)) and match.start() <= reach:
         name = _look_up(text[: match.start()], known)
-        # The end of `->` or `==` is no ending of its own.
+        # Skip a match inside the previous one, such as the `>` of `->` or the second `=` of `==`.
         if name is not None and not (found and match.start() < found[1].end()):
             found = name, match
         start = match.start() + 1

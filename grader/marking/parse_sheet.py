@@ -10,8 +10,7 @@ from grader.translation import translator
 
 _ = translator("marking")
 
-MAX_SHEET = 200_000
-"""Characters in a sheet."""
+MAX_SHEET = 200_000  # characters
 _HEADER_KEYS = {
     "set": "set",
     "lista": "set",
@@ -30,7 +29,7 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 
 @dataclass(frozen=True)
 class Header:
-    """What a sheet says of itself; every line is optional."""
+    """The set, student and variant stated at the top of a sheet. Each is optional."""
 
     set: str | None = None
     student: str | None = None
@@ -53,7 +52,6 @@ def is_sheet(text: str) -> bool:
 
 
 def read_header(text: str) -> Header:
-    """The `set`, `student` and `variant` lines above the first item."""
     found = {}
     for line in _lines(text):
         if _HEADING.fullmatch(line):

@@ -1,4 +1,4 @@
-"""Joins rules into the tree that they describe, or names a line that keeps them from being one."""
+"""Builds the tree that a student's rules describe, or names the line that contradicts another."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def read_tree(text: str, table: Table, names: Names) -> Node:
 
 
 def _node(lines: Sequence[RuleLine], depth: int, rows: Ints, table: Table, names: Names) -> Node:
-    """The node that these lines, which agree in their first `depth` conditions, all pass."""
+    """The subtree for these rules, which all share their first `depth` conditions."""
     first = lines[0]
     for line in lines[1:]:
         if fault := _clash(first, line, depth, names):
@@ -75,7 +75,7 @@ def _other_cut(first: RuleLine) -> Text:
 
 
 def _threshold(lines: Sequence[RuleLine], depth: int, values: Floats) -> float:
-    """One `t` for all the lines, which may write the same partition with different numbers."""
+    """The rules' shared threshold. Their numbers may differ if they split the rows the same way."""
     cuts = [_as_at_most(line.tests[depth], values) for line in lines]
     for line, cut in zip(lines, cuts, strict=True):
         if (values <= cut).sum() != (values <= cuts[0]).sum():
@@ -84,7 +84,7 @@ def _threshold(lines: Sequence[RuleLine], depth: int, values: Floats) -> float:
 
 
 def _as_at_most(test: Test, values: Floats) -> float:
-    """The `t` for which `x <= t` parts these values as the test does."""
+    """The `t` for which `x <= t` splits these values as the test does."""
     typed = float(test.value)
     if test.operator in ("<=", ">") or typed not in values:
         return typed

@@ -1,4 +1,4 @@
-"""Marks as a student is told them, in the terminal, on a page and in JSON."""
+"""Marks as they are shown to a student: in the terminal, on a page and in JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class ItemResult:
     parts: tuple[Part, ...]
     marks: tuple[PartMark, ...]
     notes: tuple[Text, ...] = ()
-    """What else bears on the points: lateness, a marker's comment, an override."""
+    """What else bears on the points: lateness, an instructor's comment, an override."""
 
 
 @dataclass(frozen=True)
@@ -49,23 +49,21 @@ class Result:
 
     @property
     def points(self) -> float:
-        """The total, free of floating-point dust."""
+        """The total, rounded to remove floating-point error."""
         return round(sum(item.points for item in self.items), 6)
 
     @property
     def max_points(self) -> float:
-        """What the set is worth."""
         return round(sum(item.max_points for item in self.items), 6)
 
     @property
     def provisional(self) -> bool:
-        """Whether some part still awaits a person, a readable answer or another try by us."""
+        """Whether some part awaits manual review, is unreadable, or failed to be marked."""
         return any(mark.verdict in UNSETTLED for item in self.items for mark in item.marks)
 
 
 @cache
 def verdict_name(verdict: Verdict) -> Text:
-    """A verdict in a word or two."""
     return {
         "correct": _("Correct"),
         "follow-through": _("Follows through"),
@@ -79,7 +77,7 @@ def verdict_name(verdict: Verdict) -> Text:
 
 
 def known_mistakes(parts: Iterable[Part], usual: Mapping[str, Mistake]) -> Mapping[str, Mistake]:
-    """The usual mistakes, and before them those that an instructor's own tasks name."""
+    """The usual mistakes plus those of an instructor's own tasks, which win on a shared name."""
     own = {each.name: each for part in parts if isinstance(part, Code) for each in part.mistakes}
     return {**usual, **own} if own else usual
 
@@ -104,7 +102,7 @@ def remarks(
 def message(
     part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], lang: Language, *, released: bool
 ) -> str:
-    """All that there is to say of a mark, as plain text: one paragraph, but lines for code."""
+    """All the feedback on a mark as plain text: one paragraph, or separate lines for code."""
     sentences = list(remarks(part, mark, mistakes, released=released))
     if isinstance(part, Number | Choice | Order | Threshold):
         if mark.read:
@@ -145,5 +143,5 @@ def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language)
 
 
 def part_labels(result: Result, lang: Language) -> dict[str, dict[str, str]]:
-    """By item and part, the names that a reader needs beside `result_json`."""
+    """Each part's label, by item id and part id, to display beside `result_json`."""
     return {item.id: {part.id: part.label.to(lang) for part in item.parts} for item in result.items}

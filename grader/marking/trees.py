@@ -16,7 +16,7 @@ from reference.verify import Judgement, verify
 _ = translator("trees")
 
 OWN_SHARE = 0.5
-"""Of a split's marks, what the choice of split earns. Its branches share the rest."""
+"""The share of a subtree's marks that its top split earns. Its branches share the rest."""
 
 
 def mark_tree(part: Tree, tree: Node) -> PartMark:
@@ -57,7 +57,7 @@ def _credit(path: Path, judged: Mapping[Path, Judgement]) -> float:
     children = (judged[(*path, condition)] for condition, _child in branches(here.node))
     below = sum(len(c.rows) * _credit(c.path, judged) for c in children if c.rows) / len(here.rows)
     if "not-best-split" in here.faults:
-        # One answer everywhere is a leaf in disguise, which some child would match by luck.
+        # A wrong split whose leaves all give one class earns 0: some leaf would be right by luck.
         answers = {
             j.node.label
             for j in judged.values()
@@ -65,7 +65,7 @@ def _credit(path: Path, judged: Mapping[Path, Judgement]) -> float:
         }
         return (1 - OWN_SHARE) * below if len(answers) > 1 else 0.0
     if all(split.gain <= tolerance(1.0) for split in here.candidates):
-        return below  # allowed, but where nothing gains there was no choice to get right
+        return below  # when no split gains anything, choosing one is allowed but earns nothing
     return OWN_SHARE + (1 - OWN_SHARE) * below
 
 

@@ -39,7 +39,7 @@ def _mark(part: Part, value: Any, earlier: EarlierSteps) -> PartMark:
         case Order():
             return mark_order(part, value)
         case Tree():
-            from grader.marking.trees import mark_tree  # which alone needs numpy
+            from grader.marking.trees import mark_tree  # imported late: it needs numpy
 
             return mark_tree(part, value)
     note = _("Your instructor will read and mark this answer.")

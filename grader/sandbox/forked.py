@@ -35,36 +35,35 @@ class ForkServer:
             )
         self._spares: dict[int, socket.socket] = {}
         self._has_served = False
-        self._complaint: str | None = None
+        self._stderr: str | None = None
 
     def alive(self) -> bool:
-        """Whether the server still runs."""
         with self._lock:  # `poll` answers None while another thread is polling
             return self._process.poll() is None
 
     def fork(self, memory_mb: int) -> "ForkedChild":
-        """A new child, once it has said that it is confined.
+        """A new child, once it has reported that it is confined.
 
-        The next one is ordered at once, to be forked and confined while this one works.
+        A spare child is requested at once, so that it is forked and confined while this one works.
         """
         with self._lock:
             spare = self._spares.pop(memory_mb, None)
         if spare and _has_hung_up(spare):
             spare.close()
             spare = None
-        child = self._meet(spare or self._order(memory_mb))
+        child = self._await_child(spare or self._request_child(memory_mb))
         with self._lock:
             if memory_mb not in self._spares:
-                self._spares[memory_mb] = self._order(memory_mb)
+                self._spares[memory_mb] = self._request_child(memory_mb)
         return child
 
-    def _order(self, memory_mb: int) -> socket.socket:
+    def _request_child(self, memory_mb: int) -> socket.socket:
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):
             socket.send_fds(self._control, [b"%d" % memory_mb], [theirs.fileno()])
         return ours
 
-    def _meet(self, ours: socket.socket) -> "ForkedChild":
+    def _await_child(self, ours: socket.socket) -> "ForkedChild":
         with ExitStack() as on_failure:
             on_failure.enter_context(ours)
             greeting = b""
@@ -87,7 +86,7 @@ class ForkServer:
         self._control.close()
         while self._spares:
             self._spares.popitem()[1].close()
-        # Given a moment, it reaps its children, and their CPU time is counted as ours.
+        # Let the server reap its children, so that their CPU time is counted as this process's.
         with self._lock, suppress(subprocess.TimeoutExpired):
             self._process.wait(1 if self._has_served else 0)
         self._stop()
@@ -95,10 +94,10 @@ class ForkServer:
     def _stop(self) -> str:
         """Kill the server if it still runs, and give the last line that it wrote."""
         with self._lock:
-            if self._complaint is None:
+            if self._stderr is None:
                 self._process.kill()
-                self._complaint = self._process.communicate()[1].decode(errors="replace").strip()
-            return self._complaint.rpartition("\n")[2] or "the sandbox's fork server stopped"
+                self._stderr = self._process.communicate()[1].decode(errors="replace").strip()
+            return self._stderr.rpartition("\n")[2] or "the sandbox's fork server stopped"
 
 
 def _has_hung_up(channel: socket.socket) -> bool:
@@ -108,7 +107,7 @@ def _has_hung_up(channel: socket.socket) -> bool:
 
 
 class ForkedChild(Child):
-    """A confined process, which we time and end from outside."""
+    """A confined process, which the grader times and kills from outside."""
 
     def __init__(self, server: ForkServer, channel: socket.socket, pid: int) -> None:
         super().__init__()
@@ -117,12 +116,12 @@ class ForkedChild(Child):
         self._cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid(3) computes it
         self._cpu_used = 0.0
         try:
-            self._handle = os.pidfd_open(pid)  # unlike a pid, it never comes to mean another
+            self._handle = os.pidfd_open(pid)  # unlike a pid, a pidfd is never reused
         except ProcessLookupError:
             raise SandboxFault("a confined process ended before it was given any code") from None
 
     def cpu_used(self) -> float:
-        with suppress(OSError):  # the clock goes with the process
+        with suppress(OSError):  # the clock disappears when the process ends
             self._cpu_used = time.clock_gettime(self._cpu_clock)
         return self._cpu_used
 

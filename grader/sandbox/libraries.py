@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 
 OPTIONAL = ("pandas", "scipy", "sklearn")
-PLAIN = ()  # half the size of the next, and so quicker to fork
+PLAIN = ()  # a process half the size of NUMPY's, and so quicker to fork
 NUMPY = ("numpy", "numpy.ma", "numpy.random")  # `numpy.unique` would import `ma` in every child
 PANDAS = (*NUMPY, "pandas")
 SCIENTIFIC = (
@@ -23,17 +23,15 @@ SCIENTIFIC = (
 
 @cache
 def is_installed(library: str) -> bool:
-    """Whether this machine has it."""
     return find_spec(library) is not None
 
 
 def installed_libraries() -> list[str]:
-    """The optional ones that this machine has."""
     return [name for name in OPTIONAL if find_spec(name)]
 
 
 def libraries_for(code: str, needs: Collection[str] = ()) -> tuple[str, ...]:
-    """The smallest of the sets above that holds what the code imports, and what else is needed."""
+    """The smallest of the library sets above that covers the code's imports and `needs`."""
     statements = (line.partition("#")[0] for line in code.replace("\\\n", " ").split("\n"))
     words = {*re.findall(r"\w+", " ".join(s for s in statements if "import" in s)), *needs}
     if words & {"scipy", "sklearn"}:

@@ -10,7 +10,7 @@ MAX_REPLY_MB = 4  # for all the cases of one call, output aside
 
 @dataclass(frozen=True)
 class Limits:
-    """The allowance of one function, for all the cases of one call together."""
+    """The time, memory and output that one function may use, over all the cases of one call."""
 
     cpu_seconds: float = 2
     wall_seconds: float = 10

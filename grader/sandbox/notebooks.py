@@ -39,14 +39,15 @@ def written_file(cell: str) -> tuple[str, str, bool] | None:
 
 
 def with_commented_cells(script: str) -> tuple[str, list[str]]:
-    """A Colab script with its `%%` cells as code again, and those of them that write files."""
+    """A Colab script with `%%time` and `%%capture` cells restored, and its `%%writefile` cells."""
     writers = []
 
     def restore(found: re.Match[str]) -> str:
         cell = re.sub(r"(?m)^# ?", "", found[0].partition("\n")[2])
         if cell.startswith(("%%time", "%%capture")) and not cell.startswith("%%timeit"):
             return f"\n{cell}"
-        writers.extend([cell] if written_file(cell) else [])
+        if written_file(cell):
+            writers.append(cell)
         return found[0]
 
     return _COMMENTED_CELL.sub(restore, script), writers

@@ -10,7 +10,7 @@ ProblemKind = Literal["syntax", "exception", "input", "exit", "timeout", "memory
 
 
 class SandboxFault(Exception):
-    """Our own failure, or the machine's. It says nothing about the student's code."""
+    """A failure of the sandbox or the machine. It says nothing about the student's code."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ Outcome = Returned | Unsupported | Raised | Forbidden
 
 @dataclass(frozen=True)
 class CallResult:
-    """One function's run over some cases, with one outcome a case unless there is a `failure`.
+    """One function's run over some cases, with one outcome per case unless there is a `failure`.
 
     After a failure, `outcomes` holds the first cases, those known to have finished. If `place`
     is given, the function was stopped there, in the very next case.
@@ -95,7 +95,7 @@ class LoadProblem:
 
 @dataclass(frozen=True)
 class Loaded:
-    """Which of the asked functions the student defined, and what went wrong on the way.
+    """Which of the requested functions the student defined, and what failed while loading.
 
     `stubs` are those of `defined` with nothing in the body but a docstring, `pass`, `...`,
     `return None` or `raise NotImplementedError`.
@@ -107,5 +107,5 @@ class Loaded:
     output: str = ""
 
     def problem_of(self, function: str) -> LoadProblem | None:
-        """The last problem that cost a definition of this function, if any did."""
+        """The last load problem in a statement that would have defined this function, if any."""
         return next((p for p in reversed(self.problems) if function in p.functions), None)

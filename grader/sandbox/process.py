@@ -1,4 +1,4 @@
-"""What confined and plain processes share: how they start, and how we wait for their words."""
+"""What confined and unconfined processes share: how they start and how messages are exchanged."""
 
 import json
 import marshal
@@ -13,7 +13,7 @@ from typing import Any
 
 from grader.sandbox.outcomes import Failure
 
-START_SECONDS = 120  # ours, not the student's: scikit-learn can take long on a cold disk
+START_SECONDS = 120  # not charged to the student; scikit-learn is slow on a cold disk
 
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # or ties broken by set order would change between runs
@@ -39,43 +39,41 @@ def command(module: str, libraries: tuple[str, ...]) -> list[str]:
 
 
 class Stopped(Exception):
-    """The process gave no proper message, for a reason that is the student's."""
+    """The process sent no valid message, and the student's code is the cause."""
 
     def __init__(self, failure: Failure) -> None:
         self.failure: Failure = failure
 
 
 class ServerDied(Exception):
-    """The process went down with its fork server, through no fault of its own."""
+    """The process ended because its fork server died, which is not the student's fault."""
 
 
 @dataclass(frozen=True)
 class Deadline:
-    """A reading of the child's CPU clock and one of the wall clock, neither to be passed."""
+    """A limit on the child's CPU clock and a limit on the wall clock. Either ends the wait."""
 
     cpu: float
     wall: float
 
     def capped(self, other: "Deadline") -> "Deadline":
-        """The earlier of two deadlines, on each clock."""
         return Deadline(min(self.cpu, other.cpu), min(self.wall, other.wall))
 
 
 class Child(ABC):
     """A process that holds one submission. Each of its messages is a line of JSON.
 
-    Our requests go as `marshal`, which is far quicker, but safe to read only from a trusted writer.
+    Requests to it use `marshal`, which is far quicker but safe to read only from a trusted writer.
     """
 
     def __init__(self) -> None:
         self._unread = bytearray()
 
     def deadline(self, cpu_seconds: float, wall_seconds: float) -> Deadline:
-        """The deadline that lies so far ahead."""
         return Deadline(self.cpu_used() + cpu_seconds, time.monotonic() + wall_seconds)
 
     def send(self, message: Any, seconds: float) -> None:
-        """Send a request. If the process does not take it, `receive` will tell."""
+        """Send a request. If the process does not read it, the next `receive` will fail."""
         data = marshal.dumps(message, 2)  # later versions would let two cases share one list
         self._write(len(data).to_bytes(4) + data, seconds)
 
@@ -116,4 +114,4 @@ class Child(ABC):
 
     @abstractmethod
     def _read(self, seconds: float) -> bytes | None:
-        """Some bytes; none once the process has ended; None if it says nothing in time."""
+        """The next bytes; b"" once the process has ended; None if nothing arrives in time."""

@@ -1,4 +1,4 @@
-"""A learner's files as text. Nothing here parses Python: that happens in the sandbox."""
+"""A student's files as text. Nothing here parses Python: that happens in the sandbox."""
 
 import json
 import re
@@ -34,7 +34,6 @@ class SourceFile:
 
     @property
     def text(self) -> str:
-        """All the code of the file."""
         return "\n".join(self.cells)
 
 
@@ -46,7 +45,7 @@ class Program:
 
 
 def read_program(files: Mapping[str, bytes]) -> Program:
-    """Read scripts and notebooks, given by name. Refuses what is no program, or is too large."""
+    """Read scripts and notebooks, keyed by file name. Refuses binary, damaged or large files."""
     if len(files) > MAX_FILES:
         raise Refusal(
             _(

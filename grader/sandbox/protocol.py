@@ -1,4 +1,4 @@
-"""Turns a child's messages into facts. The child may forge them, so each field is checked."""
+"""Parses a child's messages. Student code can forge them, so every field is checked."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ MAX_PROBLEMS = 200
 
 @dataclass(frozen=True)
 class RunningStatement:
-    """A top-level statement that is about to run. `key` is how the child knows it."""
+    """A top-level statement that is about to run. `key` is (file, cell, line, index in cell)."""
 
     key: tuple[int, ...]
     place: Place | None
@@ -41,7 +41,7 @@ class RunningStatement:
 
 @dataclass(frozen=True)
 class Replies:
-    """Reads the messages about one program. One of the wrong shape counts as a crash."""
+    """Parses the messages about one program. A malformed message counts as a crash."""
 
     program: "Program"
     limits: Limits
@@ -65,7 +65,6 @@ class Replies:
         raise Stopped("crash")
 
     def call(self, message: Any, cases: int, forbid: tuple[str, ...]) -> CallResult:
-        """The result of calling a function on so many cases."""
         with _untrusted():
             match message:
                 case ["called", list(items), None | "timeout" | "memory" as failure, where, output]:

@@ -1,4 +1,4 @@
-"""The way in: a sandbox, the warm one of this process, and whether this machine can confine."""
+"""The entry point: `Sandbox`, one shared instance per process, and a test that it can confine."""
 
 import atexit
 import os
@@ -45,8 +45,8 @@ class Sandbox:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 
         `needs` are libraries that the calls will use, whether or not the program imports them.
-        With no need of numpy, a program that never uses it gets a lighter process. That takes
-        a second server, which pays only over many programs.
+        If neither `needs` nor the program uses numpy, the process is a lighter one without it.
+        That starts a second fork server, which is worth its cost only over many programs.
         """
         if missing := [name for name in needs if not is_installed(name)]:
             raise SandboxFault(f"{missing[0]} is not installed")

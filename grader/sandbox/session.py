@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TRIES = 3
-WATCHED_SHARE = 0.25  # of a call's CPU time; see `inside.forbidding.Watch`
-LAST_WORDS_SECONDS = 0.1, 0.5  # of CPU, and on the wall
+WATCHED_SHARE = 0.25  # of a call's CPU time; see `inside.banned_calls.Watch`
+REPORT_SECONDS = 0.1, 0.5  # CPU and wall time for a timed-out child to report its progress
 
 
 class Session:
     """Calls a program's functions, and loads it again in a new process after any failure.
 
-    `loaded` tells which of the asked functions exist. A session belongs to one thread.
+    `loaded` tells which of the requested functions exist. A session belongs to one thread.
     """
 
     def __init__(
@@ -43,7 +43,7 @@ class Session:
         self._replies = Replies(program, limits, functions)
         self._startup = Startup(self._replies)
         self._child: Child | None = None
-        self.loaded: Loaded = self._blamelessly(self._load)
+        self.loaded: Loaded = self._with_retries(self._load)
 
     def call(
         self,
@@ -58,7 +58,7 @@ class Session:
         """Call one of the defined functions once for each case, a list of plain values.
 
         An `adapter` is Python that defines `_call`, which is then called in the function's place.
-        It sees all the asked functions, `np` and `pd`. Values that are `packed` are unpacked there.
+        It sees the requested functions, `np` and `pd`. `packed` values are unpacked in the child.
         With `arrays`, in a session that `takes_arrays`, lists arrive as numpy arrays. `forbid`
         holds dotted names of functions, classes or packages that this call may not use. The limits
         cover the call as a whole.
@@ -75,13 +75,12 @@ class Session:
             "forbid": names,
             "watch_seconds": self._limits.cpu_seconds * WATCHED_SHARE,
         }
-        call = self._blamelessly(lambda: self._call(request, len(cases), names))
+        call = self._with_retries(lambda: self._call(request, len(cases), names))
         if call.failure:
             self.close()
         return call
 
     def close(self) -> None:
-        """End the submission's process."""
         child, self._child = self._child, None
         if child:
             child.close()
@@ -92,7 +91,7 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _blamelessly(self, work: Callable[[], T]) -> T:
+    def _with_retries(self, work: Callable[[], T]) -> T:
         for _ in range(TRIES):
             try:
                 return work()
@@ -119,7 +118,7 @@ class Session:
                 return CallResult((), stop.failure)
         child.interrupt()
         try:
-            message = child.receive(child.deadline(*LAST_WORDS_SECONDS), self._startup.max_bytes)
+            message = child.receive(child.deadline(*REPORT_SECONDS), self._startup.max_bytes)
             return replace(self._replies.call(message, cases, forbid), failure="timeout")
         except Stopped:
             return CallResult((), "timeout")

@@ -1,7 +1,7 @@
-"""Gets a program loaded, leaving out each top-level statement that takes its process down.
+"""Loads a program, leaving out each top-level statement that hangs or kills its process.
 
-A statement that never ends cannot be interrupted for certain from within. So the child names
-each statement before running it, and if it goes no further we start again without that one.
+A process cannot reliably interrupt its own endless statement. So the child announces each statement
+before running it, and if no more is heard, loading restarts without that statement.
 """
 
 import time
@@ -15,8 +15,8 @@ from grader.sandbox.outcomes import Loaded, LoadProblem
 from grader.sandbox.process import Child, Deadline, Stopped
 from grader.sandbox.protocol import Replies, RunningStatement
 
-# Time is given in multiples of one function's limits. When a round has spent its share, the next
-# runs fewer kinds of statement, so that no number of loops can hold a worker for long.
+# Each round: the highest rank of statement to run, and its time as a multiple of `Limits`. When
+# the time is spent, the next round runs fewer statements, so loops cannot hold a worker for long.
 ROUNDS = ((Rank.ACTION, 1.5), (Rank.ASSIGNMENT, 0.5), (Rank.DEFINITION, 1.0))
 STATEMENT_SHARE = 0.5
 SHARE_AFTER_A_TIMEOUT = 0.125
@@ -41,7 +41,8 @@ class Startup:
         self._left_out: dict[tuple[int, ...], LoadProblem] = {}
         self._finished: set[tuple[int, ...]] = set()
         self._running: RunningStatement | None = None
-        self.max_bytes = MAX_REPLY_MB * 2**20 + 6 * 1024 * self._limits.output_kb  # as \u0000
+        # JSON may spell one printed byte as six, as in \u0000.
+        self.max_bytes = MAX_REPLY_MB * 2**20 + 6 * 1024 * self._limits.output_kb
 
     def load(self, start_child: Callable[[], Child]) -> tuple[Child | None, Loaded]:
         """A child with the program loaded, or None if not even its definitions would load."""
@@ -65,7 +66,7 @@ class Startup:
             except Stopped as stop:
                 budget.cpu, budget.wall = end.cpu - child.cpu_used(), end.wall - time.monotonic()
                 last = self._running or RunningStatement((), None, (), is_import=False)
-                # A statement that merely came when the round's time was up gets another chance.
+                # A statement cut short by the end of the round gets another chance in the next.
                 if (budget.cpu > 0 and budget.wall > 0) or len(self._rounds) == 1:
                     problem = LoadProblem(stop.failure, last.place, functions=last.functions)
                     self._left_out[last.key] = problem

@@ -1,6 +1,4 @@
-"""Marks code by what it does: runs it in the sandbox, judges, diagnoses and explains.
+"""Marks code by running it in the sandbox, then diagnoses and explains its wrong results.
 
-Ways in:    marker (a submission), local_check (`check`), presence (what it answers, unrun)
-Judging:    runs, follow_through
-Explaining: diagnosis, feedback, exceptions
+Start at `marker` for a submission, or at `local_check` for `treegrade check`.
 """

@@ -1,7 +1,7 @@
-"""Names the mistakes that explain all of a call's results, and none that explain only some.
+"""Names the mistakes that explain all of a function's results, not just some of them.
 
-An explanation is a way of working, which the cases must follow, together with the edge-case
-mistakes that account for those that do not. The fewest mistakes win.
+An explanation is a `Way` (a right or wrong method) that reproduces the results, plus edge-case
+mistakes for the results that it does not reproduce. The explanation with the fewest mistakes wins.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,17 +24,17 @@ from grader.marking.code.runs import CaseResult, Run
 
 
 def diagnose(run: Run) -> list[tuple[str, ...]]:
-    """Each set of mistakes that explains a run which went wrong. Several may fit equally well."""
+    """Each set of mistakes that explains a failed run. Several may fit equally well."""
     task = run.trials[0].case.task
     if run.failure or run.forbidden:
         return []
     if task.returns == "value":
         return [(name,) for name in _of_own_task(run.trials)]
-    # Some wrong impurities make every gain 0 but for rounding, which `return 0` does not have.
+    # Do not mistake `return 0` for a wrong impurity that makes every gain 0 up to rounding.
     if task.returns != "impurity" and is_constant(run):
         return []
     faults = _tree_faults(run.misses) if task.returns == "tree" else ()
-    for ways in _suspects(task):
+    for ways in _candidate_ways(task):
         if found := _best_explanations(ways, run.trials):
             return [(*faults, *names) for names in found]
     return list(filter(None, [faults or _without_a_method(task, run)]))
@@ -68,7 +68,7 @@ def _of_own_task(trials: Sequence[CaseResult]) -> tuple[str, ...]:
     return tuple(name for name in known if all(follows(trial, name) for trial in trials))
 
 
-def _suspects(task: Task) -> Iterator[Sequence[Way]]:
+def _candidate_ways(task: Task) -> Iterator[Sequence[Way]]:
     """Ways to try, in rounds: the right one, each wrong one, then two wrong steps at once."""
     right = right_way(task.criterion)
     yield [right]
@@ -82,7 +82,7 @@ def _suspects(task: Task) -> Iterator[Sequence[Way]]:
 
 
 def _without_a_method(task: Task, run: Run) -> tuple[str, ...]:
-    """What can be said of wrong answers that no known way explains."""
+    """The mistake to name, if any, when no known method reproduces the wrong answers."""
     if is_rounded(run):
         return ("coarse-rounding",)
     if all(miss.case.edge in ("pure", "zero") for miss in run.misses) and not task.grows_a_tree:
@@ -108,14 +108,14 @@ def _best_explanations(ways: Iterable[Way], trials: Sequence[CaseResult]) -> lis
         (*way.mistakes, *edges)
         for way in ways
         if (edges := _edge_mistakes(way, _defined(way, trials))) is not None
-        and _is_telling(way, trials)
+        and _is_informative(way, trials)
     ]
     fewest = min(map(len, found), default=0)
     return list(dict.fromkeys(names for names in found if names and len(names) == fewest))
 
 
-def _is_telling(way: Way, trials: Sequence[CaseResult]) -> bool:
-    """Whether a wrong way of predicting rules the right labels out where the code misses them.
+def _is_informative(way: Way, trials: Sequence[CaseResult]) -> bool:
+    """For predicted labels, whether this wrong way excludes the right answer on a failed case.
 
     Some ways meet so many ties that they could give any labels, and so would explain anything.
     """
@@ -126,14 +126,14 @@ def _is_telling(way: Way, trials: Sequence[CaseResult]) -> bool:
 
 
 def _defined(way: Way, trials: Sequence[CaseResult]) -> Sequence[CaseResult]:
-    """The trials on which this way gives a value: n − 1 is 0 for a child of one example."""
+    """The trials on which this way is defined: sample variance divides by 0 for a one-row child."""
     if "sample-variance" not in way.mistakes:
         return trials
     return [trial for trial in trials if 1 not in map(len, trial.case.splits[0].children)]
 
 
 def _edge_mistakes(way: Way, trials: Sequence[CaseResult]) -> list[str] | None:
-    """What else it takes to explain the trials by this way, or None if nothing would."""
+    """The edge-case mistakes needed where trials depart from this way, or None if none fit."""
     strays = []
     for trial in trials:
         if not _follows(trial, way):
@@ -149,7 +149,7 @@ def _edge_mistakes(way: Way, trials: Sequence[CaseResult]) -> list[str] | None:
     for name, has_more in _ONLY_TWO.items():
         if name in needed and not _fails_on(way, [t for t in trials if has_more(t.case)], trials):
             return None
-    if "one-term" in way.mistakes:  # it leaves classes out however few there are
+    if "one-term" in way.mistakes:  # that mistake already explains the ignored classes
         needed.pop("two-classes-only", None)
     return list(needed)
 
@@ -163,7 +163,7 @@ def _follows(trial: CaseResult, way: Way) -> bool:
 def _excuses(trial: CaseResult, way: Way) -> Iterator[str]:
     """The edge-case mistakes that could account for this one trial."""
     case, task = trial.case, trial.case.task
-    # Every search meets a zero count somewhere, so there the exception must speak for itself.
+    # Every search for a split meets a zero count, so a search must raise log(0)'s own error.
     at_a_zero = (
         trial.failed and _has_zero_count(case) if task.is_score else is_bad_logarithm(trial.outcome)
     )
@@ -201,7 +201,10 @@ _ONLY_TWO = {"two-classes-only": _has_more_classes, "two-children-only": _has_mo
 
 
 def _fails_on(way: Way, some: Sequence[CaseResult], trials: Sequence[CaseResult]) -> bool:
-    """Whether these trials alone stray. A score must do so on most; a choice is often lucky."""
+    """Whether just `some` trials depart from the way: at least half of them if it is a score.
+
+    For a choice one is enough, because wrong code often makes the right choice by luck.
+    """
     follows = [_follows(trial, way) for trial in some if trial.case.edge in (None, "classes")]
     lucky = len(follows) / 2 if trials[0].case.task.is_score else len(follows) - 1
     return sum(follows) <= lucky and len(some) < len(trials)

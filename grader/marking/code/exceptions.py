@@ -14,7 +14,7 @@ _BAD_LOGARITHM = re.compile("math domain error|expected a positive input")
 
 
 def printable(text: str) -> str:
-    """A student's text with spaces in place of what a terminal or a database would act on."""
+    """A student's text with each control character replaced by a space, safe to show and store."""
     return "".join(c if c.isprintable() else " " for c in text)
 
 
@@ -25,12 +25,12 @@ def quote(text: str, limit: int = MAX_QUOTE) -> str:
 
 
 def is_bad_logarithm(outcome: Outcome | None) -> bool:
-    """Whether it is what `math.log2(0)` raises."""
+    """Whether the outcome is the exception that `math.log2(0)` raises."""
     return isinstance(outcome, Raised) and bool(_BAD_LOGARITHM.match(outcome.text))
 
 
 def show_place(place: Place | None) -> list[Text]:
-    """A line of the student's code under its address, or nothing if it is not known."""
+    """The file and line number, then that line of the student's code; [] if it is not known."""
     if place is None:
         return []
     file, line = quote(place.file), place.line
@@ -44,15 +44,14 @@ def show_place(place: Place | None) -> list[Text]:
 
 
 def explain_exception(raised: Raised) -> list[Text]:
-    """The line, Python's own words, and what they usually mean."""
+    """The student's line, Python's error message, and what that error usually means."""
     is_error = raised.type_name not in ("InputRequested", "SystemExit")
-    python = [_words(raised.type_name, raised.text)] if is_error else []
+    python = [_error_line(raised.type_name, raised.text)] if is_error else []
     meaning = _meaning(raised)
     return [*show_place(raised.place), *python, *([meaning] if meaning else [])]
 
 
 def explain_failure(failure: Failure, limits: Limits) -> Text:
-    """Which limit stopped a function."""
     if failure == "timeout":
         return _(
             "The function ran past its time limit ({seconds} s of processor time, "
@@ -84,11 +83,13 @@ def explain_problem(problem: LoadProblem) -> list[Text]:
             why = _("Data files are not there when code is marked, so this statement was left out.")
         case _:
             why = _("This statement failed, so it was left out.")
-    says = problem.kind in ("syntax", "exception")
-    return [*show_place(problem.place), *([_words(problem.type_name, problem.text)] * says), why]
+    lines = show_place(problem.place)
+    if problem.kind in ("syntax", "exception"):
+        lines.append(_error_line(problem.type_name, problem.text))
+    return [*lines, why]
 
 
-def _words(type_name: str, text: str) -> Text:
+def _error_line(type_name: str, text: str) -> Text:
     return Text.same(quote(f"{type_name}: {text}".strip(": ")))
 
 

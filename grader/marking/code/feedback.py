@@ -41,8 +41,7 @@ from grader.translation import translator
 
 _ = translator("code")
 
-MAX_SHOWN = 600
-"""Characters of a returned value."""
+MAX_SHOWN = 600  # characters of a returned value
 MAX_PROBLEMS = 3
 MAX_PRINTED_LINES = 8
 
@@ -72,13 +71,11 @@ def mark_unwritten(part: Code, loaded: Loaded, program: Program) -> PartMark:
 
 
 def mark_blank(part: Code) -> PartMark:
-    """The mark of a stub that was never filled in."""
     note = _("The last definition of {name} in your code is still empty.", name=part.id)
     return PartMark(part.id, "blank", note=note)
 
 
 def mark_right(part: Code, run: Run) -> PartMark:
-    """The mark of a function that passed every case."""
     if not run.carried:
         return PartMark(part.id, "correct", 1.0)
     note = _("Right, given your own entropy function, so it earns its marks. Mend that function.")
@@ -86,7 +83,7 @@ def mark_right(part: Code, run: Run) -> PartMark:
 
 
 def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits) -> PartMark:
-    """The mark that `run` earns, explained by the same function's run on public cases."""
+    """The mark that `run` earns, with feedback from the same function's run on public cases."""
     shown = _smallest_miss(public)
     lines = list(_show(part, shown, public)) if shown else []
     if shown and shown.outcome is None:
@@ -100,7 +97,7 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
             _("This exercise forbids {name}. Write that step yourself.", name=run.forbidden)
         )
     else:
-        lines += _standing(run, exemplified=bool(shown or failure))
+        lines += _summary(run, has_example=bool(shown or failure))
     if len(explanations := diagnose(run)) > 1:
         lines.append(_("More than one mistake gives these results; see which is yours."))
     return PartMark(
@@ -115,7 +112,7 @@ def mark_wrong(part: Code, run: Run, public: Run, loaded: Loaded, limits: Limits
 
 
 def _smallest_miss(public: Run) -> CaseResult | None:
-    """The first miss, of the cases that the function is known to have reached."""
+    """The first failed case among those that the function is known to have reached."""
     reached = [trial for trial in public.trials if trial.outcome is not None]
     if public.place and len(reached) < len(public.trials):
         reached.append(public.trials[len(reached)])
@@ -182,7 +179,7 @@ def _wanted(part: Code) -> Text:
 
 
 def _left_out(part: Code, shown: CaseResult | None, loaded: Loaded) -> list[Text]:
-    """The skipped statements that matter: a later definition, or one of a name that is missed."""
+    """Explain the skipped statements that define this function, or a name behind a NameError."""
     relevant = [problem for problem in loaded.problems if _binds(problem, part.id)]
     causes: Sequence[Outcome | LoadProblem | None] = [shown and shown.outcome]
     # A statement may have failed only because an earlier one did, as when a file is missing.
@@ -216,12 +213,12 @@ def _might_define(name: str, problems: Sequence[LoadProblem]) -> list[LoadProble
     )
 
 
-def _standing(run: Run, *, exemplified: bool) -> Iterator[Text]:
+def _summary(run: Run, *, has_example: bool) -> Iterator[Text]:
     if is_constant(run):
         yield _("The function gives the same answer whatever its arguments.")
     elif is_rounded(run):
         yield _("The answers are rounded to two decimal places, which is too few. Do not round.")
-    if not exemplified:
+    if not has_example:
         yield _("The function passes our public examples, but not all of the hidden cases.")
     if run.carried:
         yield _("On ordinary cases it is right, given your own entropy function.")
@@ -247,17 +244,17 @@ def _counterexample(miss: CaseResult) -> dict[str, Any]:
     got = None
     if isinstance(miss.outcome, Returned):
         value = miss.outcome.value
-        got = _strict(value) if len(repr(value)) <= MAX_SHOWN else _value(value).en
-    args, expected = _strict(without_types(miss.case.args)), _strict(miss.case.expected)
+        got = _json_safe(value) if len(repr(value)) <= MAX_SHOWN else _value(value).en
+    args, expected = _json_safe(without_types(miss.case.args)), _json_safe(miss.case.expected)
     return {"args": args, "expected": expected, "got": got}
 
 
-def _strict(value: Value) -> object:
-    """JSON has no NaN and only text for keys, and a database takes no control characters."""
+def _json_safe(value: Value) -> object:
+    """A value made safe to store as JSON: no NaN, only text keys, and no control characters."""
     if isinstance(value, list):
-        return list(map(_strict, value))
+        return list(map(_json_safe, value))
     if isinstance(value, dict):
-        return {quote(str(key)): _strict(item) for key, item in value.items()}
+        return {quote(str(key)): _json_safe(item) for key, item in value.items()}
     if isinstance(value, str) or (isinstance(value, float) and not math.isfinite(value)):
         return quote(str(value), MAX_SHOWN)
     return value

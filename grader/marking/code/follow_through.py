@@ -1,4 +1,4 @@
-"""Carries an error forward: judges a gain on the values of the student's own wrong impurity."""
+"""Carries an error forward: marks a gain using the student's own wrong impurity function."""
 
 import math
 from collections.abc import Iterable
@@ -17,19 +17,19 @@ from grader.sandbox.session import Session
 
 
 def rests_on(gain: Code, impurity: Code) -> bool:
-    """Whether the first part asks for a gain under the impurity that the second asks for."""
+    """Whether `gain` asks for a gain, and `impurity` for the impurity of the same criterion."""
     upper, lower = gain.spec, impurity.spec
     same = upper.criterion == lower.criterion
     return same and (upper.returns, lower.returns) == ("gain", "impurity")
 
 
 def carry(session: Session, source: OwnImpurity, run: Run) -> Run:
-    """The run judged on the source's values where that earns more, or else as it was."""
+    """The run judged against the student's own impurity, if that earns more; else unchanged."""
     cases = [trial.case for trial in run.trials]
     own = Method(cases[0].task.criterion, _ask(session, source, cases))
     gains = [own.work(case.splits[0].children).gain for case in cases]
     ordinary = [gain for gain, case in zip(gains, cases, strict=True) if not case.edge]
-    # A constant entropy makes every gain 0, and `return 0` is no working at all.
+    # A constant impurity makes every gain 0, which must not earn marks for `return 0`.
     if not max(ordinary) - min(ordinary) > WIDE * TOLERANCE:
         return run
     trials = []
@@ -42,21 +42,24 @@ def carry(session: Session, source: OwnImpurity, run: Run) -> Run:
 
 class _Values(dict[tuple[float, ...], float]):
     def __call__(self, node: Node) -> float:
-        """The student's value. Code that counts labels never sees a class with no examples."""
-        return self.get(tuple(node), self.get(_present(node), math.nan))
+        """The student's impurity of a node. Code that counts labels never sees a zero count."""
+        return self.get(tuple(node), self.get(_without_zeros(node), math.nan))
 
 
 def _ask(session: Session, source: OwnImpurity, cases: list[Case]) -> _Values:
     """What the student's impurity gives for each node of these cases."""
     task = source.part.spec
-    nodes = dict.fromkeys(form for node in _nodes(cases) for form in (tuple(node), _present(node)))
+    nodes = dict.fromkeys(
+        form for node in _nodes(cases) for form in (tuple(node), _without_zeros(node))
+    )
     fitting = [node for node in nodes if len(node) == (len(task.labels) or len(node))]
     asked = [Case(task, _sample(source, node)) for node in fitting]
     outcomes = call_on(session, source.part, asked, arrays=source.arrays).outcomes if asked else ()
     values = _Values()
     for node, outcome in zip(fitting, outcomes, strict=False):
         value = judge.read(asked[0].key, outcome.value) if isinstance(outcome, Returned) else None
-        values |= {} if value is None else {node: value}
+        if value is not None:
+            values[node] = value
     return values
 
 
@@ -76,5 +79,5 @@ def _nodes(cases: list[Case]) -> Iterable[Node]:
         yield from filter(any, children)
 
 
-def _present(node: Node) -> tuple[float, ...]:
+def _without_zeros(node: Node) -> tuple[float, ...]:
     return tuple(filter(None, node))

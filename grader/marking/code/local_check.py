@@ -31,19 +31,19 @@ _ = translator("code")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
 _MODULE_ENDS = (".py", "/__init__.py")
 _WITH_LABELS = {"entropy": "labels", "gini": "labels", "information_gain": "labels, groups"}
-"""The arguments of the tasks on counts, as they would be on labels."""
+"""For each task that takes class counts, the arguments of its version that takes labels."""
 
 
 @dataclass(frozen=True)
 class LocalFiles:
-    """The files that were named, and those with the modules that they import from beside them."""
+    """`named` are the files that the user gave; `all` adds the local modules that they import."""
 
     named: Mapping[str, bytes]
     all: Mapping[str, bytes]
 
 
 def read_files(paths: Sequence[Path]) -> LocalFiles:
-    """Read a user's files. One that is no program is refused, where a course would store it."""
+    """Read a user's files, refusing any that is not a program (a course would still store it)."""
     named = _read_all(paths)
     files = _with_own_modules(named, [path.parent for path in paths])
     read_program(files)
@@ -70,7 +70,7 @@ def mark_locally(
 
 
 def check_files(paths: Sequence[Path]) -> Result:
-    """A point for each of the chapter's tasks that the files define."""
+    """Mark each built-in task that the files define, for one point each."""
     files = read_files(paths)
     if not (items := check_tasks(TASKS.values(), files)):
         raise nothing_to_check(files, [entry.part() for entry in TASKS.values()])
@@ -89,13 +89,12 @@ def check_tasks(entries: Iterable[Entry], files: LocalFiles) -> list[ItemResult]
     return [
         _result(*_on_labels(part, mark, files.all))
         for part, mark in zip(parts, marks, strict=True)
-        # A name that is only mentioned is no answer, but a definition that failed is one.
+        # Skip a function that is only mentioned, but report one whose definition failed to load.
         if mark.failure != "missing-function" or re.search(rf"\bdef +{part.id}\b", code)
     ]
 
 
 def nothing_to_check(files: LocalFiles, parts: Sequence[Code]) -> Refusal:
-    """The refusal for files that define none of these parts."""
     code, names = code_text(files.all), [part.id for part in parts]
     fact = _(
         "{files}: no function here has the name of a task. Use one of: {names}.",
@@ -112,7 +111,7 @@ def _result(part: Code, mark: PartMark) -> ItemResult:
 
 
 def _on_labels(part: Code, mark: PartMark, files: Mapping[str, bytes]) -> tuple[Code, PartMark]:
-    """A function that was written for labels in place of counts, marked for what it is."""
+    """If a failed function seems to take labels instead of counts, mark it again on labels."""
     if mark.credit or not (arguments := _WITH_LABELS.get(part.task)):
         return part, mark
     entry = TASKS[part.task]
@@ -147,7 +146,7 @@ def _read(path: Path) -> bytes:
 
 
 def _with_own_modules(given: dict[str, bytes], folders: Sequence[Path]) -> dict[str, bytes]:
-    """Adds the modules that the files import from beside them, and those that these import."""
+    """Add the modules in `folders` that the files import, directly or indirectly."""
     files, waiting = dict(given), list(given)
     while waiting and len(files) <= MAX_FILES:
         name = waiting.pop()
@@ -165,5 +164,5 @@ def _imported(code: str) -> Iterator[str]:
     """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
     for package, names in _IMPORT.findall(code):
         for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
-            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # or it is too long for a path
+            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # keeps the path short enough
             yield from accumulate(steps, "{}/{}".format)

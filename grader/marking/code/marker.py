@@ -22,25 +22,25 @@ from grader.translation import translator
 _ = translator("code")
 
 FIRST_LOOK = 6
-"""Most faults show on the smallest few public cases, so the rest can wait."""
+"""How many public cases to try before the rest. Most faults show on the smallest few."""
 
 
 @dataclass(frozen=True)
 class CodeItem:
-    """A part to mark, and its item's frozen cases. With none, it gets those of practice."""
+    """A part to mark, and its item's stored cases. Without them, the practice cases are used."""
 
     part: Code
     cases: str | None = None
 
     @property
     def pools(self) -> Pools:
-        """Its cases, with the results of a mended model if a regrade has taken one up."""
+        """The test cases; after a regrade with a corrected model solution, the corrected ones."""
         return load_pools(self.part.spec, self.part.mended or self.cases)
 
 
 @dataclass(frozen=True)
 class _Marking:
-    """A part, its pools, and the cases that decide this mark."""
+    """A part, all its test cases, and the cases (hidden or public) that decide this mark."""
 
     part: Code
     pools: Pools
@@ -58,8 +58,8 @@ def mark_code(
 ) -> list[PartMark]:
     """A mark for each part, in order. A gain follows through only on an impurity in `asked`.
 
-    With `public_only` it is a free check, which says nothing of the hidden cases. A program that
-    is `one_of_many` gets a process without numpy if it can do without.
+    `public_only` is for a free check, which must reveal nothing of the hidden cases. `one_of_many`
+    is for batches: a program that does not need numpy then gets a lighter process without it.
     """
     try:
         program = read_program(files)
@@ -71,8 +71,9 @@ def mark_code(
         for pools in [one.pools]
     ]
     needs = {name for one in todo for name in one.pools.libraries}
+    if not one_of_many:
+        needs.add("numpy")
     try:
-        needs |= set() if one_of_many else {"numpy"}
         return _run_and_explain(warm_sandbox(confined), program, todo, limits, needs)
     except SandboxFault as fault:
         note = _("We could not run this code. The fault is ours, and it has cost you nothing.")
@@ -101,7 +102,7 @@ def _run_and_explain(
                 part, public = todo[k].part, _public_run(session, todo[k], runs[k])
                 public = replace(public, output=printed_at_first_miss(session, part, public))
                 marks[k] = mark_wrong(part, runs[k], public, loaded, limits)
-            # Asking shows the process a hidden case, so it must come after all the public ones.
+            # `may_need_arrays` runs a hidden case, so it must come after all the public runs.
             again = (k for k in wrong if _is_written(todo[k].part, session.loaded))
             if not tried_arrays and any(
                 may_need_arrays(session, todo[k].part, runs[k]) for k in again
@@ -111,7 +112,7 @@ def _run_and_explain(
 
 
 def _is_written(part: Code, loaded: Loaded) -> bool:
-    """Whether all that the call needs is defined, and what gives the answer is more than a stub."""
+    """Whether every name that the call needs is defined, and the main function is not a stub."""
     return loaded.defined.issuperset(call_of(part.spec).defined) and part.id not in loaded.stubs
 
 
@@ -144,7 +145,7 @@ def _public_run(session: Session, one: _Marking, hidden: Run) -> Run:
     sources = [hidden.carried] if hidden.carried else []
     parts = [one.part, *(source.part for source in sources)]
     if not all(_is_written(part, session.loaded) for part in parts):
-        return Run((), hidden.arrays)  # a top level may do something else each time
+        return Run((), hidden.arrays)  # the program defined other names on this second load
     cases = one.pools.public
     likely = [case for case in cases if bool(case.edge) == bool(hidden.credit)][:FIRST_LOOK]
     if likely and not sources:

@@ -1,4 +1,4 @@
-"""Which items a submission answers, told from its text without parsing or running it."""
+"""Works out which items a submission answers from its text, without parsing or running it."""
 
 import re
 import unicodedata
@@ -27,20 +27,19 @@ _DEFINITION = re.compile(r"(?m)^([ \t]*)def +(\w+)|^(\w+) *=(?!=)")
 
 
 def is_code(name: str) -> bool:
-    """Whether a file of this name is a script or a notebook."""
     return PurePosixPath(name.lower()).suffix in (".py", ".ipynb")
 
 
 def presence(
     parts: Sequence[Code], files: Mapping[str, bytes], own_starter: str = ""
 ) -> list[Presence]:
-    """For each part, whether the student wrote it. When in doubt, they did.
+    """For each part, whether the student wrote it. A doubtful case counts as written.
 
-    It is untouched while it, and all that it uses, stand as in our starter or the instructor's.
+    A part is "untouched" if it, and all that it uses, still match our starter or the instructor's.
     """
     try:
         code = _bare(code_text(files))
-    except Refusal:  # the marker will say what is wrong with the file
+    except Refusal:  # `mark_code` will say what is wrong with the file
         return ["written"] * len(parts)
     handed_out = _handed_out(tuple(parts), own_starter)
     definitions: Definitions = {}
@@ -54,12 +53,11 @@ def presence(
 
 
 def code_text(files: Mapping[str, bytes]) -> str:
-    """All the code of some files."""
     return "\n".join(file.text for file in read_program(files).files)
 
 
 def similar_name(name: str, code: str, taken: Collection[str] = ()) -> str:
-    """A function or a class of the code's that was probably meant to have this name, if any."""
+    """The function or class in `code` that was probably meant to be `name`, or "" if none."""
     found = re.findall(r"\b(?:def|class) +(\w{1,60})", code)
     others = {other.lower(): other for other in found if other not in taken}
     return "".join(others[close] for close in get_close_matches(name.lower(), others, n=1))
@@ -83,7 +81,7 @@ def absent_mark(part: Code, similar: str) -> PartMark:
 
 
 def _presence(part: Code, rest: str, definitions: Definitions, handed_out: Definitions) -> Presence:
-    """`rest` is the code without the definitions that stand as they were handed out."""
+    """`rest` is the code without the definitions that are unchanged from the starter."""
     call = call_of(part.spec)
     names = [each.name for each in call.definitions]
     if any(each.owner and not re.search(rf"\b{each.owner}\b", rest) for each in call.definitions):
@@ -104,7 +102,7 @@ def _presence(part: Code, rest: str, definitions: Definitions, handed_out: Defin
 
 
 def _may_bind(name: str, code: str, is_defined: bool) -> bool:
-    """Any use of a name may bind it, but for a call, or a variable named like a function."""
+    """Whether `code` may define `name`. A call does not, nor a variable named like a function."""
     for use in re.finditer(rf"{name}\b(?<!\w{name})(\s*\()?", code):
         before = code[max(use.start() - 80, 0) : use.start()]
         if before.rstrip(" \t\\\n").endswith(("def", "class")):

@@ -1,4 +1,4 @@
-"""One call's run over a pool of cases, and the credit that it comes to."""
+"""Runs one function on a list of test cases, and works out the credit that it earns."""
 
 import math
 from collections.abc import Sequence
@@ -18,12 +18,12 @@ from grader.sandbox.session import Session
 
 ORDINARY_CREDIT = 0.7
 SEARCH_ALLOWANCES = 4
-"""A sound ID3 on pandas needs more than one time limit for all its cases. So a function that
-searches goes on where it was stopped, as long as it keeps the pace to finish within this many."""
+"""A correct ID3 on pandas needs more than one time limit for all its cases. So a search that times
+out resumes at the next unfinished case, if it is on pace to finish within this many limits."""
 
 
 class CaseResult(NamedTuple):
-    """One case's call. It has no outcome if the function was stopped in it, or before it."""
+    """The result of one case. `outcome` is None if the function was stopped in or before it."""
 
     case: Case
     outcome: Outcome | None
@@ -39,14 +39,14 @@ class CaseResult(NamedTuple):
 
     @property
     def misused_an_argument(self) -> bool:
-        """Whether it raised what treating a list as an array raises."""
+        """Whether the call raised the kind of error that treating a list as an array raises."""
         raised = self.outcome.type_name if isinstance(self.outcome, Raised) else ""
         return raised in ("TypeError", "AttributeError")
 
 
 @dataclass(frozen=True)
 class OwnImpurity:
-    """A student's wrong impurity, on which their gain may rest."""
+    """A student's wrong impurity function, which their gain function may be built on."""
 
     part: Code
     pools: Pools
@@ -56,7 +56,7 @@ class OwnImpurity:
 
 @dataclass(frozen=True)
 class Run:
-    """The trials of a pool, the ordinary ones first."""
+    """A function's results on a list of cases, ordinary cases first and edge cases last."""
 
     trials: tuple[CaseResult, ...]
     arrays: bool
@@ -69,25 +69,23 @@ class Run:
 
     @cached_property
     def misses(self) -> list[CaseResult]:
-        """The trials that went wrong."""
         return [trial for trial in self.trials if not trial.right]
 
     @property
     def forbidden(self) -> str | None:
-        """A forbidden name that the function used."""
         used = (t.outcome.name for t in self.misses if isinstance(t.outcome, Forbidden))
         return next(used, None)
 
     @property
     def credit(self) -> float:
-        """Nothing if an ordinary case is wrong, and everything only if no case is."""
+        """1 if every case is right, `ORDINARY_CREDIT` if only edge cases are wrong, else 0."""
         if not (misses := self.misses):
             return 1.0
         return ORDINARY_CREDIT if misses[0].case.edge and not self.forbidden else 0.0
 
     @property
     def merit(self) -> tuple[float, int, int]:
-        """Ranks two runs: by credit, then by answers to diagnose, then by how far they got."""
+        """A sort key for runs: credit, then most readable answers, then fewest argument errors."""
         answers = sum(trial.answer is not None for trial in self.trials)
         return self.credit, answers, -sum(trial.misused_an_argument for trial in self.trials)
 
@@ -102,21 +100,21 @@ def run(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) ->
             last = call(cases[len(outcomes) :])
             outcomes += last.outcomes
     if last.failure and not (outcomes or last.place) and cases[-1].edge and not cases[0].edge:
-        # A crash takes the earlier outcomes with it, and it may have come at an edge case.
+        # A crash loses all outcomes. An edge case may have caused it, so rerun the ordinary ones.
         outcomes = call([case for case in cases if not case.edge]).outcomes
     trials = tuple(starmap(_judge, zip_longest(cases, outcomes)))
     return Run(trials, arrays, last.failure, last.place, last.output)
 
 
 def printed_at_first_miss(session: Session, part: Code, done: Run) -> str:
-    """What the function prints on that case alone."""
+    """What the function prints when called on its first failed case alone."""
     if not (done.output and done.misses) or done.failure or done.forbidden:
         return ""
     return call_on(session, part, [done.misses[0].case], arrays=done.arrays).output
 
 
 def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
-    """Whether arrays in place of lists take the first miss to another answer, or further."""
+    """Whether passing arrays instead of lists changes the first failed case's answer or error."""
     if on_lists.credit == 1 or on_lists.failure or on_lists.forbidden:
         return False
     miss = on_lists.misses[0]
@@ -129,7 +127,6 @@ def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
 
 
 def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> CallResult:
-    """Make a part's call on some cases."""
     return session.call(
         part.id,
         [case.args for case in cases],

@@ -1,1 +1,1 @@
-"""The code that runs beside the student's. It imports nothing that knows a task or a key."""
+"""Code that runs in the student's process. It imports nothing that knows a task or a key."""

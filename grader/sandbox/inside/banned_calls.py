@@ -1,6 +1,6 @@
-"""Notices the use of a forbidden function, class or package, under whatever name.
+"""Detects the use of a forbidden function, class or package, even under another name.
 
-It keeps honest students to the exercise. It is no barrier to one who sets out to hide a call.
+This keeps honest students to the exercise. It does not stop one who sets out to hide a call.
 """
 
 import inspect
@@ -19,10 +19,10 @@ UFUNC_HOMES = ("numpy", "scipy.special")
 
 
 class Watch:
-    """Calls functions under a profiler, if a forbidden name is at hand at all.
+    """Calls functions under a profiler, if any forbidden name is available to them.
 
-    That makes plain Python many times slower. So that an unused import cannot cause a timeout,
-    the watch ends once it has seen nothing for `seconds` of CPU.
+    Profiling makes plain Python many times slower. So that an unused import cannot cause a timeout,
+    profiling stops after `seconds` of CPU time without a forbidden call.
     """
 
     def __init__(self, forbid: Iterable[str], own_modules: Iterable[ModuleType], seconds: float):
@@ -53,7 +53,7 @@ class Watch:
             sys.setprofile(None)
 
     def lift(self) -> None:
-        """Put back all that was replaced, since the next call may forbid something else."""
+        """Restore the ufuncs that tripwires replaced: the next call may forbid other names."""
         for namespace, name, original in self._swapped:
             namespace[name] = original
 
@@ -84,7 +84,7 @@ class Watch:
         name = None
         if event == "call":
             name = self._code.get(id(frame.f_code))
-            # Only the student's own call of a package counts; its `__getattr__` runs on an import.
+            # Count only the student's direct calls, and not `__getattr__`, which an import runs.
             if not name and is_students(frame.f_back) and frame.f_code.co_name != "__getattr__":
                 name = self._package_of(frame.f_globals.get("__name__"), _wrapped_module(frame))
         elif event == "c_call" and is_students(frame):

@@ -1,6 +1,6 @@
-"""What a child gives up before it sees any code. All that can be is prepared once, in the server.
+"""Confines a child before it sees student code. The fork server prepares the filters once.
 
-Both filters are needed: Landlock alone allows UDP, chmod and fork, and seccomp knows no paths.
+Both filters are needed: Landlock alone allows UDP, chmod and fork, and seccomp cannot check paths.
 """
 
 import ctypes
@@ -41,10 +41,10 @@ class _FilterProgram(ctypes.Structure):
 
 
 class Confinement:
-    """Made in the server, which thereby loses its privileges; entered by each child."""
+    """Created in the fork server, which drops its privileges. Each child then calls `enter`."""
 
     def __init__(self, packages: Iterable[Path]) -> None:
-        os.close(os.pidfd_open(os.getpid()))  # the grader will need it, so find out now
+        os.close(os.pidfd_open(os.getpid()))  # the grader needs pidfds, so fail early without them
         self._ruleset = _ruleset([*packages, *_python_files(), *map(Path, SYSTEM_FILES)])
         instructions = _system_call_filter()
         self._filter = _FilterProgram(len(instructions) // 8, instructions)
@@ -112,7 +112,7 @@ def _python_files() -> Iterator[Path]:
     maps = os.fsdecode(Path("/proc/self/maps").read_bytes()).splitlines()
     mapped = {Path(line.split(maxsplit=5)[-1]) for line in maps}
     for folder in {file.parent for file in mapped if file.match("lib*.so*")}:
-        # Every rule slows every child, so the system's own folder gets just one, if that is safe.
+        # Each rule slows every child, so allow libc's folder whole, unless it holds Python too.
         if any(folder.glob("libc.so*")) and not any(folder.glob("python*")):
             yield folder
         else:

@@ -9,34 +9,32 @@ Where = tuple[int, int, int]  # file, cell, line
 
 
 class InputRequested(BaseException):
-    """Raised by `input`. It is no `Exception`, so that loops which ask again let it out."""
+    """Raised by `input`. Not an `Exception`, so a retry loop's `except Exception` misses it."""
 
 
 def filename(file: int, cell: int, line: int) -> str:
-    """The name under which to compile the statement that starts there."""
+    """The file name to compile a statement under. It records where the statement starts."""
     return f"{PREFIX}{file} {cell} {line}>"
 
 
 def is_students(frame: FrameType | None) -> bool:
-    """Whether a frame runs the student's own code."""
     return frame is not None and frame.f_code.co_filename.startswith(PREFIX)
 
 
 def where_raised(error: BaseException) -> Where | None:
-    """The student's line that is nearest to an exception."""
+    """The innermost line of the student's code in an exception's traceback."""
     return _first(reversed(list(walk_tb(error.__traceback__))))
 
 
 def where_running(frame: FrameType | None) -> Where | None:
-    """The student's line that is nearest to a frame."""
+    """The innermost line of the student's code on a frame's stack."""
     return _first(walk_stack(frame)) if frame else None
 
 
 def describe(error: BaseException) -> tuple[str, str]:
-    """An exception's type and the start of its text."""
     try:
         text = str(error.msg if isinstance(error, SyntaxError) else error)
-    except Exception:  # the student's own `__str__`
+    except Exception:  # a student's own `__str__` may raise
         text = ""
     return type(error).__name__, text[:1000]
 

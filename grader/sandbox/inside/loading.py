@@ -1,4 +1,4 @@
-"""Runs a learner's files one top-level statement at a time, so that a bad one costs only itself."""
+"""Runs a student's files one top-level statement at a time, so a bad one does not stop the rest."""
 
 import builtins
 import functools
@@ -22,7 +22,7 @@ from grader.sandbox.inside.statements import blocks
 
 
 class Loader:
-    """Loads the files of a request, and is the importer through which they find each other."""
+    """Loads a submission's files, and acts as the import hook by which they import each other."""
 
     def __init__(self, request: dict[str, Any], announce: Callable[[object], None]) -> None:
         self.functions: dict[str, Callable[..., object]] = {}
@@ -39,20 +39,20 @@ class Loader:
         self._paths = [_module_path(name) for name, _cells, _written in self._files]
 
     def load(self) -> None:
-        """Load every file, and let each see the asked functions."""
+        """Load every file, then make the requested functions visible in each of them."""
         sys.meta_path.insert(0, self)
         for file in range(len(self._files)):
             self._module(file)
         self._running = None
         for module in self.modules.values():
             for name, function in self.functions.items():
-                # It may be in another file, or have been hidden by `entropy = entropy([9, 5])`.
+                # The function may be in another file, or hidden by `entropy = entropy([9, 5])`.
                 present = vars(module).get(name)
                 if not self._is_own(present) or present in self._empty:
                     setattr(module, name, function)
 
     def stubs(self) -> list[str]:
-        """The asked functions whose body is still to be written."""
+        """The requested functions whose body is still to be written."""
         return [name for name, function in self.functions.items() if function in self._empty]
 
     def find_spec(
@@ -68,15 +68,15 @@ class Loader:
         return ModuleSpec(name, self, loader_state=files, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
-        """Ask for an ordinary empty module, which is all that a folder needs."""
+        """Return None to get Python's default empty module, which is all that a folder needs."""
 
     def exec_module(self, module: Any) -> None:
-        """Put the file's one module, loaded if need be, in place of the empty one."""
+        """Replace the empty module with the file's own, which is loaded at most once."""
         if files := module.__spec__.loader_state:
             importing = self._running
-            sys.modules.pop(module.__name__)  # or its name would seem to be taken
+            sys.modules.pop(module.__name__)  # or `is_taken` would find the empty module
             sys.modules[module.__name__] = self._module(files[-1])
-            self._mark(importing)
+            self._set_running(importing)
 
     def _module(self, file: int) -> ModuleType:
         if file not in self.modules:
@@ -89,7 +89,7 @@ class Loader:
         return self.modules[file]
 
     def _run_file(self, names: dict[str, Any], file: int) -> None:
-        """Run each cell. Then undo any `sum = 0` that hides what the file's functions call."""
+        """Run each cell, then restore any called function that a variable hid, as in `sum = 0`."""
         cells = self._files[file][1]
         earlier: dict[str, object] = {}
         for cell, text in enumerate(cells):
@@ -102,20 +102,22 @@ class Loader:
     def _run_cell(
         self, names: dict[str, Any], earlier: dict[str, object], file: int, cell: int, text: str
     ) -> None:
-        for number, (statement, line, code, spare) in enumerate(blocks(text, file, cell)):
+        for number, (statement, line, code, is_fallback) in enumerate(blocks(text, file, cell)):
             where = file, cell, line
-            kept = dict(names) if spare else {}
+            kept = dict(names) if is_fallback else {}
             if isinstance(code, Exception):
                 self.problems.append(["syntax", where, *describe(code), names_of(statement)])
             elif is_harmless(statement):
                 self._run(code, names, statement, where)
             elif rank_of(statement) <= self._rank and (*where, number) not in self._left_out:
-                self._mark(["running", (*where, number), names_of(statement), is_import(statement)])
+                self._set_running(
+                    ["running", (*where, number), names_of(statement), is_import(statement)]
+                )
                 earlier.update((name, value) for name, value in names.items() if callable(value))
                 self._run(code, names, statement, where)
             names.update(kept)
 
-    def _mark(self, message: object) -> None:
+    def _set_running(self, message: object) -> None:
         self._running = message
         if message:
             self._announce(message)
@@ -125,7 +127,7 @@ class Loader:
         try:
             exec(code, names)
         except MemoryError:
-            raise  # what it filled may still be held, so only a new process is sure to have room
+            raise  # the memory may still be held, so loading must restart in a new process
         except BaseException as error:
             raised = where_raised(error) or where
             self.problems.append([_kind(error), raised, *describe(error), names_of(statement)])
@@ -136,9 +138,10 @@ class Loader:
     def _define(
         self, name: str, function: Callable[..., object], stub: bool, written: bool
     ) -> None:
-        """The last definition wins, but an unfilled starter never hides the student's work.
+        """Record a function. The last definition wins, but a stub never replaces real work.
 
-        Nor does a module that a notebook writes out, unless the notebook imports the name from it.
+        Nor does a definition in a `%%writefile` module, unless the notebook imports the name from
+        it.
         """
         if stub:
             self._empty.append(function)

@@ -18,10 +18,10 @@ NEEDS = {
 
 
 class AllowedPackages(PathFinder):
-    """Stands in for the usual finder.
+    """Replaces Python's path finder, and finds only the standard library and allowed packages.
 
-    Landlock would refuse the others anyway, but with a `PermissionError`, which
-    `try: import matplotlib` followed by `except ImportError` does not expect.
+    Landlock would refuse other packages anyway, but with a `PermissionError`, which `try: import
+    matplotlib` followed by `except ImportError` does not expect.
     """
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -37,7 +37,7 @@ class AllowedPackages(PathFinder):
 
 
 def preload(libraries: tuple[str, ...]) -> list[Path]:
-    """Import those of the libraries that are installed, and give the paths that they need."""
+    """Import the libraries that are installed, and return the paths that a child must read."""
     roots = {library.partition(".")[0] for library in libraries}
     finder = AllowedPackages([name for root in roots for name in NEEDS[root]])
     sys.meta_path = [finder if entry is PathFinder else entry for entry in sys.meta_path]

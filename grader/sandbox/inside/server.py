@@ -18,8 +18,8 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     confinement = Confinement(worker.prepare(libraries))
     worker.silence_streams()
-    _rehearse()
-    # With one thread, all that `os.fork` adds is to copy pages and to reseed `random`.
+    _warm_up()
+    # Call C's fork: with one thread, `os.fork` would only copy more pages and reseed `random`.
     fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or a child's first collection would touch, and so copy, every page
     while True:
@@ -34,12 +34,12 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
                 os._exit(1)
         os.close(channels[0])
         _reap(os.WNOHANG)
-    signal.alarm(1)  # ends us, and so them, if children still run when the grader has gone
+    signal.alarm(1)  # if children outlast the grader, this ends the server and so them too
     _reap(0)
     os._exit(0)
 
 
-def _rehearse() -> None:
+def _warm_up() -> None:
     """Run a small program of ours, so that Python fills its caches once, not in each child."""
     source = "import math\ndef f(numbers): return sum(n / 2 * math.log2(n) for n in numbers if n)"
     files = [("rehearsal.py", [source], False)]

@@ -1,6 +1,6 @@
 """Stand-ins for the libraries that only show things: plots, progress bars and drawings of trees.
 
-None of them is offered in the sandbox, and a function that uses one is no less right for it.
+The sandbox has none of these libraries, but a function that uses one must not fail for that.
 """
 
 import dis
@@ -31,7 +31,7 @@ class Ignored:
         return self
 
     def __iter__(self) -> Iterator[Any]:
-        """As many as the caller unpacks, as in `figure, (left, right) = plt.subplots(1, 2)`."""
+        """Yield as many items as the caller unpacks, as in `fig, (a, b) = plt.subplots(1, 2)`."""
         frame = sys._getframe(1)
         operation, count = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
         return iter([self] * count if dis.opname[operation] == "UNPACK_SEQUENCE" else [])
@@ -43,7 +43,7 @@ class Ignored:
 
 
 class Progress(Ignored):
-    """A progress bar, which hands on what it is given to go through."""
+    """A stand-in for tqdm, which iterates over its argument and shows nothing."""
 
     def __init__(self, iterable: Iterable[Any] = (), *arguments: object, **options: object) -> None:
         self._iterable = iterable
@@ -55,7 +55,7 @@ class Progress(Ignored):
 
     @staticmethod
     def pandas(**options: object) -> None:
-        """Give pandas the method that tqdm would."""
+        """Add `progress_apply` to pandas, as `tqdm.pandas()` does."""
         pandas = sys.modules["pandas"]
         for kind in (pandas.DataFrame, pandas.Series):
             kind.progress_apply = kind.apply
@@ -74,7 +74,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Only for the student's own imports. A library that looks for one is told the truth."""
+        """Give a stand-in only to the student's own imports. A library's import of it fails."""
         if name.partition(".")[0] not in PACKAGES:
             return None
         callers = (frame for frame, _line in walk_stack(sys._getframe(1)))
@@ -93,7 +93,7 @@ class _Finder:
 
 
 def install() -> None:
-    """Offer the stand-ins, and make pandas's own plotting methods do nothing."""
+    """Make the stand-ins importable, and make pandas's own plotting methods do nothing."""
     sys.meta_path.append(_Finder())
     if pandas := sys.modules.get("pandas"):
         for kind in (pandas.DataFrame, pandas.Series):

@@ -1,4 +1,4 @@
-"""What a top-level statement is for, and so how much it matters to the functions beside it."""
+"""Classifies top-level statements, to decide which can be skipped when loading is too slow."""
 
 import re
 import sys
@@ -28,7 +28,6 @@ class Rank(IntEnum):
 
 
 def rank_of(statement: str) -> Rank:
-    """The rank of a statement."""
     if is_import(statement) or PLAIN_DEF.match(statement) or CONSTANT.match(statement):
         return Rank.DEFINITION
     return Rank.ASSIGNMENT if ASSIGNMENT.match(statement) else Rank.ACTION

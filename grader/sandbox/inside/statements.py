@@ -1,7 +1,7 @@
-"""Cuts a script or a cell into top-level statements, and compiles each apart.
+"""Splits a script or a cell into top-level statements, and compiles each separately.
 
-It reads only brackets, strings and indentation, so it also copes with a file that is not Python
-throughout. That is quicker, too, than building a syntax tree in a freshly forked process.
+It reads only brackets, strings and indentation, so it copes with a file that is only partly valid
+Python. That is also quicker than building a syntax tree in a freshly forked process.
 """
 
 import __future__
@@ -37,7 +37,7 @@ MAGIC = re.compile(
     r"|(%pylab.*)|(?:!(?!=)|%%?[a-z]).*)$",
     re.M,
 )
-# Python's own `sum`, `min` and the like are left alone, since they do all that code here needs.
+# Stands in for `%pylab`, but keeps Python's `sum`, `min` and the like, which are enough here.
 PYLAB = (
     "import numpy, numpy as np, pylab, matplotlib, matplotlib.pyplot as plt; "
     "globals().update({name: getattr(numpy, name) for name in numpy.__all__ "
@@ -51,13 +51,13 @@ INDENTED_IMPORT = re.compile(r"\n[ \t]+((?:from +[\w.]+ +)?import +[\w., ]+)(?:#
 
 
 class Block(NamedTuple):
-    """One top-level statement: its text, where it starts, and its code or why it has none."""
+    """One top-level statement: its text, its first line, and its code or its compile error."""
 
     text: str
     line: int
     code: CodeType | Exception
-    spare: bool = False
-    """Whether it may give only names that have no value yet."""
+    is_fallback: bool = False
+    """Whether the statement may bind only names that are still undefined."""
 
 
 def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
@@ -71,7 +71,7 @@ def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
         line += text.count("\n", counted, start)
         counted, end = start, _statement_end(text, start)
         name = filename(file, cell, line)
-        found = [_compile(piece, line, name) for piece in _singly(text[start:end])]
+        found = [_compile(piece, line, name) for piece in _split_imports(text[start:end])]
         # An unclosed bracket or quote swallows what follows, which may well be sound.
         if isinstance(found[0].code, Exception) and (
             resumption := SURELY_A_STATEMENT.search(text, _end_of(HEADER, text, start), end)
@@ -84,11 +84,11 @@ def blocks(text: str, file: int, cell: int) -> Iterator[Block]:
 
 
 def _imports_within(statement: str, file: int, cell: int, start: int) -> Iterator[Block]:
-    """The imports of a `try` or a `__main__` block, which here may never be reached in it."""
+    """The imports in a `try` or `__main__` block, since the block may never reach them here."""
     for found in INDENTED_IMPORT.finditer(statement):
         line = start + statement.count("\n", 0, found.end())
-        for piece in _singly(found[1]):
-            yield _compile(piece, line, filename(file, cell, line))._replace(spare=True)
+        for piece in _split_imports(found[1]):
+            yield _compile(piece, line, filename(file, cell, line))._replace(is_fallback=True)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
@@ -113,7 +113,7 @@ def _statement_end(text: str, start: int) -> int:
     return len(text)
 
 
-def _singly(statement: str) -> list[str]:
+def _split_imports(statement: str) -> list[str]:
     """Splits `import matplotlib, math` in two, and reads `from .sums` as `from sums`."""
     if statement.startswith("from"):
         statement = RELATIVE_IMPORT.sub(
@@ -125,7 +125,7 @@ def _singly(statement: str) -> list[str]:
 
 
 def _as_python(magic: re.Match[str]) -> str:
-    """What a line of IPython's does to the names of a notebook. Most do nothing."""
+    """Python that defines the same names as an IPython magic line. Most become `pass`."""
     indent, assignment, timed, script, pylab = magic.groups()
     if timed:
         return f"{indent}{assignment or ''}{timed}"
@@ -140,7 +140,7 @@ def _compile(text: str, line: int, name: str) -> Block:
             text = MAGIC.sub(_as_python, text)
             return Block(text, line, compile(text, name, "exec", FLAGS, dont_inherit=True))
     except SyntaxError as error:
-        # Its lines count from the block's start, and may run on into the blanks that end it.
+        # The error's line number counts from the block's start, and may point at trailing blanks.
         error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), error.msg)
         written = re.sub(r"(?m)^#.*", "", text).rstrip().count("\n")
         return Block(text, line + min((error.lineno or 1) - 1, written), error)

@@ -40,10 +40,10 @@ def main(libraries: tuple[str, ...]) -> None:
 
 
 def prepare(libraries: tuple[str, ...]) -> list[Path]:
-    """Do all that is the same for every submission. Gives the paths of the allowed packages."""
+    """Do the setup that every submission shares, and return the allowed packages' paths."""
     paths = packages.preload(libraries)
     stand_ins.install()
-    del sys.modules["exercises"]  # which a student may well call a file of their own
+    del sys.modules["exercises"]  # a student's own file may be called exercises.py
     random.seed(0)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
@@ -53,7 +53,7 @@ def prepare(libraries: tuple[str, ...]) -> list[Path]:
 
 
 def silence_streams() -> None:
-    """Point the three standard descriptors at nothing, so that no print can reach the grader."""
+    """Point stdin, stdout and stderr at the null device, so that no print reaches the grader."""
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
@@ -95,7 +95,6 @@ class Output(io.RawIOBase):
         sys.stdout = sys.stderr = self._text
 
     def kept(self) -> str:
-        """What was printed since `install`."""
         return self._kept.decode(errors="ignore")
 
     def writable(self) -> bool:
@@ -146,8 +145,8 @@ class Worker:
         self._finish(None, None)
 
     def _function(self, name: str, adapter: str) -> Callable[..., object]:
-        """The student's function or, given an adapter's source, the `_call` that this defines."""
-        if name not in self._loader.functions:  # it was there when the program was first loaded
+        """The student's function or, given an adapter's source, the `_call` that it defines."""
+        if name not in self._loader.functions:  # only an earlier load of the program defined it
             os._exit(1)
         if not adapter:
             return self._loader.functions[name]
@@ -158,7 +157,7 @@ class Worker:
         return call
 
     def _time_is_up(self, _: int, frame: FrameType | None) -> NoReturn:
-        """Raises nothing into the student's code, which could catch it."""
+        """Report the timeout and exit. An exception would not do: student code could catch it."""
         try:
             self._finish("timeout", where_running(frame))
         finally:
