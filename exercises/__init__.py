@@ -2,7 +2,7 @@
 
 What can be asked:   library, of kinds/, tasks/, quiz/ and own_kinds
 Writing a kind:      kind, parts, steps; nodes, tables and stories for its data; rules for a tree
-Being wrong:         mistakes (the words), methods (the arithmetic)
-Drawing a problem:   problem, with screening; stored_parts keeps it
-Speaking to people:  text, refusal, validation
+Known mistakes:      mistakes (their explanations), methods (their arithmetic)
+Drawing a problem:   problem, screening (rejects unfair variants), stored_parts (JSON)
+Texts and errors:    text, refusal, validation, own_code (errors in an instructor's file)
 """

@@ -36,18 +36,18 @@ class Kind(Generic[Options, Data]):
     title: Text
     options: type[Options]
     data: type[Data]
-    """An option with the name of a field here also completes pinned data."""
+    """If an item pins its data, an option with the name of a field here fills in that field."""
     draw: Callable[[Generator, Options], Data | None]
-    """One try at a variant; `None` asks for another."""
+    """Draws the data of one variant, or returns `None` to be called again."""
     solve: Callable[[Data], Sequence[Part]]
     template: Text
     """Jinja source with the blocks `statement`, `hint` and `solution`."""
     mistakes: tuple[Mistake, ...] = ()
-    """Any that the parts name beyond the built-in ones."""
+    """The kind's own mistakes, which its parts may name as well as the built-in ones."""
 
 
 def template_beside(module_file: str) -> Text:
-    """The templates `NAME.en.html` and `NAME.pt-BR.html` beside `NAME.py`."""
+    """Read the templates `NAME.en.html` and `NAME.pt-BR.html` beside `NAME.py`."""
     path = Path(module_file)
     return Text(
         path.with_suffix(".en.html").read_text(encoding="utf-8"),

@@ -37,7 +37,7 @@ class Library:
 
 
 def load_library(*replacements: Kind[Any, Any], folder: Path | None = None) -> Library:
-    """The built-in kinds, with `replacements` in their place and one for each `folder/*.py`."""
+    """The built-in kinds, overridden by `replacements`, and a kind for each `folder/*.py`."""
     modules = pkgutil.iter_modules(exercises.kinds.__path__, "exercises.kinds.")
     built_in = [importlib.import_module(module.name).KIND for module in modules]
     kinds = {kind.name: kind for kind in (*built_in, *replacements)}

@@ -43,7 +43,7 @@ def shares(counts: Sizes) -> list[float]:
 
 @dataclass(frozen=True)
 class Working:
-    """Every step on the way to a gain."""
+    """The intermediate results of working out a gain."""
 
     parent: float
     children: tuple[float, ...]
@@ -53,23 +53,21 @@ class Working:
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """How each step is done. The defaults are right."""
+    """One way, right or wrong, to do each step of a gain. The defaults are the right way."""
 
     criterion: str
     impurity: Impurity
     mistake: str = ""
     child: Callable[[Node, float], float] | None = None
-    """A child's impurity from the child and the parent's size, where that differs."""
+    """If set, replaces `impurity` for a child. It is given the child and the parent's size."""
     weights: Weights = shares
     factors: Callable[[Sizes], tuple[float, float]] = lambda sizes: (1, -1)
     """What the parent and the weighted mean are multiplied by before they are added."""
 
     def sizes(self, children: Sequence[Node]) -> list[float]:
-        """How many examples each child holds."""
         return [len(c) if self.criterion in REGRESSION else sum(c) for c in children]
 
     def parent(self, children: Sequence[Node]) -> list[float]:
-        """The node that the children came from."""
         if self.criterion in REGRESSION:
             return [value for child in children for value in child]
         return [sum(counts) for counts in zip(*children, strict=True)]
@@ -112,7 +110,8 @@ def _about_the_mean(values: Node) -> float:
     return statistics.fmean(abs(value - mean) for value in values)
 
 
-# "Whichever class" and "whichever child" make one method for each place; past the end is the last.
+# A mistake that uses only one class or child gets a method for each of the first four positions.
+# A position past the end stands for the last.
 _PLACES = range(4)
 
 _WRONG_IMPURITIES: dict[str, list[tuple[str, Impurity]]] = {
@@ -161,19 +160,18 @@ _OVER_THE_PARENT: dict[str, Callable[[Node, float], float]] = {
 
 
 def right_method(criterion: str) -> Method:
-    """The chapter's way."""
     return Method(criterion, IMPURITIES[criterion])
 
 
 @cache
 def impurity_mistakes(criterion: str) -> tuple[Method, ...]:
-    """The methods that get a single node wrong."""
+    """The wrong methods for the impurity of one node."""
     return tuple(Method(criterion, wrong, name) for name, wrong in _WRONG_IMPURITIES[criterion])
 
 
 @cache
 def gain_mistakes(criterion: str) -> tuple[Method, ...]:
-    """The methods that get a split wrong, those of its impurity included."""
+    """The wrong methods for a gain, including those that get the impurity wrong."""
     right = right_method(criterion)
     methods = [
         *(replace(right, mistake=name, weights=weights) for name, weights in _WRONG_WEIGHTS),

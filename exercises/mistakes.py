@@ -14,7 +14,7 @@ __all__ = ["Mistake"]
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong method. Its explanation is shown before solutions are out, so it holds no key."""
+    """A named mistake. Students read its explanation early, so it must not reveal the answer."""
 
     name: str
     section: str

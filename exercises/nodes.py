@@ -48,7 +48,7 @@ Children = Annotated[
     list[Counts], Field(min_length=2, max_length=20), AfterValidator(_same_classes)
 ]
 Name = Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$", max_length=60)]
-"""It becomes part of a name on the answer sheet."""
+"""An attribute's name. It is restricted because it becomes part of an id on the answer sheet."""
 Splits = Annotated[
     dict[Name, Children], Field(min_length=2, max_length=20), AfterValidator(_same_parent)
 ]
@@ -64,7 +64,7 @@ _BRANCH = Text("Child {k}: {value}", "Filho {k}: {value}")
 
 
 class Storied(Model):
-    """Data that may be told in a story. Pinned data usually has none, and gets plain words."""
+    """Data that may be set in a story. Pinned data usually has none, and gets generic names."""
 
     story: Annotated[str, AfterValidator(_known_story)] | None = None
     opening: ClassVar[Text] = A_NODE
@@ -72,7 +72,7 @@ class Storied(Model):
 
     @property
     def names(self) -> dict[str, Text]:
-        """The story's names, by their English."""
+        """The story's columns, values and classes in both languages, keyed by English name."""
         return STORIES[self.story].names if self.story else {}
 
     def name(self, english: str) -> Text:
@@ -84,10 +84,9 @@ class Storied(Model):
         return (STORIES[self.story].setting if self.story else self.opening).format(n=examples)
 
     def class_names(self, count: int) -> Sequence[Text]:
-        """What the classes are called."""
-        told = STORIES[self.story].classes if self.story else _TWO_CLASSES
-        if count <= len(told):
-            return told[:count]
+        known = STORIES[self.story].classes if self.story else _TWO_CLASSES
+        if count <= len(known):
+            return known[:count]
         return [_CLASS.format(k=k + 1) for k in range(count)]
 
     def child_names(self, attribute: str | None, count: int) -> list[Text]:
@@ -99,7 +98,7 @@ class Storied(Model):
 
 
 def parent_of(children: Sequence[Sequence[int]]) -> list[int]:
-    """The counts that the children add up to."""
+    """The parent's class counts: the sums of its children's."""
     return [sum(counts) for counts in zip(*children, strict=True)]
 
 

@@ -12,7 +12,7 @@ from exercises.refusal import MissingLibrary, Refusal
 
 
 def import_file(path: Path) -> ModuleType:
-    """The file as a module. No bytecode is cached, which could outlast a quick edit."""
+    """Import a file. No bytecode is cached, since a stale cache could hide a quick edit."""
     module = ModuleType(f"course_{path.parent.name}_{path.stem}")
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module
@@ -39,6 +39,6 @@ def blaming(path: Path) -> Iterator[None]:
 
 @contextmanager
 def quietly(path: Path) -> Iterator[None]:
-    """The same, and drop what the code prints, which would spoil a command's JSON."""
+    """Like `blaming`, and also discard what the code prints, which would spoil JSON output."""
     with blaming(path), redirect_stdout(io.StringIO()):
         yield

@@ -1,4 +1,4 @@
-"""Imports an instructor's own kind, and checks what it gives."""
+"""Imports an instructor's own kind, and checks what its `draw` and `solve` return."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,6 @@ from exercises.refusal import Refusal
 
 
 def import_kind(path: Path) -> Kind[Any, Any]:
-    """The `KIND` of a Python file."""
     kind = getattr(import_file(path), "KIND", None)
     if not isinstance(kind, Kind):
         raise Refusal(f"{path} defines no kind. End it with `KIND = Kind(...)`.")

@@ -2,7 +2,7 @@
 
 A part is plain data that holds all that marking needs: its key, where each wrong method leads,
 and how it follows from earlier parts. So a frozen problem is marked the same way on any machine,
-whatever becomes of the kind that made it.
+even if the kind that made it is later changed or removed.
 """
 
 from dataclasses import dataclass, field
@@ -46,7 +46,7 @@ class Number:
 
     @property
     def answer(self) -> Text:
-        """What to type for full marks; every part has one."""
+        """What to type for full marks. Every type of part has an `answer`."""
         return plain(self.key) if isinstance(self.key, int) else decimal(self.key)
 
 
@@ -58,18 +58,17 @@ class Option:
     right: bool = False
     name: str = ""
     """Its name in the data, which may be typed in place of its letter."""
-    mistakes: tuple[str, ...] = ()
-    """The mistakes that lead to choosing it."""
+    mistakes: tuple[str, ...] = ()  # the mistakes that lead to choosing it
     why: Text | None = None
-    """Why it is right or wrong. Whoever chooses it reads this, even before solutions are out."""
+    """Why it is right or wrong. A student who chooses it reads this before solutions are out."""
     score: str = ""
-    """An earlier part that scores it: the highest of a student's own scores follows through."""
+    """The id of the part that asks its gain. A student's own highest gain follows through."""
     carries: float | None = None
     """The value that later formulas use for this part when the student chooses it."""
 
 
 def letters(options: tuple[Option, ...]) -> list[str]:
-    """A letter for each option. One that is named by a letter keeps it, to avoid 'A is B'."""
+    """A letter for each option. An option whose name is a letter keeps it, to avoid 'A is B'."""
     names = [option.name.upper() for option in options]
     kept = {name for name in names if name in set(ascii_uppercase) and names.count(name) == 1}
     free = (letter for letter in ascii_uppercase if letter not in kept)
@@ -122,7 +121,6 @@ class Cut:
 
     @property
     def middle(self) -> float:
-        """The threshold that convention picks."""
         return (self.low + self.high) / 2
 
 
@@ -176,19 +174,18 @@ class Code:
 
     id: str
     label: Text
-    task: str
-    """The task's name."""
+    task: str  # the task's name
     answer: Text
     forbid: tuple[str, ...]
     spec: Task
     example: str
     """The case that its statement shows, as JSON."""
     summary: Text | None = None
-    """Its statement, where that is not put together from the call and the options."""
+    """A ready-made statement. If None, one is composed from the call and the options."""
     mistakes: tuple[Mistake, ...] = ()
-    """Those that an instructor's own task names."""
+    """The mistakes that an instructor's own task defines."""
     mended: str | None = None
-    """Cases that stand in for the item's, once a regrade has taken up a mended model."""
+    """Cases that replace the item's, after a regrade with a corrected model solution."""
     type: Literal["code"] = "code"
 
 

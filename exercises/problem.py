@@ -62,7 +62,7 @@ class Recipe:
         )
 
     def warnings(self) -> list[str]:
-        """What screening would have said of pinned data, which is used as given."""
+        """The flaws that screening finds in pinned data. Such data is used all the same."""
         found = flaws(self.pinned.parts) if self.pinned else ()
         return [f"{self.where}: with the pinned data, {flaw}." for flaw in found]
 

@@ -18,7 +18,7 @@ class Refusal(Exception):
 
 
 class MissingLibrary(Refusal):
-    """A library that a course needs is not installed. Whoever knows how to install it says so."""
+    """A library that a course needs is not installed. A caller may add how to install it."""
 
     def __init__(self, message: str, library: str = "") -> None:
         super().__init__(message)

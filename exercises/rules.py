@@ -9,7 +9,7 @@ from reference.table import Cell
 from reference.tree import Condition, Leaf, Node, Path, walk
 
 Names = Mapping[str, Text]
-"""How columns and values read in each language. One that is not listed stays as it is."""
+"""Translations of column names and values. A name that is not listed stays as it is."""
 
 MOST_RULES = 200
 MOST_CONDITIONS = 30
@@ -26,7 +26,7 @@ class Outlined(NamedTuple):
 
 
 def spell(cell: Cell, names: Names) -> Text:
-    """A name or a number. A cut needs all its digits, or it might part other rows when read."""
+    """A name or a number as text. A rounded threshold could split the rows differently."""
     if isinstance(cell, str):
         return names.get(cell) or Text.same(cell)
     digits = f"{cell:z.15g}"
@@ -42,7 +42,7 @@ def spell_path(path: Path, names: Names) -> Text:
 
 
 def spell_branch(condition: Condition, names: Names) -> Text:
-    """What stands on a branch, under the attribute's name: `sunny` or `≤ 77.5`."""
+    """The label of a branch, without the attribute's name: `sunny` or `≤ 77.5`."""
     sign = {"=": "", "<=": "≤ ", ">": "> "}[condition.operator]
     return joined("", [Text.same(sign), spell(condition.value, names)])
 
@@ -86,5 +86,5 @@ def tally(counts: Sequence[int], size: int) -> str:
 
 
 def _uncommented(rules: str) -> str:
-    """On a sheet, a # after a space or at the start of a line begins a comment."""
+    """Protect each # that a sheet would take for a comment: after a space, or first on a line."""
     return re.sub(r"(?m)^#", "- #", rules.strip()).replace(" #", "#")

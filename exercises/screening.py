@@ -21,7 +21,6 @@ def flaws(parts: Iterable[Part]) -> Iterator[str]:
 
 
 def fair(*parts: Part) -> bool:
-    """Whether the parts pass screening."""
     return next(flaws(parts), None) is None
 
 

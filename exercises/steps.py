@@ -36,7 +36,6 @@ _WEIGHTED = Text("Weighted mean", "Média ponderada")
 
 
 def impurity_part(id: str, node: Node, criterion: str) -> Number:
-    """The impurity of one node."""
     return Number(
         id,
         NAMES[criterion],
@@ -115,7 +114,7 @@ def best_part(
     criterion: str,
     names: Mapping[str, Text],
 ) -> Choice:
-    """Which split has the highest gain. It follows from the parts `gain_<name>`, if asked."""
+    """Asks which split has the highest gain, with follow-through from any `gain_<name>` parts."""
 
     def highest(method: Method, sign: int = 1) -> set[str]:
         gains = {name: sign * method.work(children).gain for name, children in splits.items()}
@@ -161,7 +160,7 @@ def _values(outcomes: Iterable[tuple[Method, float]]) -> dict[str, tuple[float, 
 
 
 def _ceiling(node: Node, criterion: str) -> float | None:
-    # Gini's true ceiling is lower, but a slip of the finger up to 1 is still a usable step.
+    # Gini's true maximum is below 1, but a slip up to 1 should still earn follow-through.
     if criterion in REGRESSION:
         return None
     return math.log2(len(node)) if criterion == "entropy" else 1.0

@@ -1,4 +1,4 @@
-"""Parts as JSON. A worker needs this, and none of the slow imports that drawing a problem does."""
+"""Parts as JSON. Kept apart from `problem`, so that workers avoid its slow imports."""
 
 from functools import cache
 from typing import Annotated, Any
@@ -15,7 +15,6 @@ def dump_parts(parts: tuple[Part, ...]) -> str:
 
 
 def load_parts(stored: str) -> tuple[Part, ...]:
-    """The reverse of `dump_parts`."""
     return _parts().validate_json(stored)
 
 

@@ -1,4 +1,4 @@
-"""The everyday settings that problems are told in. Data holds a story's English names."""
+"""The everyday scenarios that problems are set in. A problem's data uses the English names."""
 
 import tomllib
 from dataclasses import dataclass
@@ -38,16 +38,13 @@ class Story:
     target: Text
     classes: tuple[Text, ...]
     attributes: tuple[Attribute, ...]
-    identifier: Text
-    """A column that is different in almost every row."""
-    measure: Quantity
-    """A numeric attribute."""
-    amount: Quantity
-    """A target for regression."""
+    identifier: Text  # a column that is different in almost every row
+    measure: Quantity  # a numeric attribute
+    amount: Quantity  # a target for regression
 
     @cached_property
     def names(self) -> dict[str, Text]:
-        """Every column, value and class, by its English."""
+        """Every column, value and class, keyed by its English name."""
         names = [self.target, *self.classes, self.identifier, self.measure.name]
         names += [name for a in self.attributes for name in (a.name, *a.values)]
         return {name.en: name for name in names}
@@ -77,5 +74,4 @@ STORIES = {id: _story(id, entry) for id, entry in _ENTRIES.items()}
 
 
 def draw_story(rng: Generator) -> Story:
-    """Any one of the stories."""
     return list(STORIES.values())[rng.integers(len(STORIES))]

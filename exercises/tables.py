@@ -48,7 +48,6 @@ class Examples(Model):
 
     @cached_property
     def encoded(self) -> Table:
-        """The table as `reference` takes it."""
         return Table(self.columns, self.rows)
 
     @model_validator(mode="after")
@@ -83,7 +82,7 @@ def _check_apart(names: Iterable[str]) -> None:
 
 
 def _sheet_name(column: str) -> str:
-    """A column's name inside a part's id, where these two signs would end it."""
+    """A column's name for use in a part's id. On an answer sheet, = or # would end the id."""
     return re.sub("[=#]", "_", column)
 
 
@@ -96,12 +95,10 @@ class Tabled(Storied):
 
     @property
     def examples(self) -> Table:
-        """The table as `reference` takes it."""
         return self.table.encoded
 
     @property
     def numeric(self) -> bool:
-        """Whether some attribute is cut at a threshold."""
         return any(column.numeric for column in self.examples.attributes)
 
 
@@ -138,11 +135,11 @@ class Rooted(Tabled):
 
     @cached_property
     def children(self) -> dict[str, list[list[int]]]:
-        """The same counts without their conditions."""
+        """The class counts of `splits`, without the branches' conditions."""
         return {name: list(branches.values()) for name, branches in self.splits.items()}
 
     def gain_parts(self) -> list[Number]:
-        """The parts `gain_<name>`. A table this small cannot pass screening on all of them."""
+        """The parts `gain_<name>`, unscreened: no small table passes screening on every gain."""
         return [
             replace(
                 gain_part(
@@ -169,7 +166,7 @@ def _counts(target: Column, rows: Ints) -> list[int]:
 
 
 def everyone(table: Table) -> Ints:
-    """The rows of the root."""
+    """The positions of all the table's rows."""
     return np.arange(len(table.rows))
 
 
@@ -182,7 +179,7 @@ def stump(table: Table, rows: Rows, attribute: str, threshold: float | None) -> 
 
 
 def workable(parts: Iterable[Part]) -> bool:
-    """Whether even the unscreened numbers come out by hand, and none of them is nearly zero."""
+    """Whether every number, screened or not, survives rounding by hand and is not near zero."""
     return all(
         part.key > 3 * part.tolerance and abs(part.by_hand - part.key) <= part.tolerance
         for part in parts
@@ -191,20 +188,20 @@ def workable(parts: Iterable[Part]) -> bool:
 
 
 def draw_codes(rng: Generator, size: int, values: int) -> Ints:
-    """A column in which each of 0, 1… stands at least twice."""
+    """A random column of the codes 0 to `values` − 1, each at least twice."""
     return rng.permutation(
         np.concatenate([np.arange(2 * values) // 2, rng.integers(values, size=size - 2 * values)])
     )
 
 
 def flipped(rng: Generator, bits: Ints, count: int) -> Ints:
-    """Zeros and ones, with `count` of them changed."""
+    """A copy of the bits with `count` of them flipped at random."""
     noisy: Ints = bits ^ (rng.permutation(len(bits)) < count)
     return noisy
 
 
 def name_codes(rng: Generator, story: Story, columns: Sequence[Ints]) -> dict[str, list[Cell]]:
-    """Columns of codes as some of the story's attributes and their values."""
+    """Give each column of codes the name and the values of a random attribute of the story."""
     named: dict[str, list[Cell]] = {}
     for place, codes in zip(rng.permutation(len(story.attributes)), columns, strict=False):
         attribute, order = story.attributes[place], rng.permutation(codes.max() + 1)
@@ -215,7 +212,7 @@ def name_codes(rng: Generator, story: Story, columns: Sequence[Ints]) -> dict[st
 def tabulate(
     rng: Generator, story: Story, columns: Mapping[str, Sequence[Cell]], labels: Ints
 ) -> Examples:
-    """The table, its attributes shuffled so that no place gives the answer away."""
+    """Build the table, shuffling its attributes so that position does not give the answer away."""
     names = [list(columns)[k] for k in rng.permutation(len(columns))]
     classes = [story.classes[k].en for k in (labels ^ rng.integers(2)).tolist()]
     rows = zip(*(columns[name] for name in names), classes, strict=True)

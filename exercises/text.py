@@ -24,7 +24,6 @@ class Text:
         return cls(words, words)
 
     def to(self, lang: Language) -> str:
-        """The words in one language."""
         return self.en if lang == "en" else self.pt
 
     def format(self, **values: object) -> "Text":
@@ -37,7 +36,6 @@ class Text:
 
 
 def joined(separator: str, texts: Iterable[Text]) -> Text:
-    """Several texts as one."""
     pieces = list(texts)
     return Text(separator.join(t.en for t in pieces), separator.join(t.pt for t in pieces))
 

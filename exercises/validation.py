@@ -14,7 +14,6 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def parse_toml(text: str, where: str) -> dict[str, Any]:
-    """The keys and values of a TOML file."""
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -47,7 +46,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def _lowered(error: ValidationError, values: Mapping[str, Any]) -> dict[str, str]:
-    """The fixed words that were refused with a capital, such as `Gini`, in small letters."""
+    """Lower-case versions of the refused choices that have capitals, such as `Gini`, to retry."""
     refused = {details["loc"] for details in error.errors() if details["type"] == "literal_error"}
     return {
         key: word.lower()

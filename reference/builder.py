@@ -19,13 +19,13 @@ from reference.tree import Condition, Leaf, Node, join
 
 
 @dataclass(frozen=True)
-class _Bud:
+class _GrowingNode:
     """A node while the tree grows. It stays a leaf unless it is given children."""
 
     rows: Ints
     depth: int
     leaf: Leaf
-    children: dict[Condition, int] = field(default_factory=dict)  # positions in the list of buds
+    children: dict[Condition, int] = field(default_factory=dict)  # indices into `growing`
 
 
 def grow(table: Table, settings: Settings | None = None) -> Node:
@@ -33,36 +33,38 @@ def grow(table: Table, settings: Settings | None = None) -> Node:
     settings = settings or Settings()
     criterion, total = CRITERIA[settings.criterion], len(table.rows)
     rng = np.random.default_rng(settings.seed) if settings.splitter == "random" else None
-    buds: list[_Bud] = []
+    growing: list[_GrowingNode] = []
     queue: list[tuple[float, int, Split]] = []
 
-    def sprout(rows: Ints, depth: int) -> int:
+    def add_node(rows: Ints, depth: int) -> int:
         decision = decide(table, rows, depth, settings, rng)
         if isinstance(decision, Split):
             urgency = decision.weighted_decrease(total) if settings.max_leaf_nodes else depth
-            heapq.heappush(queue, (-urgency, len(buds), decision))
+            heapq.heappush(queue, (-urgency, len(growing), decision))
         # Only the limit on leaves can keep a queued node from splitting.
         stop = "max_leaf_nodes" if isinstance(decision, Split) else decision
-        buds.append(_Bud(rows, depth, replace(criterion.leaf(table, rows), stop=stop)))
-        return len(buds) - 1
+        growing.append(_GrowingNode(rows, depth, replace(criterion.leaf(table, rows), stop=stop)))
+        return len(growing) - 1
 
-    sprout(np.arange(total), depth=0)
+    add_node(np.arange(total), depth=0)
     leaves = 1
     while queue:
         _, position, split = heapq.heappop(queue)
         if settings.has_room(leaves + len(split.sizes) - 1):
             leaves += len(split.sizes) - 1
-            bud = buds[position]
-            parts = partition(table, bud.rows, split.attribute, split.threshold)
+            node = growing[position]
+            parts = partition(table, node.rows, split.attribute, split.threshold)
             for condition, rows in parts.items():
-                bud.children[condition] = sprout(rows, bud.depth + 1)
-    return prune(_assemble(buds), settings.ccp_alpha)
+                node.children[condition] = add_node(rows, node.depth + 1)
+    return prune(_assemble(growing), settings.ccp_alpha)
 
 
-def _assemble(buds: list[_Bud]) -> Node:
-    """A frozen node needs its children first, and every child sprouted after its parent."""
+def _assemble(growing: list[_GrowingNode]) -> Node:
+    """Build the frozen tree backwards, since every child was added after its parent."""
     nodes: dict[int, Node] = {}
-    for position, bud in reversed(list(enumerate(buds))):
-        children = {condition: nodes[child] for condition, child in bud.children.items()}
-        nodes[position] = join(children, bud.leaf.label, bud.leaf.sample) if children else bud.leaf
+    for position, node in reversed(list(enumerate(growing))):
+        children = {condition: nodes[child] for condition, child in node.children.items()}
+        nodes[position] = (
+            join(children, node.leaf.label, node.leaf.sample) if children else node.leaf
+        )
     return nodes[0]

@@ -1,8 +1,8 @@
 """What a tree tries to reduce: the measures of `impurity`, made ready for a table's rows.
 
-Each criterion measures one node, and also sweeps it. A sweep is given the node's targets in lines,
-one for each numeric attribute and sorted by it. In a single pass along the lines it finds the
-children's weighted impurity for a cut after the first target, after the second, and so on.
+A criterion measures one node, and scores all its cuts in one pass, called a sweep. A sweep is given
+`lines`, a matrix with a line for each numeric attribute: the node's targets, sorted by it. It gives
+the children's weighted impurity for a cut after the first target, after the second, and so on.
 """
 
 import heapq
@@ -26,16 +26,14 @@ class Criterion:
 
     impurity: Impurity  # of a node's class counts, or in regression of its values
     sweep: Callable[[Targets], Floats]
-    centre: Callable[[Targets], Any] | None = None  # what a regression leaf answers
+    centre: Callable[[Targets], Any] | None = None  # a regression leaf's mean or median
     ratio: bool = False  # whether gains are divided by the split information
 
     @property
     def regression(self) -> bool:
-        """Whether the target is a quantity rather than a class."""
         return self.centre is not None
 
     def targets(self, table: Table) -> Targets:
-        """The target of every row."""
         if not self.regression:
             return table.target.codes
         if not table.target.numeric:

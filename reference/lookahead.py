@@ -11,7 +11,7 @@ from reference.splitter import candidates, partition, tolerance
 from reference.table import Ints, Table
 from reference.tree import Node, join
 
-# The search tries every split under every other.
+# The search tries every pair of splits, so its time grows with the square of this number.
 MOST_SPLITS = 1000
 
 

@@ -19,7 +19,7 @@ def prune(tree: Node, alpha: float) -> Node:
     if not alpha:
         return tree
     total = len(_sample(tree).rows)
-    # Backwards, a walk meets a node just after its subtrees, which are then on top of this stack.
+    # In reverse order each node comes just after its subtrees, so they are on top of this stack.
     done: list[tuple[Node, float]] = []
     for node in reversed([node for _, node in walk(tree)]):
         sample = _sample(node)

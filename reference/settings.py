@@ -14,12 +14,12 @@ class Settings:
     """How a tree is grown. By default it grows until no leaf can be split."""
 
     criterion: str = "entropy"
-    splitter: str = "best"  # "random" draws one cut an attribute, and takes the best of those
+    splitter: str = "best"  # "random" draws one cut per attribute, and takes the best of them
     max_depth: int | None = None  # the root has depth 0
     min_samples_split: int | float = 2  # a number of rows, or a fraction of the table
     min_samples_leaf: int | float = 1  # likewise
     max_leaf_nodes: int | None = None  # if set, the most useful split is always made first
-    min_impurity_decrease: float = 0.0  # against the gain times the node's share of all rows
+    min_impurity_decrease: float = 0.0  # compared with gain × the node's share of all rows
     ccp_alpha: float = 0.0  # the price of a leaf in cost-complexity pruning
     seed: int = 0  # for the random splitter
 
@@ -61,7 +61,7 @@ class Settings:
         return _rows(self.min_samples_leaf, total)
 
     def has_room(self, leaves: int) -> bool:
-        """Whether a tree may have this many leaves."""
+        """Whether `max_leaf_nodes` allows this many leaves."""
         return self.max_leaf_nodes is None or leaves <= self.max_leaf_nodes
 
 

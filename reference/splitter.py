@@ -1,7 +1,7 @@
 """The ways to split one node, and the gain of each (§3.9, §3.15).
 
-A categorical attribute offers one split, with a child for each category at the node. A numeric
-attribute offers a cut halfway between each two neighbouring values.
+A categorical attribute has one split, with a child for each category at the node. A numeric
+attribute has a cut halfway between each two neighbouring values.
 """
 
 from collections import defaultdict
@@ -67,16 +67,16 @@ class Candidates:
     """The splits that the settings allow at one node, by column and then by threshold."""
 
     impurity: float
-    _offers: tuple[Split | _Cuts, ...]
+    _by_attribute: tuple[Split | _Cuts, ...]
 
     def every(self) -> list[Split]:
-        """All of them."""
         return self._reaching(0.0)
 
     def per_attribute(self) -> list[Split]:
         """The best split of each attribute that has any."""
         return [
-            offer if isinstance(offer, Split) else offer.split(offer.best) for offer in self._offers
+            entry if isinstance(entry, Split) else entry.split(entry.best)
+            for entry in self._by_attribute
         ]
 
     def best(self) -> list[Split]:
@@ -85,18 +85,18 @@ class Candidates:
         return self._reaching(highest - tolerance(self.impurity))
 
     def chosen(self) -> Split | None:
-        """The one that our trees take: the first of the best. None if there is no split."""
+        """The split that `grow` takes: the first of the best. None if there is no split."""
         leaders = self.per_attribute()
         highest = max((split.gain for split in leaders), default=0.0)
         return next((split for split in leaders if split.gain >= highest * (1 - ROUNDING)), None)
 
     def _reaching(self, gain: float) -> list[Split]:
         splits: list[Split] = []
-        for offer in self._offers:
-            if isinstance(offer, _Cuts):
-                splits += map(offer.split, np.flatnonzero(offer.gains >= gain).tolist())
-            elif offer.gain >= gain:
-                splits.append(offer)
+        for entry in self._by_attribute:
+            if isinstance(entry, _Cuts):
+                splits += map(entry.split, np.flatnonzero(entry.gains >= gain).tolist())
+            elif entry.gain >= gain:
+                splits.append(entry)
         return splits
 
 
@@ -105,14 +105,14 @@ def candidates(
 ) -> Candidates:
     """The splits of these rows that leave `min_samples_leaf` in every child.
 
-    Given `rng`, this is the random splitter: a numeric attribute offers only one cut, drawn
+    Given `rng`, this is the random splitter: a numeric attribute has only one cut, drawn
     evenly between its lowest and highest value.
     """
     rows, criterion = np.asarray(rows), CRITERIA[settings.criterion]
     targets = criterion.targets(table)[rows]
     impurity, fewest = criterion.measure(targets), settings.fewest_in_leaf(len(table.rows))
     swept = [column for column in table.attributes if column.numeric and rng is None]
-    offers: dict[str, Split | _Cuts] = {
+    found: dict[str, Split | _Cuts] = {
         cuts.attribute: cuts for cuts in _sweep(swept, rows, targets, impurity, criterion, fewest)
     }
     for column in table.attributes:
@@ -124,8 +124,8 @@ def candidates(
             continue
         split = evaluate(table, rows, column.name, threshold, criterion)
         if len(split.sizes) > 1 and min(split.sizes) >= fewest:
-            offers[column.name] = split
-    return Candidates(impurity, tuple(offers[name] for name in table.columns if name in offers))
+            found[column.name] = split
+    return Candidates(impurity, tuple(found[name] for name in table.columns if name in found))
 
 
 def partition(

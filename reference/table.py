@@ -1,4 +1,4 @@
-"""A table of examples: one row each, one column an attribute, and the target last."""
+"""A table of examples: a row for each example, a column for each attribute, the target last."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether every cell is a number. Any other column is categorical, true and false too."""
+        """Whether every cell is a number. Other columns, even boolean ones, are categorical."""
         kinds = set(map(type, self.cells))
         return bool not in kinds and all(issubclass(kind, Real) for kind in kinds)
 
@@ -45,7 +45,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns and their rows. Lists are welcome, as JSON gives them, and become tuples."""
+    """Named columns and their rows. Lists, as read from JSON, are converted to tuples."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -59,7 +59,6 @@ class Table:
 
     @cached_property
     def attributes(self) -> tuple[Column, ...]:
-        """Every column but the target."""
         return tuple(self._encoded.values())[:-1]
 
     @property
@@ -68,7 +67,6 @@ class Table:
         return self._encoded[self.columns[-1]]
 
     def attribute(self, name: str) -> Column:
-        """The attribute of this name."""
         if name not in self.columns[:-1]:
             raise ValueError(f"{name!r} is not an attribute: use {', '.join(self.columns[:-1])}.")
         return self._encoded[name]

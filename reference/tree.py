@@ -161,5 +161,5 @@ def errors(tree: Node, table: Table) -> int:
 
 
 def rules(tree: Node) -> list[Rule]:
-    """The tree as one rule a leaf, from left to right."""
+    """The tree as one rule for each leaf, from left to right."""
     return [Rule(path, node.label) for path, node in walk(tree) if isinstance(node, Leaf)]

@@ -1,7 +1,7 @@
 """Is this a tree that greedy induction could have grown? A judgement for each of its nodes.
 
 Ties are common, so there is no single right tree to compare with. Each node is judged on the rows
-that reach it, which also gives a sound subtree its due below a wrong split.
+that reach it, so a sound subtree below a wrong split still earns credit.
 
 - Any split tied for the best gain is right, with any threshold that parts the rows alike.
 - Either label of a tied leaf is right.
@@ -36,7 +36,7 @@ Fault = Literal[
 
 @dataclass(frozen=True)
 class Judgement:
-    """What is right or wrong at one node. One that no row reaches is neither, and has no fault."""
+    """The verdict on one node. A node that no row reaches is not judged, and has no fault."""
 
     path: Path
     node: Node
@@ -47,7 +47,6 @@ class Judgement:
 
     @property
     def fault(self) -> Fault | None:
-        """The node's first fault, or None."""
         return self.faults[0] if self.faults else None
 
 
@@ -77,7 +76,7 @@ def verify(tree: Node, table: Table, settings: Settings | None = None) -> list[J
 
 
 def _parts(table: Table, rows: Ints, node: Node) -> dict[Condition, Ints]:
-    """How a node parts its rows. A question that the table cannot answer sends them nowhere."""
+    """The rows on each branch. Empty for a leaf, an unknown attribute or a cut of categories."""
     if isinstance(node, Leaf) or node.attribute not in table.columns[:-1]:
         return {}
     if isinstance(node, Binary) and not table.attribute(node.attribute).numeric:
@@ -127,7 +126,7 @@ def _visit(
         faults.append("split-pure-node")
     elif own is None or not _is_right_split(own, leaders, slack, table, settings):
         faults.append("not-best-split")
-    # A poor split where a good one was allowed is the wrong split, not one split too many.
+    # If a right split was allowed here, a wrong one is "not-best-split" and not also "too-deep".
     rivals = right if faults else []
     if barred or (own and all(split_stop(settings, split, total) for split in [own, *rivals])):
         faults.append("too-deep")

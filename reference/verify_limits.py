@@ -17,14 +17,14 @@ from reference.table import Ints, Table
 
 @dataclass(frozen=True)
 class Claim:
-    """What one node of the tree under judgement does with its rows."""
+    """What the whole-tree limits need to know about one node of the tree being verified."""
 
     parent: int | None
     rows: Ints
     depth: int
     children: int = 0  # of a split: how many branches its rows take
     worth: float = 0.0  # of a split: the weighted decrease that could be had here
-    owed: tuple[Split, ...] = ()  # of a leaf: the right splits, if nothing here lets it stop
+    owed: tuple[Split, ...] = ()  # of a leaf that had no reason to stop: the right splits
 
 
 def judge_limits(
@@ -49,7 +49,8 @@ def _replay_best_first(
         min((split.weighted_decrease(total) for split in claim.owed), default=claim.worth)
         for claim in claims
     ]
-    # Of tied nodes, the one above the most pressing leaf goes last, when the room may be gone.
+    # Ties favour the student: the node above the most valuable missed split is taken last,
+    # when the limit on leaves may already excuse that split.
     pressing = [worth[position] if claim.owed else 0.0 for position, claim in enumerate(claims)]
     children = defaultdict(list)
     for position, claim in reversed(list(enumerate(claims))):
@@ -104,7 +105,7 @@ def _replay_pruning(
 
 
 def _dearest_regrowth(table: Table, rows: Ints, depth: int, settings: Settings) -> float:
-    """The cost of growing these rows and pruning them, with ties broken as badly as can be."""
+    """The highest cost that growing and pruning these rows can give, over all tie-breaks."""
     costs: dict[tuple[bytes, int], float] = {}
     waiting: list[tuple[Ints, int, list[list[Ints]] | None]] = [(rows, depth, None)]
     while waiting:

@@ -14,7 +14,7 @@ from exercises.steps import GAIN_OF, best_part, gain_part, lead
 from exercises.stories import draw_story
 from exercises.text import Text
 
-LEAD = 0.01
+LEAD = 0.01  # the least by which the best gain must beat the next
 TRIES = 12
 BEST = Text("Best attribute", "Melhor atributo")
 

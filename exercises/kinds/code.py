@@ -17,8 +17,7 @@ from exercises.tasks.pools import draw_pools, libraries_needed, load_case, load_
 from exercises.tasks.task import Task
 from exercises.text import Text
 
-LIBRARIES = ("numpy", "pandas", "scipy", "sklearn")
-"""Those that the sandbox can offer."""
+LIBRARIES = ("numpy", "pandas", "scipy", "sklearn")  # what code in the sandbox can import
 FEWEST_CASES = 8
 
 
@@ -33,7 +32,7 @@ def solve(data: Data) -> list[Code]:
 
 
 def freeze_cases(data: Data, part: Code, seed: int) -> str:
-    """The cases of an item that is being issued, as they are stored."""
+    """Draw an item's test cases when it is issued, and return them as the JSON to store."""
     if isinstance(own := data.source, OwnTask):
         return own.draw_pools(part.spec, seed).dump()
     pools = draw_pools(part.spec, seed, data.dataset(part.spec))
@@ -43,7 +42,7 @@ def freeze_cases(data: Data, part: Code, seed: int) -> str:
 
 
 def with_mended_cases(data: Data, part: Code, stored: str) -> Code:
-    """The part with the results that its own task gives today, if they differ from those stored."""
+    """For a regrade: the part with new expected results, if the instructor's task has changed."""
     if not isinstance(own := data.source, OwnTask):
         return part
     cases = own.mended(part.spec, load_pools(part.spec, stored)).dump()
@@ -74,7 +73,7 @@ def check_libraries(part: Code) -> None:
 
 
 def code_kind(folder: Path | None = None) -> Kind[Any, Any]:
-    """The kind, knowing the instructor's own tasks in this folder."""
+    """The `code` kind, which can also ask the instructor's own tasks in `folder`."""
 
     class OwnOptions(Options):
         tasks_folder = folder

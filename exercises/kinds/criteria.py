@@ -38,7 +38,7 @@ def draw(rng: Generator, options: Options) -> Data | None:
     close_call = (by_entropy >= LEAD) & (by_entropy <= CLOSE)
     agreeing = np.argwhere(close_call & (by_gini >= LEAD))
     disagreeing = np.argwhere(close_call & (by_gini <= -LEAD))
-    # The node must allow both outcomes, or its looks would tell which one was chosen.
+    # Both outcomes must be possible for this node, or its counts would give the answer away.
     if not len(agreeing) or not len(disagreeing):
         return None
     disagree = rng.random() < 0.6 if options.disagree is None else options.disagree
@@ -53,11 +53,11 @@ def solve(data: Data) -> list[Choice]:
         best_part(f"best_{criterion}", label, data.splits, criterion, data.names)
         for criterion, label in LABELS.items()
     )
-    return [_beside(by_entropy, by_gini), _beside(by_gini, by_entropy)]
+    return [_flag_other_winner(by_entropy, by_gini), _flag_other_winner(by_gini, by_entropy)]
 
 
-def _beside(part: Choice, other: Choice) -> Choice:
-    """Choosing the other criterion's winner is a mistake of its own."""
+def _flag_other_winner(part: Choice, other: Choice) -> Choice:
+    """Label the other criterion's winner, where it is wrong here, with a mistake of its own."""
     options = (
         replace(mine, mistakes=("one-criterion-is-better",))
         if theirs.right and not mine.right

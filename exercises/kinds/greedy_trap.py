@@ -23,7 +23,7 @@ from reference.table import Ints
 from reference.tree import Node, errors, join, leaves
 
 LEAD = 0.02
-MOST_SPLITS = 200  # the exact search tries each under every other, whenever a solution is shown
+MOST_SPLITS = 200  # the exact search tries every pair, whenever a solution is shown
 ROOT = Text("Root of the greedy tree", "Raiz da árvore gulosa")
 GREEDY = Text("Errors of the greedy tree", "Erros da árvore gulosa")
 BEST = Text("Errors of the best tree", "Erros da melhor árvore")
@@ -59,11 +59,11 @@ class Data(Rooted):
 
     @cached_property
     def greedy_errors(self) -> set[int]:
-        """A drawn table has one count. A pinned one may have more, by the way that ties go."""
+        """The error counts of all greedy trees. Only a pinned table can have several, by ties."""
         return greedy_depth_two_errors(self.examples, self.criterion)
 
     def under(self, rows: Ints, attribute: str, threshold: float | None, levels: int) -> Node:
-        """This split, and then greedy ones, to `levels` in all."""
+        """The tree of up to `levels` levels that starts with this split and goes on greedily."""
         table = self.examples
         if levels == 1:
             return stump(table, rows, attribute, threshold)
@@ -82,13 +82,13 @@ class Data(Rooted):
 
 
 def _errors(tree: Node) -> int:
-    """The rows of a grown subtree that are not of their leaf's class."""
+    """How many training rows a grown subtree misclassifies."""
     samples = [leaf.sample for leaf in leaves(tree) if leaf.sample]
     return sum(len(sample.rows) - max(sample.counts) for sample in samples)
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    # Two attributes tell the class only together, and a third tells a little of it alone.
+    # Two attributes predict the class only together (XOR); a third predicts it weakly alone.
     story, size = draw_story(rng), int(rng.integers(14, 19))
     first, second = draw_codes(rng, size, int(rng.integers(2, 4))), rng.permutation(size) % 2
     labels = flipped(rng, first % 2 ^ second, int(rng.choice(4, p=[0.12, 0.23, 0.3, 0.35])))

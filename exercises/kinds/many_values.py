@@ -32,7 +32,7 @@ from reference.table import Cell, Ints, Table
 from reference.tree import Node, predict
 
 LEAD = 0.02
-UPSETS = 0.28  # the share of tries in which an ordinary attribute is given the means to win
+UPSETS = 0.28  # the share of draws in which an ordinary attribute may beat the identifier
 BEST = Text("Attribute with the highest gain", "Atributo de maior ganho")
 ACCURACY = Text("Accuracy on the new rows, from 0 to 1", "Acurácia nas linhas novas, de 0 a 1")
 
@@ -43,7 +43,7 @@ class Options(Model):
 
 class Data(Rooted):
     unseen: Annotated[list[Row], Field(max_length=MOST_ROWS)] = Field(default_factory=list)
-    """Rows under the table's columns. Without any, the accuracy is not asked."""
+    """New rows, with the table's columns. If there are none, the accuracy is not asked."""
 
     @model_validator(mode="after")
     def _fits_the_table(self) -> Self:
@@ -55,7 +55,7 @@ class Data(Rooted):
 
     @property
     def numeric(self) -> bool:
-        """Never: a column of serial numbers gets a branch for each, which is the point here."""
+        """Always false, so that a column of serial numbers gets a branch for each value."""
         return False
 
     @cached_property
@@ -70,7 +70,7 @@ class Data(Rooted):
 
     @property
     def crowded(self) -> str | None:
-        """The attribute with the most values, if it has one for every two rows."""
+        """The attribute with the most values, if it has at least half as many values as rows."""
         column = max(self.examples.attributes, key=lambda column: len(column.values))
         return column.name if 2 * len(column.values) >= len(column.cells) else None
 
@@ -97,12 +97,12 @@ def draw(rng: Generator, options: Options) -> Data | None:
     known = np.arange(size) < size // 2 + rng.integers(2)
     fresh = rng.permutation(more) < rng.integers(2, more - 1)
     labels = np.concatenate([rng.permutation(known), fresh]).astype(np.intp)
-    telling = [
+    informative = [
         flipped(rng, labels[:size], 1 if upset else int(rng.integers(2, 4))),
         flipped(rng, labels[size:], int(rng.integers(3))),
     ]
-    idle = draw_codes(rng, size + more, int(rng.integers(2, 4)))
-    columns = name_codes(rng, story, [np.concatenate(telling), idle])
+    noise = draw_codes(rng, size + more, int(rng.integers(2, 4)))
+    columns = name_codes(rng, story, [np.concatenate(informative), noise])
     repeats = 3 if upset else int(rng.integers(3))
     columns[story.identifier.en] = _identifiers(rng, labels[:size], more, repeats)
     whole = tabulate(rng, story, columns, labels)
@@ -117,7 +117,7 @@ def draw(rng: Generator, options: Options) -> Data | None:
 
 
 def _identifiers(rng: Generator, labels: Ints, more: int, repeats: int) -> list[Cell]:
-    """Codes such as K27. A few known rows of unlike classes share one, and a new row may too."""
+    """IDs such as K27. A few training rows of different classes share an ID; new rows may too."""
     numbers = rng.choice(np.arange(10, 100), len(labels) + more, replace=False)
     ones, zeros = (rng.permutation(np.flatnonzero(labels == k))[:repeats] for k in (1, 0))
     numbers[ones] = numbers[zeros]

@@ -36,8 +36,8 @@ def draw(rng: Generator, options: Options) -> Data | None:
     order = np.argsort(part.ranks)
     clear = all(part.ranks[b] - part.ranks[a] >= GAP for a, b in pairwise(order))
     # Each wrong method must put some pair the wrong way round, and not merely reverse them all.
-    turns = [np.diff(np.array(ranks)[order]) for ranks in part.wrong.values()]
-    return data if clear and all(turn.min() < 0 < turn.max() for turn in turns) else None
+    steps = [np.diff(np.array(ranks)[order]) for ranks in part.wrong.values()]
+    return data if clear and all(step.min() < 0 < step.max() for step in steps) else None
 
 
 def solve(data: Data) -> list[Order]:

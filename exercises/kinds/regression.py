@@ -37,7 +37,6 @@ class Data(Storied):
 
     @property
     def target(self) -> Text:
-        """What is being predicted."""
         return STORIES[self.story].amount.name if self.story else TARGET
 
 

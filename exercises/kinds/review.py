@@ -18,7 +18,7 @@ ANSWER = Text("Answer", "Resposta")
 
 
 class Options(Model):
-    """Which question, and how it is asked. Whatever is left out is drawn."""
+    """Which question is asked, and in which form. An option that is left out is drawn."""
 
     question: str | None = None
     form: Literal["closed", "written"] = "closed"
@@ -26,7 +26,7 @@ class Options(Model):
 
     @classmethod
     def bank(cls) -> Bank:
-        """The questions that these options name. Ours are read only when first asked for."""
+        """The bank to draw from. A method, so that the built-in bank is read only on first use."""
         return load_bank()
 
     @model_validator(mode="after")
@@ -47,17 +47,16 @@ class Options(Model):
 
 
 class Note(Model):
-    """What the key says of one choice."""
+    """The answer key's entry for one choice."""
 
     right: bool = False
-    place: int = 0
-    """In an ordering, where it belongs."""
+    place: int = 0  # the choice's right position, in an ordering
     why: Text | None = None
     mistakes: tuple[str, ...] = ()
 
 
 class ReviewKey(Model):
-    """All that would give the answer away."""
+    """Everything that would give the answer away, kept in one field so that it can be hidden."""
 
     answer: Text
     rubric: tuple[Text, ...] = ()
@@ -89,13 +88,12 @@ class Data(Model):
         return self
 
     def explained(self, part: Choice | Order) -> list[tuple[str, Option]]:
-        """The options with their letters as the solution lists them: an ordering in its order."""
+        """Each option with its letter, for the solution. An ordering comes in its right order."""
         rows = zip(self.key.notes, letters(part.options), part.options, strict=True)
         return [(letter, option) for _, letter, option in sorted(rows, key=lambda r: r[0].place)]
 
 
 def solve(data: Data) -> list[Part]:
-    """The one part, `answer`."""
     if data.type == "written":
         return [Written("answer", ANSWER, data.key.answer, data.key.rubric)]
     options = tuple(
@@ -108,7 +106,7 @@ def solve(data: Data) -> list[Part]:
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    """A question and, unless it is to be written, one try at a closed form of it."""
+    """Draw a question and, unless the answer is to be written, one of its closed forms."""
     bank, written = options.bank(), options.form == "written"
     id = options.question or _one_of([id for id in bank if written or bank[id].closed], rng)
     question = bank[id]
@@ -155,7 +153,7 @@ KIND = Kind(
 
 
 def review_kind(bank: Bank) -> Kind[Options, Data]:
-    """The same kind, asking a course's own bank."""
+    """The `review` kind, drawing from a course's own bank."""
 
     class CourseOptions(Options):
         @classmethod

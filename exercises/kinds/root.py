@@ -36,7 +36,7 @@ def draw(rng: Generator, options: Options) -> Rooted | None:
     for _ in range(3 * options.attributes):
         values = int(rng.integers(2, 4))
         codes = draw_codes(rng, size, values)
-        if not found:  # one attribute tells something of the class
+        if not found:  # make the first attribute partly predict the class
             codes = codes // 2 * 2 + flipped(rng, labels, int(rng.integers(2, 5))) * (codes < 2)
         pairs = list(zip(codes.tolist(), labels.tolist(), strict=True))
         children = [[pairs.count((value, label)) for label in (0, 1)] for value in range(values)]

@@ -43,7 +43,7 @@ NAMES = tuple(StoppingRules.model_fields)
 
 @dataclass(frozen=True)
 class Situation:
-    """All that bears on the decision. A mistake is the right rule applied to a misread one."""
+    """What decides whether a node splits. A mistake is modelled as a misread situation."""
 
     settings: Settings
     candidates: tuple[Split, ...]
@@ -61,7 +61,7 @@ class Situation:
         )
 
     def deciding(self) -> set[str]:
-        """The settings that stop it alone or, if it takes two, without which it would split."""
+        """The settings that each stop the split alone or, if none does, that stop it together."""
         if self.splits:
             return set()
         alone = {name for name in NAMES if not self._only(name).splits}
@@ -112,7 +112,7 @@ class Data(Storied):
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    """Every limit lies at or near its edge, and at most one lies past it."""
+    """Every setting is at or near the value that would stop the split; at most one stops it."""
     story = draw_story(rng)
     parent = draw_counts(rng, 2, least=4)
     names = [story.attributes[k].name.en for k in rng.permutation(len(story.attributes))[:2]]
@@ -153,7 +153,8 @@ def solve(data: Data) -> list[Choice]:
     deciding = data.situation.deciding() or {"none"}
     lures = [(name, wrong.deciding() or {"none"}) for name, wrong in data.situation.misread()]
     sizes = {"min_samples_split", "min_samples_leaf"}
-    lures += [("split-for-leaf", sizes)] if deciding & sizes else []
+    if deciding & sizes:
+        lures.append(("split-for-leaf", sizes))
 
     def option(label: Text, name: str, outcomes: set[str]) -> Option:
         right = bool(outcomes & deciding)

@@ -43,13 +43,13 @@ class Data(Storied):
 
     @property
     def columns(self) -> tuple[str, str]:
-        """What the attribute and the target are called."""
+        """The names of the attribute and the target."""
         story = STORIES.get(self.story or "")
         return (story.measure.name.en, story.target.en) if story else ("x", "y")
 
     @cached_property
     def classes(self) -> list[str | int]:
-        """The labels, in the order that counts follow."""
+        """The distinct labels, in the order in which class counts are listed."""
         return list(dict.fromkeys(self.labels))
 
     @cached_property

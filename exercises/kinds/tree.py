@@ -22,10 +22,10 @@ from reference.table import Ints, Table
 from reference.tree import Binary, Leaf, Node, depth, leaves, walk
 
 MOST_SPLITS = 4
-MOST_CHARACTERS = 15_000  # leaves room, in an answer, for a longer tree that is just as right
+MOST_CHARACTERS = 15_000  # below the limit on an answer, since a right tree may be longer
 CLEAR = 0.005
 NUMERIC_SHARE = 0.4
-LEVELS = 5  # of a numeric attribute, which leaves four cuts to try
+LEVELS = 5  # the distinct values of a numeric attribute, which leaves four cuts to try
 
 Depth = Annotated[StrictInt, Field(ge=1, le=MOST_CONDITIONS)]
 
@@ -77,7 +77,7 @@ def draw(rng: Generator, options: Options) -> Data | None:
 
 
 def _draw_table(rng: Generator, story: Story, numeric: bool) -> Examples:
-    """Labels follow a hidden tree of depth 2, but for a row or so."""
+    """A table whose labels follow a hidden tree of depth 2, with at most one label flipped."""
     size = int(rng.integers(10, 15))
     codes = [draw_codes(rng, size, int(rng.integers(2, 4))) for _ in range(3 - numeric)]
     columns = name_codes(rng, story, codes)
@@ -94,7 +94,7 @@ def _draw_table(rng: Generator, story: Story, numeric: bool) -> Examples:
 
 
 def _clear(table: Table, rows: Ints, level: int, settings: Settings) -> bool:
-    """Whether three decimals settle every choice, at each node of every greedy tree."""
+    """Whether gains to three decimals show the best split at each node of every greedy tree."""
     if level == settings.max_depth or is_pure(table, rows, settings):
         return True
     found = candidates(table, rows, settings)

@@ -42,7 +42,7 @@ def load_bank(own: Mapping[str, str] = MappingProxyType({})) -> Bank:
 
 @cache
 def _built_in() -> tuple[Mapping[str, Any], Mapping[str, Any]]:
-    """Our questions, as TOML tables and as checked values."""
+    """The built-in questions, both as raw TOML tables and as validated `Question`s."""
     tables: dict[str, Any] = {}
     for path in sorted(FOLDER.glob("*.toml")):
         tables |= parse_toml(path.read_text(encoding="utf-8"), path.name)

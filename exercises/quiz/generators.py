@@ -21,10 +21,8 @@ class Drawn:
 
     prompt: Text | None
     options: tuple[Option, ...]
-    claim: Text | None = None
-    """What is true or false."""
-    ranks: tuple[int, ...] = ()
-    """In an ordering, each option's place."""
+    claim: Text | None = None  # the statement to judge, in a true-or-false form
+    ranks: tuple[int, ...] = ()  # each option's right position, in an ordering
 
 
 def draw_form(form: ClosedForm, rng: Generator) -> Drawn | None:
@@ -50,7 +48,7 @@ def _choices(form: ClosedForm, rng: Generator) -> list[Statement]:
 
 
 def _claim(form: ClosedForm, rng: Generator, prompt: Text | None, numbers: Numbers) -> Drawn:
-    # The side is drawn before the claim, so that the sizes of the two pools favour neither.
+    # Draw true or false first, so that each is equally likely however many claims it has.
     pools = [pool for pool in (form.right, form.wrong) if pool]
     [claim] = _sample(pools[rng.integers(len(pools))], 1, rng)
     holds = claim in form.right

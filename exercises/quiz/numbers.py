@@ -1,6 +1,6 @@
-"""Fresh numbers for closed forms. A form names a drawer, and writes its values as `{fields}`.
+"""Random numbers for quiz questions. A form names one of `DRAWERS`, and uses its `{fields}`.
 
-The value that a wrong method leads to goes by the name of its mistake.
+The field that holds a wrong method's result is named after the mistake.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ CLEAR = 0.02
 
 
 def draw_numbers(name: str, rng: Generator) -> Numbers:
-    """The first values that a drawer is content with."""
+    """Call the named drawer until it returns values instead of None."""
     while (numbers := DRAWERS[name](rng)) is None:
         pass
     return numbers
@@ -28,7 +28,6 @@ def draw_numbers(name: str, rng: Generator) -> Numbers:
 
 @cache
 def field_names(name: str) -> tuple[str, ...]:
-    """The fields that a drawer fills."""
     return tuple(draw_numbers(name, default_rng(0)))
 
 
@@ -54,7 +53,7 @@ def _node(rng: Generator) -> Numbers | None:
 
 
 def _nodes(rng: Generator) -> Numbers | None:
-    """Four nodes from the purest on, which counting the minority would put in another order."""
+    """Four nodes, purest first, that would be ordered differently by their minority counts."""
     nodes = sorted((_counts(rng, 0, 18) for _ in range(4)), key=gini)
     minorities = [min(node) for node in nodes]
     if not all(map(sum, nodes)) or not apart(map(gini, nodes)) or minorities == sorted(minorities):
@@ -71,10 +70,10 @@ def _nodes(rng: Generator) -> Numbers | None:
 
 
 def _split(rng: Generator) -> Numbers | None:
-    """A split into two children of unlike sizes, with its gain by every method."""
+    """A split into two children of different sizes, with its gain by every method."""
     children = first, second = _counts(rng, 1, 12), _counts(rng, 1, 12)
     right = right_method("entropy").work(children)
-    # With like sizes or like entropies, the wrong weights would give the right mean.
+    # With equal sizes or close entropies, the wrong weights would give the right mean.
     if right.gain < CLEAR or sum(first) == sum(second) or not apart(right.children):
         return None
     return {
@@ -92,7 +91,7 @@ def _split(rng: Generator) -> Numbers | None:
 
 
 def _cut(rng: Generator) -> Numbers | None:
-    """Six values of two classes, and the five cuts between them from the best on."""
+    """Six values labelled with two classes, and the five cuts between them, best first."""
     values = sorted(rng.choice(range(18, 70), 6, replace=False).tolist())
     labels = rng.permutation([0, 0, 0, 1, 1, int(rng.integers(2))]).tolist()
 

@@ -1,4 +1,4 @@
-"""What a question of the bank holds, as its TOML file spells it."""
+"""The schema of a question in the bank's TOML files."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -44,7 +44,7 @@ class Wording(Model):
 
     @property
     def text(self) -> Text:
-        """The words as they were written."""
+        """The words in both languages, with their `{fields}` not yet filled in."""
         return Text(self.en or self.pt or "", self.pt or self.en or "")
 
     def filled(self, numbers: Mapping[str, object]) -> Text:
@@ -78,12 +78,10 @@ class ClosedForm(Model):
     numbers: str | None = None
     right: tuple[Statement, ...] = ()
     wrong: tuple[Statement, ...] = ()
-    order: tuple[Statement, ...] = ()
-    """From first to last."""
+    order: tuple[Statement, ...] = ()  # in the right order
 
     @property
     def statements(self) -> tuple[Statement, ...]:
-        """All that the form can show."""
         return self.right + self.wrong + self.order
 
     @model_validator(mode="after")

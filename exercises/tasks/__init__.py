@@ -1,8 +1,8 @@
-"""Code tasks. A task has a meaning, which is ours, and a call, which is the instructor's.
+"""Code tasks: what to compute, and the `call`, a line of Python that runs the student's code.
 
 What is asked:   task, calls, options, catalogue (the chapter's tasks), own_tasks (an instructor's)
-Its cases:       samples (from generators or datasets), views, cases, selection, pools
+Test cases:      samples (from generators or datasets), views, cases, selection, pools
 Right and wrong: judge, trees, wrong_methods
 For students:    statement, starter, solutions, display, self_check
-Between Pythons: values
+For the sandbox: values (arguments and results as plain data)
 """

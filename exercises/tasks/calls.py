@@ -1,4 +1,4 @@
-"""Reads an instructor's `call`: the names that it uses, and what a student must define for it."""
+"""Parses an item's `call`: which test inputs it uses, and what a student must define for it."""
 
 import ast
 import builtins
@@ -17,36 +17,34 @@ class Definition:
 
     name: str
     parameters: tuple[tuple[str, str | None], ...]
-    """Each parameter, with the name of the case that it receives unchanged, if it does."""
-    owner: str = ""
-    """The class of a method."""
+    """Each parameter, with the name of the test input passed straight to it, or else None."""
+    owner: str = ""  # the class, if this is a method
     static: bool = False
     chained: bool = False
     """Whether another method is called on what it returns."""
 
     @property
     def heading(self) -> str:
-        """Its `def` line."""
         own = ["self"] if self.owner and not self.static else []
         return f"def {self.name}({', '.join([*own, *(name for name, _ in self.parameters)])}):"
 
 
 @dataclass(frozen=True)
 class Call:
-    """A call that has been read."""
+    """A parsed call. Its inputs are the names that a test case supplies, such as `X` and `y`."""
 
     names: tuple[str, ...]
-    """The names of the case that it uses, in the order of their first use."""
+    """The inputs that the call uses, in the order of their first use."""
     definitions: tuple[Definition, ...]
     """In the order in which they run. The last one gives the answer."""
     others: tuple[str, ...]
-    """Names that it reads, but that it neither calls nor gets from the case."""
+    """Names that the call reads but that are not inputs, builtins or definitions that it calls."""
     modules: tuple[str, ...]
     """The packages that it imports, or reads as `np` and `pd`."""
     direct: bool
-    """Whether its value is just what the last definition returns."""
+    """Whether the call's value is just what the last definition returns."""
     function: str
-    """Python that defines it as the function `_call`, whose parameters are `names`."""
+    """The source of a function `_call` that runs the call. Its parameters are `names`."""
 
     @property
     def defined(self) -> tuple[str, ...]:
@@ -61,7 +59,7 @@ class Call:
 
 @lru_cache(maxsize=256)
 def read_call(text: str, offered: tuple[str, ...]) -> Call:
-    """Read a call that may use these names of a case. Raises `ValueError` if it is no call."""
+    """Parse a call that may use the `offered` inputs. Raises `ValueError` if it is not valid."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"a call may have up to {MAX_LENGTH} characters")
     try:
@@ -100,7 +98,7 @@ class _CallReader(ast.NodeVisitor):
     made_by: dict[str | ast.expr, Definition] = field(default_factory=dict)
     """For a variable or an expression, the student's definition that gave it its value."""
     aliases: dict[str, str | None] = field(default_factory=dict)
-    """For a variable, the name of the case that it stands for."""
+    """For a variable, the input that it is another name for."""
     last: ast.Call | None = None
 
     def is_students(self, name: str) -> bool:
@@ -174,7 +172,7 @@ class _CallReader(ast.NodeVisitor):
                     self._define(node, Definition(name, parameters, self._owner(maker)))
 
     def _owner(self, maker: Definition) -> str:
-        """The class whose instance a definition gives. What looked like a function is a class."""
+        """The class of what `maker` returns. A `maker` recorded as a function becomes a class."""
         if maker.owner:
             self.definitions[maker.owner, maker.name] = replace(maker, chained=True)
         elif self.definitions.pop(("", maker.name), None) and maker.parameters:

@@ -1,4 +1,4 @@
-"""One case of a task: the call's arguments, its key, and what each wrong way makes of it."""
+"""One test case: the call's arguments, the right answers, and what each wrong way gives."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,8 +16,7 @@ from exercises.tasks.trees import Nodes
 from exercises.tasks.values import TAG, unpack
 from exercises.tasks.wrong_methods import Way, right_way
 
-TIE = 1e-9
-"""Gains this close are equal."""
+TIE = 1e-9  # gains this close are equal
 MAX_READINGS = 2_000
 """How many orders of a split's classes and children a diagnosis tries."""
 
@@ -29,12 +28,12 @@ class OwnCase:
     args: list[Any]
     expected: Any
     wrong: dict[str, Any]
-    """The result of each mistake that gives one. Like the rest, it is packed."""
+    """The result of each mistake that did not raise. All three fields are packed (`values`)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A sample of the chapter's, or else an `own` case. Each answer is worked out once."""
+    """A `sample` for a built-in task, or `own` for an instructor's task. Results are cached."""
 
     task: Task
     sample: Sample = field(default_factory=Sample)
@@ -72,7 +71,7 @@ class Case:
         return self.key_of([trees.predictions(self.tree_nodes, new).pop() for new in examples])
 
     def key_of(self, right: Any) -> Key:
-        """A key for this case under which something else is right."""
+        """A key with this case's columns and tolerance, which accepts `right`."""
         return Key(self.task.returns, right, list(self.sample.columns), self.task.tolerance)
 
     @cached_property
@@ -93,14 +92,13 @@ class Case:
 
     @cached_property
     def gains(self) -> list[float]:
-        """The right gain of each split."""
         method = right_way(self.task.criterion).method
         return [gain(method, split.children) for split in self.splits]
 
     @cached_property
     def best(self) -> list[SplitCounts]:
         """The splits that are right to choose."""
-        return _leaders(self.splits, self.gains, TIE)
+        return _best_splits(self.splits, self.gains, TIE)
 
     @cached_property
     def tree_nodes(self) -> Nodes:
@@ -108,7 +106,7 @@ class Case:
         return trees.grow(self.task, self.sample, right_way(self.task.criterion))
 
     def follows(self, way: Way, answer: Answer | None) -> bool:
-        """Whether code that goes this way could give the answer. None is the lack of one."""
+        """Whether code that works this way could give `answer`. None means that it gave none."""
         found = self._outcomes(way)
         if self.task.is_score:
             if any(map(math.isnan, found)):  # the way is undefined here, so code may do anything
@@ -120,7 +118,7 @@ class Case:
         return not found or is_right(self.key_of(found), answer)
 
     def refutes(self, way: Way) -> bool:
-        """Whether code that goes this way gets the case wrong, whichever end of a tie it takes."""
+        """Whether this way fails the case, both when it takes the first of a tie and the last."""
         if self.task.is_score:
             return not abs(self._score(way) - self.key.right) < 1.5 * self.task.tolerance
         if self.task.is_choice:
@@ -128,7 +126,7 @@ class Case:
         return all(self._is_wrong(self._grow(way, tie)) for tie in (0, -1))
 
     def misleads(self, way: Way) -> bool:
-        """Whether this way chooses a wrong first split, whichever end of a tie it takes."""
+        """Whether this way's first split is wrong, both with the first of a tie and the last."""
         right, chosen = self.ranges(self.best), self._chosen(way)
         is_cut = self.task.returns != "attribute" and not any(
             math.isnan(low) for _, low, _ in right
@@ -142,7 +140,7 @@ class Case:
     def _chosen(self, way: Way) -> list[list[Any]]:
         candidates = way.candidates(self.task, self.sample)
         gains = [gain(way.method, split.children) for split in candidates]
-        return self.ranges(_leaders(candidates, gains, self.task.tolerance))
+        return self.ranges(_best_splits(candidates, gains, self.task.tolerance))
 
     def _is_wrong(self, tree: Nodes) -> bool:
         if self.task.returns == "tree":
@@ -171,11 +169,11 @@ class Case:
 
     @property
     def whole(self) -> Sample:
-        """The sample as code sees it that overlooks `indices`."""
+        """The whole table, as seen by code that ignores `indices`."""
         return replace(self.sample, indices=None)
 
     def ranges(self, chosen: Sequence[SplitCounts]) -> list[list[Any]]:
-        """Splits as a key holds them. Under `x < t`, a gap's upper end is in and its lower out."""
+        """Splits as `[attribute, low, high]`. Under `x < t`, `low < t <= high` are the cuts."""
         if self.task.comparison == "<=":
             return [[split.attribute, split.low, split.high] for split in chosen]
         return [
@@ -187,7 +185,7 @@ class Case:
         return next(self._scores(way))
 
     def _scores(self, way: Way) -> Iterator[float]:
-        """The way's scores, whatever order code meets the classes in, and whatever it skips."""
+        """The way's scores in every order of the classes, with and without empty children."""
         method, given = way.method, way.candidates(self.task, self.sample)[0].children
         if self.task.returns == "impurity":
             yield from _impurities(method, given[0])
@@ -215,7 +213,7 @@ def _types(packed: Any) -> Iterator[str]:
             yield from _types(item)
 
 
-def _leaders(
+def _best_splits(
     candidates: Sequence[SplitCounts], gains: Sequence[float], slack: float
 ) -> list[SplitCounts]:
     top = max((each for each in gains if not math.isnan(each)), default=math.nan)
@@ -223,7 +221,7 @@ def _leaders(
 
 
 def _impurities(method: Method, node: Node) -> list[float]:
-    """A node's impurity with each class first, and with or without the classes that it lacks."""
+    """A node's impurity with each class first in turn, with and without its zero counts."""
     if method.criterion == "squared_error":
         return [method.impurity(node)]
     forms = dict.fromkeys([tuple(node), tuple(filter(None, node))])

@@ -22,7 +22,7 @@ READY_MADE = ("scipy.stats.entropy", "sklearn")
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A task of `catalogue.toml`: a meaning, and the parameters of its default call."""
+    """A task of `catalogue.toml`: what it computes, and the parameters of its default call."""
 
     name: str
     returns: Returns
@@ -30,7 +30,7 @@ class Entry:
     section: str
     parameters: str
     body: str
-    """Of the model solution, which reads the parameters and needs nothing but `math`."""
+    """The body of the model solution, which reads the parameters and imports only `math`."""
     bodies: Mapping[str, str] = field(default_factory=dict)
     """Other bodies, for `numeric` features or a `limited` depth."""
     summary: Text | None = None
@@ -43,7 +43,7 @@ class Entry:
         return views.offered(self.returns, regression=self.criterion == "squared_error")
 
     def task(self, function: str | None = None, call: str | None = None, **options: Any) -> Task:
-        """The task under a call, by default its own. Options are the fields of `Task`."""
+        """The task with this call, or with the default one. `options` are fields of `Task`."""
         call = call or f"{function or self.name}({self.parameters})"
         names = read_call(call, self.offered).names
         usual: dict[str, Any] = {"criterion": self.criterion}
@@ -78,7 +78,7 @@ class Entry:
         )
 
     def _solution(self, task: Task, call: Call) -> str:
-        """By this entry's body under its own call, and otherwise by that of its meaning."""
+        """The model solution. A customised task uses the first entry that returns the same."""
         alike = (entry for entry in CATALOGUE.values() if entry.returns == self.returns)
         general = self if task.is_regression else next(alike)
         entry = self if task == self.task(call.main) else general
@@ -89,7 +89,6 @@ class Entry:
 
 
 def call_of(task: Task) -> Call:
-    """A task's call, as it was read."""
     return read_call(task.call, task.names)
 
 
@@ -103,4 +102,4 @@ def _read(path: Path) -> dict[str, Entry]:
 
 CATALOGUE = _read(Path(__file__).with_suffix(".toml"))
 TASKS = {name: entry for name, entry in CATALOGUE.items() if entry.summary}
-"""Those that `check` knows by name, and that `practice` offers."""
+"""The tasks that `check` knows by name, and that `practice` offers."""

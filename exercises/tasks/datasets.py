@@ -13,12 +13,12 @@ MAX_ATTRIBUTES = 6
 
 
 def classes_of(rows: Sequence[Sequence[Cell]]) -> tuple[Label, ...]:
-    """The values of a table's last column."""
+    """The distinct values of a table's last column, sorted."""
     return tuple(sorted({_whole(row[-1]) for row in rows}))
 
 
 def usual_features(returns: Returns, rows: Sequence[Sequence[Cell]]) -> Features:
-    """Numeric where a task can cut and every attribute is a number with more than two values."""
+    """The default `features`: numeric if the task can cut, and the cells are non-binary numbers."""
     cells = {cell for row in rows for cell in row[:-1]}
     numbers = len(cells) > 2 and not any(isinstance(cell, str) for cell in cells)
     return "numeric" if numbers and returns in ("attribute", "labels") else "categorical"

@@ -20,11 +20,11 @@ class Grid:
     name: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    """Each begins with its number, or its label in the index."""
+    """Each row begins with its number, or with its label in the index."""
 
     @property
     def lines(self) -> list[str]:
-        """In columns, for a font of even width."""
+        """The table as aligned lines, for a monospaced font."""
         rows = [["", *self.header], *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return ["  ".join(map(str.rjust, row, widths)) for row in rows]
@@ -32,7 +32,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class ShownCall:
-    """The call, and then what its names stand for, unless the values are written into it."""
+    """A call to display. Its arguments are written into `code`, or else listed after it."""
 
     code: Sequence[str]
     values: Sequence[str]
@@ -40,13 +40,11 @@ class ShownCall:
 
     @property
     def lines(self) -> list[str]:
-        """All of it as text."""
         tables = [line for grid in self.grids for line in (f"{grid.name} =", *grid.lines)]
         return [*self.code, *tables, *self.values]
 
 
 def show_call(task: Task, args: Sequence[Any]) -> ShownCall:
-    """A task's call on these packed arguments."""
     given = dict(zip(task.names, args, strict=True))
     grids = [grid for name, value in given.items() if (grid := _grid(task, name, value))]
     statements = ast.parse(task.call).body
@@ -109,7 +107,7 @@ def without_types(packed: Any) -> Any:
 
 
 def frame_grid(name: str, result: Any) -> Grid | None:
-    """The grid of a result that is a DataFrame, as `values.plain` gives one."""
+    """A grid for a result from `values.plain`, or None if the result is not a DataFrame."""
     match result:
         case {"$": "frame", "columns": list(header), "index": list(index), "data": list(rows)}:
             is_whole = all(isinstance(row, list) and len(row) == len(header) for row in rows)
@@ -137,5 +135,6 @@ def _cells(
 
     labelled = zip(index or range(len(rows)), rows[:MAX_ROWS], strict=False)
     shown = [[text(label), *map(text, row)] for label, row in labelled]
-    more = [["…"] * (len(header) + 1)] if len(rows) > MAX_ROWS else []
-    return Grid(name, list(map(text, header)), shown + more)
+    if len(rows) > MAX_ROWS:
+        shown.append(["…"] * (len(header) + 1))
+    return Grid(name, list(map(text, header)), shown)

@@ -1,6 +1,6 @@
 """Draws samples for a task, each either ordinary or showing one edge condition.
 
-A generator returns None when a try comes to nothing, and is then asked again.
+A generator returns None when a draw is unusable, and is then called again.
 """
 
 import math
@@ -17,19 +17,16 @@ from exercises.tasks.views import needs_table
 ATTRIBUTES = "abcdefgh"
 CATEGORIES = "xyzuvw"
 TARGETS = ("class", "label", "outcome")
-# The majority comes first and last, as the lower label and as the higher; then there is none.
+# Labels for identical rows: the majority first or last, as class 0 or class 1, and then a tie.
 _CONFLICTS = ((0, 1, 1), (1, 1, 0), (1, 0, 0), (0, 0, 1), (0, 1))
 
 
 @dataclass(frozen=True)
 class Request:
-    """What to draw."""
-
-    size: int
-    """The number of examples."""
+    size: int  # the number of examples
     edge: Edge | None
     turn: int
-    """Moves the edge condition along, so that a guard on one side alone is found out."""
+    """A counter that varies where the edge condition falls, to catch code that guards one place."""
 
 
 def sizes(task: Task, *, public: bool) -> Sequence[int]:
@@ -61,7 +58,7 @@ def sizes(task: Task, *, public: bool) -> Sequence[int]:
 
 
 def draw(task: Task, rng: Random, request: Request) -> Sample | None:
-    """A sample with all that the task's call uses, but for `indices` and examples to predict."""
+    """A sample with every input of the task's call, except `indices` and examples to predict."""
     if task.is_score:
         generator = (
             _node if task.returns == "impurity" else _targets if task.is_regression else _split
@@ -78,7 +75,7 @@ def draw(task: Task, rng: Random, request: Request) -> Sample | None:
         sample = _mixed_table(task, rng, request)
     else:
         sample = _table(task, rng, request)
-    # A target that is passed by name has several, so that writing one into the code fails.
+    # If the call passes the target's name, vary the name, so that hard-coding it fails.
     varied = TARGETS[request.turn % len(TARGETS)] if task.uses("target") else TARGETS[0]
     return sample and replace(sample, target=task.target or varied)
 
@@ -120,7 +117,7 @@ def below_a_root(task: Task, rng: Random, sample: Sample) -> Sample:
     size = len(sample.labels)
     gate = [value for value in _categories(task, 2) for _ in range(size)]
     columns = {name: cells * 2 for name, cells in sample.columns.items()}
-    if task.features == "numeric":  # whose ordinary cases repeat no value
+    if task.features == "numeric":  # ordinary numeric cases must not repeat a value
         gate = [*rng.sample(range(size), size), *rng.sample(range(size, 2 * size), size)]
         for name, cells in sample.columns.items():
             columns[name] = [*cells, *(round(float(cell) + 0.001, 3) for cell in cells)]
@@ -131,7 +128,7 @@ def below_a_root(task: Task, rng: Random, sample: Sample) -> Sample:
 
 
 def unseen_examples(task: Task, rng: Random, sample: Sample, count: int) -> Columns:
-    """The sample's rows, then examples that mix its values. Numbers may lie beyond those."""
+    """Examples to predict: the sample's rows, numbers beyond its range, and random mixtures."""
     columns = {}
     for name, cells in sample.columns.items():
         beyond: list[Cell] = []
@@ -149,7 +146,7 @@ def _node(task: Task, rng: Random, request: Request) -> list[Node] | None:
     if filled > request.size:
         return None
     lone = request.edge == "pure" and request.turn in (2, 3)
-    node = _deal(rng, 1 if lone else request.size, filled)
+    node = _random_counts(rng, 1 if lone else request.size, filled)
     for _ in range(classes - filled):
         node.insert(request.turn % (len(node) + 1), 0)
     return [node]
@@ -173,7 +170,7 @@ def _split(task: Task, rng: Random, request: Request) -> list[Node] | None:
         ]
     if len(cells) > request.size:
         return None
-    counts = dict(zip(filled, _deal(rng, request.size, len(filled)), strict=True))
+    counts = dict(zip(filled, _random_counts(rng, request.size, len(filled)), strict=True))
     children: list[Node] = [
         [counts.get((b, k), 0) for k in range(classes)] for b in range(branches)
     ]
@@ -185,7 +182,7 @@ def _split(task: Task, rng: Random, request: Request) -> list[Node] | None:
 def _targets(task: Task, rng: Random, request: Request) -> list[Node] | None:
     """The target values in each child of a regression split."""
     branches = _branches(task, rng) - (request.edge == "empty" and bool(_fixed_branches(task)))
-    if 2 * branches > request.size or min(sizes := _deal(rng, request.size, branches)) < 2:
+    if 2 * branches > request.size or min(sizes := _random_counts(rng, request.size, branches)) < 2:
         return None
     whole = rng.sample(range(1, 2 * request.size + 1), request.size)
     values = iter([x / 2 - 3 for x in whole] if request.size > 7 and request.turn % 2 else whole)
@@ -239,7 +236,7 @@ def _table(task: Task, rng: Random, request: Request) -> Sample | None:
 
 
 def _outvoted_leaf(task: Task, rng: Random, request: Request) -> Sample:
-    """A table whose attributes run out at a leaf with another majority than every node above it."""
+    """A table with a mixed leaf that cannot split, whose majority differs from its ancestors'."""
     conflict = _CONFLICTS[request.turn // 2 % 4]
     names = ATTRIBUTES[: 1 + (request.size > 6 and request.turn % 4 == 1)]
     others = list(product(*(_categories(task, task.branches or 2) for _ in names)))
@@ -255,14 +252,17 @@ def _outvoted_leaf(task: Task, rng: Random, request: Request) -> Sample:
 
 def _mixed_table(task: Task, rng: Random, request: Request) -> Sample | None:
     """A table in which every category holds every class."""
-    node, names = _deal(rng, request.size, _classes(task, rng, request)), _names(task, request)
+    node, names = (
+        _random_counts(rng, request.size, _classes(task, rng, request)),
+        _names(task, request),
+    )
     columns = []
     for _ in names:
         if (width := _fixed_branches(task) or min(rng.randint(2, 3), max(min(node), 2))) > min(
             node
         ):
             return None
-        codes = [k for n in node for k in rng.sample(_spell_out(_deal(rng, n, width)), n)]
+        codes = [k for n in node for k in rng.sample(_spell_out(_random_counts(rng, n, width)), n)]
         columns.append([_categories(task, width)[code] for code in codes])
     examples = list(zip(zip(*columns, strict=True), _spell_out(node), strict=True))
     if "conflict" in task.edges and len(set(examples)) > len(dict(examples)):
@@ -290,7 +290,7 @@ def _spell_out(node: Node) -> list[int]:
 
 
 def _names(task: Task, request: Request) -> str:
-    """The attributes of a table. Those with two categories need more, to tell its rows apart."""
+    """One letter for each attribute. Two-valued attributes need more, to keep rows distinct."""
     steps = (3, 6, 11, 24, 48) if _fixed_branches(task) == 2 else (5, 8, 14, 40)
     deep = task.max_depth + 1 if task.max_depth and request.size > 14 else 0
     return ATTRIBUTES[: min(max(2 + sum(request.size > rows for rows in steps), deep), 7)]
@@ -314,9 +314,9 @@ def _classes(task: Task, rng: Random, request: Request) -> int:
     return len(task.labels) or (rng.randint(3, 4) if request.edge == "classes" else 2)
 
 
-def _deal(rng: Random, total: int, hands: int) -> list[int]:
-    """Positive whole numbers that add up to the total."""
-    marks = [0, *sorted(rng.sample(range(1, total), hands - 1)), total]
+def _random_counts(rng: Random, total: int, count: int) -> list[int]:
+    """`count` random positive integers that add up to `total`."""
+    marks = [0, *sorted(rng.sample(range(1, total), count - 1)), total]
     return [high - low for low, high in pairwise(marks)]
 
 

@@ -51,7 +51,7 @@ def read(key: Key, result: Any) -> Answer | None:
 
 
 def is_right(key: Key, answer: Answer | None) -> bool:
-    """Whether it is one of the right answers."""
+    """Whether the answer is one of those that the key accepts."""
     if answer is None:
         return False
     if key.returns in ("impurity", "gain"):
@@ -165,10 +165,10 @@ def _same(right: Any, got: Any, tolerance: float) -> bool:
 
 
 def _same_labelled(right: Any, got: Any, tolerance: float) -> bool:
-    """The same where either is a dict, a Series or a DataFrame.
+    """Like `_same`, where either result is a dict, a Series or a DataFrame.
 
-    A Series is a dict, and also a list if its index is 0, 1, 2 and so on. A DataFrame's rows are in
-    order, and an index of whole numbers may have been reset.
+    A Series counts as a dict, and also as a list if its index is 0, 1, 2 and so on. A DataFrame's
+    rows must be in order, but an index of whole numbers may have been reset.
     """
     kind = right.get(TAG, "dict") if isinstance(right, dict) else "list"
     if kind == "series" and _is_list(right) and _same(right["data"], _values(got), tolerance):

@@ -1,4 +1,4 @@
-"""The options of a code item, checked against each other, and the task that they come to."""
+"""The options of a code item: checks that they agree, and turns them into a `Task`."""
 
 import builtins
 import keyword
@@ -63,7 +63,7 @@ ClassNames = Annotated[
 
 
 class Options(Model):
-    """With no task, one is drawn."""
+    """What a code item may set. If it names no `task`, a built-in one is drawn."""
 
     tasks_folder: ClassVar[Path | None] = None
 
@@ -92,7 +92,7 @@ class Options(Model):
 
 
 class Data(Options):
-    """The cases are not here: they belong to the item, and students may read a problem's data."""
+    """One problem's data. Students can read it, so the test cases are stored with the item."""
 
     task: str
     section: str
@@ -108,7 +108,7 @@ class Data(Options):
 
     @property
     def source(self) -> Entry | OwnTask:
-        """Where the task is defined. An instructor's own alone has no section of the chapter."""
+        """The task's definition. An empty `section` marks an instructor's own task."""
         if self.section or not self.tasks_folder:
             return CATALOGUE[self.task]
         return load_own_task(self.tasks_folder / f"{self.task}.py")
@@ -124,13 +124,12 @@ class Data(Options):
         return source.task(self.function, self.call)
 
     def dataset(self, task: Task) -> Sample | None:
-        """The table that cases are drawn from, if the item has one."""
         table = self.table
         return datasets.whole_table(task, table.columns, table.rows) if table else None
 
 
 def unknown_name(name: str, offered: Collection[str]) -> str:
-    """What to say of a name in a call that neither the case nor the student gives a value."""
+    """The error message for a name in a call that neither the case nor the student defines."""
     shown = [each for each in offered if each not in TWO_CLASS_NAMES]
     close = suggest(name, shown)
     hint = f" {close}" if close.startswith("Did") else ""

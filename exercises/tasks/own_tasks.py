@@ -51,14 +51,13 @@ class OwnTask:
         return tuple(inspect.signature(self.model).parameters)
 
     def task(self, function: str | None = None, call: str | None = None) -> Task:
-        """The task under a call; by default, that of the model's own signature."""
+        """The task with this call or, by default, with a call in the model's own signature."""
         call = call or f"{function or self.path.stem}({', '.join(self.offered)})"
         read_call(call, self.offered)
         # Every argument is kept, used or not, since a regrade runs the model on them again.
         return Task("value", call, self.offered, self.tolerance)
 
     def part(self, task: Task, forbid: tuple[str, ...]) -> Code:
-        """The part that asks for it."""
         name, public = read_call(task.call, task.names).main, self._public(task)
         summary = Text.same(inspect.getdoc(self.model) or "")
         mistakes = tuple(
@@ -73,14 +72,14 @@ class OwnTask:
         """The item's cases, with what the model and each mistake give today."""
         public = self._public(task)
         hidden = [self._case(task, args) for args in self._arguments(seed)]
-        # Whatever a student can see go wrong counts too.
+        # The public cases are graded too, so that a failure which a student can see costs marks.
         seen = {json.dumps(case.args) for case in hidden}
         hidden += [case for case in public if json.dumps(case.args) not in seen]
-        self._check_telling(hidden)
+        self._check_cases_discriminate(hidden)
         return Pools(task, hidden, public)
 
     def mended(self, task: Task, frozen: Pools) -> Pools:
-        """The same arguments, with what the model and each mistake give today."""
+        """The stored cases, with their results recomputed by the current model and mistakes."""
         hidden, public = (
             [self._case(task, case.args) for case in pool]
             for pool in (frozen.hidden, frozen.public)
@@ -138,7 +137,7 @@ class OwnTask:
                 continue
         return Case(task, own=OwnCase(args, expected, wrong))
 
-    def _check_telling(self, cases: Sequence[Case]) -> None:
+    def _check_cases_discriminate(self, cases: Sequence[Case]) -> None:
         for constant in (cases[0].key.right, 0):
             if all(is_right(case.key, [constant]) for case in cases):
                 raise self._refusal(
@@ -158,7 +157,7 @@ class OwnTask:
                 )
 
     def _solution(self, name: str) -> str:
-        """The file's imports and the model, with whatever else of the file it uses."""
+        """The source of the model, with the imports and definitions of the file that it uses."""
         statements = ast.parse(self.source).body
         kept: list[ast.stmt] = []
         wanted = {self.path.stem}
@@ -177,12 +176,11 @@ class OwnTask:
 
 
 def own_task_names(folder: Path | None) -> list[str]:
-    """The tasks in a course's `tasks` folder."""
     return sorted(path.stem for path in folder.glob("[!._]*.py")) if folder else []
 
 
 def load_own_task(path: Path) -> OwnTask:
-    """Run a task file, unless it has been run as it now is."""
+    """Run a task file. The result is cached until the file's content changes."""
     return _load(path, path.read_bytes())
 
 
@@ -208,8 +206,10 @@ def _load(path: Path, content: bytes) -> OwnTask:
     if not isinstance(tolerance, int | float) or not 0 <= tolerance < math.inf:
         raise Refusal(f"{path}: TOLERANCE must be a number, 0 or more.")
     wrong = {name: f for name, f in names.items() if name.startswith(MISTAKE) and callable(f)}
-    if mute := [name for name, function in wrong.items() if not inspect.getdoc(function)]:
-        raise Refusal(f"{path}: give `{mute[0]}` a docstring. It is what the student is told.")
+    if undocumented := [name for name, function in wrong.items() if not inspect.getdoc(function)]:
+        raise Refusal(
+            f"{path}: give `{undocumented[0]}` a docstring. It is what the student is told."
+        )
     mistakes = {name.removeprefix(MISTAKE).replace("_", "-"): f for name, f in wrong.items()}
     return OwnTask(path, decode_source(content), model, cases, mistakes, float(tolerance))
 

@@ -18,7 +18,7 @@ from exercises.tasks.task import Task
 PRACTICE_SEED = 3
 """Fixed, so that a file always gets the same result."""
 PREPARED = Path(__file__).with_name("practice")
-"""The practice pools of the default calls that search, which take too long to draw in `check`.
+"""Ready-drawn practice cases for the tasks that search for a split, to keep `check` fast.
 `python -m tests.code.prepare` writes them."""
 
 
@@ -32,7 +32,7 @@ class Pools:
 
     @cached_property
     def hidden(self) -> Sequence[Case]:
-        """The cases that decide a mark. With none frozen, they are those of practice."""
+        """The cases that decide a mark. If none were stored, the practice cases are used."""
         return self.frozen_hidden or draw_hidden(self.task, PRACTICE_SEED)
 
     @cached_property
@@ -42,7 +42,6 @@ class Pools:
 
     @cached_property
     def libraries(self) -> tuple[str, ...]:
-        """The packages that the call needs."""
         return libraries_needed(self.task, self.hidden)
 
     def dump(self) -> str:
@@ -69,19 +68,19 @@ def load_pools(task: Task, stored: str | None) -> Pools:
 def libraries_needed(task: Task, cases: Sequence[Case]) -> tuple[str, ...]:
     """The packages that a task's call imports, or that its arguments are made of."""
     kinds = set().union(*(case.types for case in cases))
-    made_of = ["numpy"] * ("array" in kinds) + ["pandas"] * bool(kinds & {"series", "frame"})
+    made_of = ["numpy"] if "array" in kinds else []
+    if kinds & {"series", "frame"}:
+        made_of.append("pandas")
     imported = read_call(task.call, task.names).modules
     needed = (name for name in (*made_of, *imported) if name not in sys.stdlib_module_names)
     return tuple(dict.fromkeys(needed))
 
 
 def dump_case(case: Case) -> str:
-    """One case as JSON."""
     return _dumps(_as_json(case))
 
 
 def load_case(task: Task, stored: str) -> Case:
-    """The reverse of `dump_case`."""
     return _case(task, json.loads(stored))
 
 
@@ -106,6 +105,6 @@ def _case(task: Task, stored: dict[str, Any]) -> Case:
 
 
 def draw_pools(task: Task, seed: int, table: Sample | None = None) -> Pools:
-    """An item's pools, drawn from an instructor's table if there is one."""
+    """An item's pools, drawn from the instructor's `table` if there is one."""
     public = draw_public(task, table)
     return Pools(task, draw_hidden(task, seed, table, public), public)

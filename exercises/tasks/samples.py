@@ -1,4 +1,4 @@
-"""The examples of one case, whatever a call sees of them, and the splits that they offer."""
+"""The data behind one test case, independent of the call, and the ways to split it."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ Columns = dict[str, list[Cell]]
 
 
 class SplitCounts(NamedTuple):
-    """Children to score. A lone node is a split with one child."""
+    """A split, as its children's class counts or target values. A lone node is one child."""
 
     children: tuple[tuple[float, ...], ...]
     attribute: str = ""
@@ -37,12 +37,11 @@ class Sample:
     attribute: str = ""
     """The column to split on, where that is given."""
     branches: list[Cell] = field(default_factory=list)
-    """The category of each child. One that no example has makes an empty child."""
+    """The category of each child. A category that no example has makes an empty child."""
     threshold: float | None = None
     indices: list[int] | None = None
     """The rows of the node, where the table holds others too."""
-    new: Columns = field(default_factory=dict)
-    """Examples to predict."""
+    new: Columns = field(default_factory=dict)  # examples to predict
 
     def only(self, rows: Sequence[int]) -> Self:
         """The sample with just these rows, in this order."""
@@ -55,7 +54,6 @@ class Sample:
         return self if self.indices is None else self.only(self.indices)
 
     def tally(self, labels: Sequence[float]) -> list[int]:
-        """How many of these labels are of each class."""
         return [labels.count(label) for label in range(self.classes)]
 
     def groups(self) -> list[list[float]]:
@@ -71,12 +69,11 @@ class Sample:
 
 @lru_cache(maxsize=50_000)
 def gain(method: Method, children: tuple[tuple[float, ...], ...]) -> float:
-    """The gain of a split. Small tables offer the same few counts over and over."""
+    """The gain of a split. Cached, since small tables give the same few counts over and over."""
     return method.work(children).gain
 
 
 def records(columns: Columns) -> list[dict[str, Cell]]:
-    """Columns as rows."""
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

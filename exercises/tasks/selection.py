@@ -26,9 +26,9 @@ HIDDEN, ORDINARY, OF_EACH_EDGE = 50, 30, 6
 A task that predicts has half as many, since each of its cases holds many predictions."""
 PUBLIC_ORDINARY = 20
 MAX_TRIES = 300
-"""Draws in a row that may come to nothing before there are taken to be no more cases."""
+"""After this many failed draws in a row, the task is taken to have no more distinct cases."""
 MAX_SEARCH, MAX_TREES = 8_000, 200
-"""The draws that are searched for a case that meets a demand, and those of them grown into trees.
+"""The most samples drawn, and trees grown, in the search for a case that meets a demand.
 The rarest demand, a choice on which entropy and Gini disagree, is met once in 250 draws."""
 _REPEATED: dict[Edge | None, int] = {"classes": 2, "repeats": 4}
 
@@ -40,9 +40,9 @@ class _Demand:
     is_met: Callable[[Case], bool]
     cases: int = 1
     at_root: Way | None = None
-    """A quick test before any tree is grown: the first split must mislead this way."""
+    """If set, a sample is skipped, before any tree is grown, unless this way fails at its root."""
     nested: bool = False
-    """Whether the sample that passes that test is then put below another root."""
+    """Whether a sample that passes the `at_root` test is then made a child of a new root."""
 
 
 def draw_hidden(
@@ -69,7 +69,7 @@ def draw_example(task: Task, table: Sample | None = None) -> Case | None:
     cases = list(
         islice(_Drawer(task, Random(0), sizes, table).stream(None), 10 if task.is_score else 1)
     )
-    # A gain near 0 would say little, since many a wrong function gives it too.
+    # A score near 0 is a poor example, since many wrong functions give it too.
     return (
         next((c for c in cases if not task.is_score or c.expected > 0.05), cases[0])
         if cases
@@ -91,7 +91,7 @@ class _Drawer:
         self.seen: set[str] = set()
 
     def pool(self, ordinary: int, total: int) -> list[Case]:
-        """At least so many ordinary cases and so many in all, where the task has that many."""
+        """At least `ordinary` ordinary cases and `total` in all, if the task has that many."""
         streams = {edge: self.stream(edge) for edge in (None, *self._task.edges)}
         cases = []
         for edge, stream in streams.items():
@@ -148,7 +148,7 @@ class _Drawer:
         case = Case(task, sample, edge)
         if task.is_choice:
             return case if _has_a_clear_best(case) else None
-        # Misclassification error often gains nothing, and a real table is what it is.
+        # Zero gains are allowed at an edge, in a real table, and for misclassification error.
         is_strict = not (edge or task.criterion == "error" or self._table)
         if task.grows_a_tree and is_strict and not trees.gains_throughout(case.tree_nodes):
             return None
@@ -172,7 +172,7 @@ class _Drawer:
 
 
 def _demands(task: Task, edge: Edge | None) -> Iterator[_Demand]:
-    """What the cases with this edge condition have to meet: first, to refute each wrong way."""
+    """The demands on cases with this edge condition: mainly, to refute each wrong way."""
     right = right_way(task.criterion)
     for way in (*wrong_ways(task, edge), *nameless_slips(task, edge)):
         # Real code may order tied splits and equal values in its own way, so one case is too few.
@@ -194,7 +194,7 @@ def _demands(task: Task, edge: Edge | None) -> Iterator[_Demand]:
 def _stays_very_mixed(case: Case) -> bool:
     """Whether the best split leaves more impurity than two classes can have.
 
-    That refutes a search which starts from that amount as the worst that there can be.
+    Such a case catches code that starts its search from the two-class maximum, such as 1 bit.
     """
     method = right_way(case.task.criterion).method
     return method.work(case.best[0].children).weighted > method.impurity([1, 1])

@@ -1,7 +1,7 @@
 """Writes a model solution in the signature of a call.
 
-The catalogue has one body for each meaning. A few lines before it turn whatever the call passes
-into the lists that the body reads. A call for which no such lines exist cannot be answered.
+The catalogue has a function body for each task. A generated preamble turns the call's arguments
+into the lists that the body reads. If no preamble can, the call passes too little to be answered.
 """
 
 import re
@@ -27,7 +27,7 @@ _FORMULAS = {
     },
 }
 
-# How to get each name from others. The first way that works is taken.
+# For each name: pairs of the names needed and an expression. The first that applies is used.
 _FROM_THE_TABLE = {
     "labels": [("y", "list(y)"), ("series", "list(series)"), ("df", "list(df.iloc[:, -1])")],
     "rows": [
@@ -79,8 +79,8 @@ _MISSING = {
 def model_solution(task: Task, call: Call, name: str, template: str) -> str:
     """A whole file. Raises `ValueError` if the call passes too little to work the answer out.
 
-    Where the call's own definitions do not receive the case as it is, the solution is instead a
-    function of this name that takes the names which the call uses.
+    If the call does not pass its inputs straight to the student's code, the solution is instead
+    a function called `name` that takes those inputs.
     """
     body = Template(template).substitute(_FORMULAS.get(task.criterion, {}))
     reads = _reads(body)
@@ -111,7 +111,7 @@ def _can_share(definitions: Sequence[Definition]) -> bool:
 
 
 def _preamble(task: Task, reads: Sequence[str], given: Collection[str]) -> list[str] | None:
-    """Lines that give a value to each name that the body reads, or None if there are none."""
+    """Lines that define each name that the body reads, or None if one cannot be derived."""
     lines: dict[str, list[str]] = {}
 
     def derive(name: str) -> bool:
@@ -169,7 +169,7 @@ def _define(definitions: Sequence[Definition], preamble: Sequence[str], body: st
 
 
 def _remembering(method: Definition, kept: Collection[str]) -> str:
-    """A method that only keeps what it is given, for the last one to use."""
+    """The source of a method that only stores its arguments, for the last method to use."""
     lines = [f"self.{given} = {name}" for name, given in method.parameters if given in kept]
     if method.name != "__init__":
         lines.append("return self")

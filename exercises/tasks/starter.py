@@ -22,19 +22,18 @@ _FORBIDDEN = Text("Do not use: {names}.", "Não use: {names}.")
 
 
 def starter(parts: Sequence[Code], lang: Language) -> str:
-    """The whole file."""
     header = _HEADER.format(libraries=", ".join(["math", *libraries(parts)])).to(lang)
     comment = textwrap.fill(header, 88, initial_indent="# ", subsequent_indent="# ")
     return "\n\n\n".join([comment, *stubs(parts, lang).values()]) + "\n"
 
 
 def libraries(parts: Sequence[Code]) -> list[str]:
-    """Those that a student may count on for these parts, beside the standard library."""
+    """The libraries that a student may import for these parts, beside the standard library."""
     return list(dict.fromkeys(name for part in parts for name in statement(part).libraries))
 
 
 def imports(parts: Sequence[Code]) -> str:
-    """The usual imports of those libraries."""
+    """The import lines for `math` and, where the parts allow them, numpy and pandas."""
     short = {library: name for name, library in LIBRARY_NAMES.items()}
     lines = (f"import {name} as {short[name]}" for name in libraries(parts) if name in short)
     return "\n".join(["import math", "", *lines])
@@ -70,16 +69,16 @@ def _stub(name: str, members: Sequence[tuple[Definition, str]]) -> str:
 
 def _docstring(part: Code, lang: Language, brief: bool) -> str:
     """What the function takes and returns, what it may not use, and an example."""
-    told = statement(part)
-    paragraphs = [textwrap.fill(each, 84) for each in told.summary.to(lang).split("\n\n")]
+    pieces = statement(part)
+    paragraphs = [textwrap.fill(each, 84) for each in pieces.summary.to(lang).split("\n\n")]
     if not brief:
-        names = (f"{name}: {text.to(lang)}." for name, text in told.names)
+        names = (f"{name}: {text.to(lang)}." for name, text in pieces.names)
         paragraphs.append("\n".join(textwrap.fill(x, 84, subsequent_indent="    ") for x in names))
-        if len(told.call.definitions) > 1 or not told.call.direct:
+        if len(pieces.call.definitions) > 1 or not pieces.call.direct:
             paragraphs.append(_CALLED.format(call=part.label).to(lang))
         if part.forbid:
             paragraphs.append(_FORBIDDEN.format(names=", ".join(part.forbid)).to(lang))
-        between = " " if len(told.example_lines) == 1 else "\n    "
-        paragraphs.append(between.join([_EXAMPLE.to(lang), *told.example_lines]))
+        between = " " if len(pieces.example_lines) == 1 else "\n    "
+        paragraphs.append(between.join([_EXAMPLE.to(lang), *pieces.example_lines]))
     text = "\n\n".join(filter(None, paragraphs)).replace("\\", "\\\\").replace('"""', '\\"""')
     return f'"""{text}\n"""'

@@ -1,4 +1,4 @@
-"""What a student is told of a code item, for a page, a starter or a notebook to lay out.
+"""The statement of a code item, in pieces that a page, a starter or a notebook lays out.
 
 Code stands between backticks in these texts.
 """
@@ -22,8 +22,6 @@ from exercises.text import Text, joined
 
 @dataclass(frozen=True)
 class CodeStatement:
-    """The pieces of a statement."""
-
     call: Call
     summary: Text
     names: Sequence[tuple[str, Text]]
@@ -31,14 +29,12 @@ class CodeStatement:
     edges: Sequence[Text]
     example: ShownCall
     result: str
-    result_grid: Grid | None
-    """The example's result, if it is a DataFrame."""
+    result_grid: Grid | None  # the example's result, if it is a DataFrame
     libraries: Sequence[str]
-    """Those that a student may count on, beside the standard library."""
+    """The libraries that a student may import, beside the standard library."""
 
     @property
     def is_class(self) -> bool:
-        """Whether the student writes a class."""
         return bool(self.call.definitions[-1].owner)
 
     @property
@@ -50,7 +46,6 @@ class CodeStatement:
 
     @property
     def example_lines(self) -> list[str]:
-        """The example and its result as text."""
         lines = self.example.lines
         if self.result_grid:
             return [*lines, "->", *self.result_grid.lines]
@@ -60,7 +55,6 @@ class CodeStatement:
 
 
 def statement(part: Code) -> CodeStatement:
-    """The statement of a part."""
     task, case = part.spec, load_case(part.spec, part.example)
     described = () if part.summary else task.names
     shown = round(case.expected, 3) if task.is_score else _rounded(case.expected, task.tolerance)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Returns = Literal["impurity", "gain", "threshold", "attribute", "split", "tree", "labels", "value"]
-"""What the call must give. `value` is whatever the model of an instructor's own task returns."""
+"""What the call must return. `value` is any result, for an instructor's own task."""
 Features = Literal["categorical", "binary", "numeric"]
 Comparison = Literal["<=", "<"]
 Edge = Literal["pure", "zero", "empty", "classes", "repeats", "conflict"]
@@ -13,12 +13,12 @@ Label = bool | int | float | str
 
 @dataclass(frozen=True)
 class Task:
-    """A meaning with its options, and the call that reaches the student's code."""
+    """What to compute, with which options, and the call that runs the student's code."""
 
     returns: Returns
     call: str
     names: tuple[str, ...]
-    """The names under which the call reads a case, in the order of a case's arguments."""
+    """The inputs that the call uses, such as `X` and `y`, in the order of a case's arguments."""
     tolerance: float
     criterion: str = ""
     labels: tuple[Label, ...] = ()
@@ -34,26 +34,21 @@ class Task:
 
     @property
     def is_score(self) -> bool:
-        """Whether the call gives an impurity or a gain."""
         return self.returns in ("impurity", "gain")
 
     @property
     def is_choice(self) -> bool:
-        """Whether the call chooses one split."""
         return self.returns in ("threshold", "attribute", "split")
 
     @property
     def grows_a_tree(self) -> bool:
-        """Whether the call gives a tree, or a tree's predictions."""
         return self.returns in ("tree", "labels")
 
     @property
     def is_regression(self) -> bool:
-        """Whether the target is a number, and not a class."""
         return self.criterion == "squared_error"
 
     def uses(self, *names: str) -> bool:
-        """Whether the call reads any of these names."""
         return any(name in self.names for name in names)
 
     def label(self, number: float) -> Label:

@@ -1,7 +1,7 @@
-"""All the trees that a way of growing could give, whatever it does at a tie.
+"""All the trees that a way of growing could give, however it breaks ties.
 
-They are kept as one list of nodes, the root last, in which a node has every option that is open
-there. `judge` follows a student's tree through it, and `predictions` follows a new example.
+They are kept as one list of nodes, the root last, in which a node lists every split allowed
+there. `judge` follows a student's tree through the list, and `predictions` follows a new example.
 """
 
 import math
@@ -34,7 +34,7 @@ is_open      whether it is mixed and can be split, but no split gains anything
 
 
 def grow(task: Task, sample: Sample, way: Way, tie: int | None = None) -> Nodes:
-    """Every tree that this way could grow. With `tie`, the one that takes that end of ties."""
+    """Every tree that this way could grow. `tie` = 0 or -1 keeps only the first or last of ties."""
     nodes: Nodes = []
     sample = sample.node
     limit, numeric = way.depth_limit(task.max_depth), task.features == "numeric"
@@ -104,7 +104,7 @@ def _parts(
 
 
 def predictions(nodes: Nodes, example: Mapping[str, Cell]) -> set[Any]:
-    """The labels that the trees could give an example. None is a category with no branch."""
+    """The labels that the trees could give an example, and None if it may find no branch."""
 
     @cache
     def below(at: int) -> frozenset[Any]:

@@ -66,7 +66,7 @@ def _column(values: Any) -> dict[str, Any]:
 
 
 def unpack(packed: Any) -> Any:
-    """A new value from what `pack` gave. All but a packed value's type and data is optional."""
+    """The reverse of `pack`, as a fresh copy. A tagged value needs only `TAG` and `data`."""
     if isinstance(packed, list):
         return [unpack(item) if isinstance(item, list | dict) else item for item in packed]
     if not isinstance(packed, dict):
@@ -95,7 +95,7 @@ def as_arrays(argument: Any) -> Any:
         array = numpy.array(argument)
     except ValueError:
         return [as_arrays(item) for item in argument]
-    if array.dtype.kind == "U" and array.tolist() != argument:  # it made words of the numbers
+    if array.dtype.kind == "U" and array.tolist() != argument:  # numpy turned numbers into text
         return numpy.array(argument, dtype=object)
     return array
 

@@ -14,8 +14,7 @@ from exercises.tasks.values import TAG
 TWO_CLASS_NAMES = ("p", "pos", "neg", "pai_pos", "pai_neg", "filhos")
 """The parameters of the chapter's own functions, which know two classes only."""
 COUNT_NAMES = ("counts", "probabilities", "parent", "children", *TWO_CLASS_NAMES)
-"""These say nothing of single examples, so a call that uses no others needs no table."""
-PANDAS_NAMES = ("series", "df", "df_new")
+"""Inputs that are only counts or shares. A call that uses no others needs no table."""
 TABLE_NAMES = ("rows", "X", "df", "rows_new", "X_new", "df_new")
 
 _EXAMPLES = ("labels", "y", "series", "rows", "X", "df", "target", "attributes")
@@ -37,18 +36,16 @@ _OFFERED: dict[Returns, tuple[str, ...]] = {
 
 
 def offered(returns: Returns, *, regression: bool = False) -> tuple[str, ...]:
-    """The names that a call may use for a task of this sort."""
     lacking = (*_NODE, *TWO_CLASS_NAMES) if regression else ()
     return tuple(name for name in _OFFERED[returns] if name not in lacking)
 
 
 def needs_table(task: Task) -> bool:
-    """Whether the call sees single examples."""
+    """Whether the call needs individual examples, and not just their counts."""
     return any(name not in COUNT_NAMES for name in task.names)
 
 
 def arguments(task: Task, sample: Sample) -> list[Any]:
-    """The value of each name that the call uses."""
     return [VIEWS[name](task, sample) for name in task.names]
 
 
@@ -111,7 +108,7 @@ VIEWS: dict[str, Callable[[Task, Sample], Any]] = {
 def from_arguments(task: Task, values: Sequence[Any]) -> Sample:
     """The sample behind the arguments of a default call.
 
-    The catalogue gives its examples in this form, and version 0.1 stored its cases so.
+    The catalogue's examples, and the cases that version 0.1 stored, are given as arguments.
     """
     given = dict(zip(task.names, values, strict=True))
     if "labels" not in given:

@@ -53,7 +53,7 @@ def commonest(labels: Labels, parent: Labels = (), root: Labels = ()) -> Labels:
 
 @dataclass(frozen=True, eq=False)
 class Way:
-    """How each step of a task is done. The defaults are right."""
+    """One way, right or wrong, for code to do each step of a task. The defaults are right."""
 
     method: Method
     mistakes: tuple[str, ...] = ()
@@ -69,12 +69,11 @@ class Way:
     reuses_numbers: bool = True
     """Whether a numeric attribute may be split on again further down."""
     below_root: Method | None = None
-    """The method of every node but the root, if that is another."""
+    """If set, the method that is used at every node except the root."""
 
 
 @cache
 def right_way(criterion: str) -> Way:
-    """The chapter's way."""
     return Way(right_method(criterion))
 
 
@@ -114,10 +113,12 @@ def double_mistakes(task: Task) -> tuple[Way, ...]:
     inner = list(_of_impurities(task, right))
     if task.returns == "gain":
         outer = [way for way in _of_gains(right) if not way.method.child]
-        return tuple(_within(b, a.method.impurity, *a.mistakes) for a in inner for b in outer)
+        return tuple(
+            _with_impurity(b, a.method.impurity, *a.mistakes) for a in inner for b in outer
+        )
     bases = [way for way in inner if way.mistakes[0] in ("natural-log", "log10", "other-base")]
     negated = [(way, partial(_negated, way.method.impurity)) for way in bases]
-    return tuple(_within(way, impurity, "sign") for way, impurity in negated)
+    return tuple(_with_impurity(way, impurity, "sign") for way, impurity in negated)
 
 
 def nameless_slips(task: Task, edge: Edge | None) -> Iterator[Way]:
@@ -125,46 +126,49 @@ def nameless_slips(task: Task, edge: Edge | None) -> Iterator[Way]:
     right = right_way(task.criterion)
     own = right.method.impurity
     if edge is None and task.is_score and not task.is_regression and not task.uses("p"):
-        yield _within(
-            right, lambda node: own([n * (n > 1) for n in node]), ""
-        )  # skips a count of 1
+        # Code that skips a class with a count of 1.
+        yield _with_impurity(right, lambda node: own([n if n > 1 else 0 for n in node]), "")
     if edge is None and task.is_choice and task.features == "numeric":
         for end in (0, -1):
             yield replace(right, candidates=partial(_cuts_without_row, end))
     if edge == "classes" and not task.is_score and task.criterion in _TERMS:
         start, term = _TERMS[task.criterion]
         for kept in (slice(2), slice(-1)):
-            yield _within(right, partial(_of_some_terms, start, term, kept), "")
-        if task.criterion == "gini":  # which with two classes ranks splits as Gini does
-            yield _within(right, lambda node: 1 - sum(p**3 for p in shares(node)), "")
+            yield _with_impurity(right, partial(_of_some_terms, start, term, kept), "")
+        if task.criterion == "gini":  # cubes for squares rank splits the same with two classes
+            yield _with_impurity(right, lambda node: 1 - sum(p**3 for p in shares(node)), "")
 
 
 @cache
 def pure_is_one(way: Way) -> Way:
-    """The same way, but for giving a pure node the impurity 1."""
+    """`way`, except that a pure node gets the impurity 1."""
     own = way.method.impurity
-    return _within(way, lambda node: 1.0 if max(node) == sum(node) else own(node), "pure-is-one")
+    return _with_impurity(
+        way, lambda node: 1.0 if max(node) == sum(node) else own(node), "pure-is-one"
+    )
 
 
 @cache
 def zero_is_pure(way: Way) -> Way:
-    """The same way, but for taking any node that lacks a class for a pure one."""
+    """`way`, except that any node with a zero count is treated as pure."""
     own = way.method.impurity
-    return _within(way, lambda node: 0.0 if 0 in node else own(node), "zero-is-pure")
+    return _with_impurity(way, lambda node: 0.0 if 0 in node else own(node), "zero-is-pure")
 
 
 @cache
 def slightly_impure(way: Way) -> Way:
-    """The same way with a small error on a pure node, such as a term left over from another."""
+    """`way` with a small error on a pure node, such as a term left over from another node."""
     own = way.method.impurity
-    return _within(way, lambda node: 0.15 if max(node) == sum(node) else own(node), "zero-count")
+    return _with_impurity(
+        way, lambda node: 0.15 if max(node) == sum(node) else own(node), "zero-count"
+    )
 
 
 @cache
 def without_zeros(way: Way) -> Way:
-    """The same way with numpy's 0·log 0, a NaN, which loses every comparison."""
+    """`way`, except that 0·log 0 is NaN, as in numpy, and so loses every comparison."""
     own = way.method.impurity
-    return _within(way, lambda node: math.nan if 0 in node else own(node), "log-of-zero")
+    return _with_impurity(way, lambda node: math.nan if 0 in node else own(node), "log-of-zero")
 
 
 def _wrong(way: Way, mistake: str, **steps: Any) -> Way:
@@ -175,8 +179,7 @@ def _with_method(way: Way, mistake: str, **steps: Any) -> Way:
     return _wrong(way, mistake, method=replace(way.method, **steps))
 
 
-def _within(way: Way, impurity: Impurity, mistake: str) -> Way:
-    """The way with a wrong impurity in place of its own."""
+def _with_impurity(way: Way, impurity: Impurity, mistake: str) -> Way:
     method = replace(way.method, impurity=impurity)
     return replace(way, method=method, mistakes=(mistake, *way.mistakes))
 
@@ -196,11 +199,11 @@ def _of_impurities(task: Task, right: Way) -> Iterator[Way]:
     known = {method.mistake: method.impurity for method in impurity_mistakes(task.criterion)}
     if task.returns == "impurity" and task.uses("p", "probabilities"):
         known.pop("raw-counts", None)  # shares are their own counts
-    for name, impurity in (*known.items(), *_in_code_alone(task, right.method.impurity)):
-        yield _within(right, impurity, name)
+    for name, impurity in (*known.items(), *_code_only_impurities(task, right.method.impurity)):
+        yield _with_impurity(right, impurity, name)
 
 
-def _in_code_alone(task: Task, right: Impurity) -> Iterator[tuple[str, Impurity]]:
+def _code_only_impurities(task: Task, right: Impurity) -> Iterator[tuple[str, Impurity]]:
     yield "coarse-rounding", lambda node: round(right(node), 2)
     if task.is_regression:
         return
@@ -319,7 +322,7 @@ def _at_the_mean(task: Task, sample: Sample) -> list[SplitCounts]:
 
 
 def _on_the_other_side(task: Task, sample: Sample) -> list[SplitCounts]:
-    """Each cut as the data value that the other comparison would name it by."""
+    """The thresholds of code that confuses `<` with `<=`: the data value at the gap's wrong end."""
     if task.comparison == "<":
         return [
             s._replace(low=math.nextafter(s.low, -math.inf), high=s.low)
@@ -393,7 +396,7 @@ def _two_classes_only(right: Way) -> list[Way]:
         lambda node: own([node[0], sum(node) - node[0]]),
         lambda node: own([sum(node[1:2]), sum(node) - sum(node[1:2])]),
     ]
-    return [_within(right, impurity, "two-classes-only") for impurity in impurities]
+    return [_with_impurity(right, impurity, "two-classes-only") for impurity in impurities]
 
 
 def _sweeps(ties: int, sample: Sample) -> Iterator[list[SplitCounts]]:

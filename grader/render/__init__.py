@@ -1,9 +1,9 @@
 """Problems and marks as pages: HTML with formulas and pictures, and plain text.
 
-A problem:        problems, in an environment with its formulas
-Its pictures:     dots, plots, trees
-A student's set:  paper → pages, starters
-In a terminal:    plain, plain_formulas
-`solve`:          growth → solutions
-The class report: findings → report
+A problem:        problems, environment (Jinja), formulas
+Its pictures:     node_diagram, plots, trees
+A student's set:  paper → pages, answer_sheet, notebook, self_check
+In a terminal:    terminal, terminal_formulas
+`solve`:          tree_steps → solutions
+The class report: report_data → report
 """

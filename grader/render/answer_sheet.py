@@ -40,7 +40,7 @@ def how_to_answer(part: Part) -> Text | None:
 
 
 def _lines(part: Part, lang: Language) -> Iterator[str]:
-    # Comments stand above their line, so that typing at the end of it just works.
+    # The label goes above the line, since an answer typed after a comment would be ignored.
     advice = how_to_answer(part)
     yield f"# {_one_line(part.label.to(lang))}" + (f" ({advice.to(lang)})" if advice else "")
     yield f"{part.id} = "

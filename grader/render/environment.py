@@ -36,7 +36,7 @@ _MOMENT = {"en": "EEE d MMM y, HH:mm", "pt-BR": "EEE, dd/MM/y 'às' HH:mm"}
 def environment(
     lang: Language, typeset: Typesetter = mathml, templates: Path | None = None
 ) -> Environment:
-    """Our templates, and before them those in the folder `templates`.
+    """An environment that looks in the folder `templates` first, and then in the built-in one.
 
     A template prints a `Text` in its language and a float to three decimals. `show` holds the
     macros that picture data, `work` those that write out formulas and working, and `trees` those
@@ -96,6 +96,6 @@ def environment(
 
 
 def _runs_of_listing(text: str) -> list[tuple[bool, str]]:
-    """A text as runs of lines that are indented, and runs that are not."""
+    """Group lines into `(is_code, text)` runs. Code is indented by four spaces."""
     runs = groupby(text.split("\n"), lambda line: line.startswith("    "))
     return [(code, "\n".join(x.removeprefix("    ") for x in lines)) for code, lines in runs]

@@ -27,14 +27,14 @@ class Formulas(Extension):
 
 
 def formula(typeset: Typesetter, source: str, display: bool) -> Markup:
-    """Typeset what a template wrote. TeX would put a space after a bare decimal comma."""
+    """Typeset a formula. Decimal commas become text, or TeX would put a space after them."""
     latex = " ".join(Markup(source).unescape().split())
     return typeset(_DECIMAL_COMMA.sub(r"\\text{\g<0>}", latex), display)
 
 
 @lru_cache(maxsize=20_000)
 def mathml(latex: str, display: bool) -> Markup:
-    """For browsers, which need no script or download to show it."""
+    """LaTeX as MathML, which browsers show with no script or download."""
     markup = convert(latex, display="block" if display else "inline")
     # Browsers space an operator wrongly unless what stands beside it is marked as a number.
     return Markup(re.sub(r"<mtext>(\d+,\d+)</mtext>", r"<mn>\1</mn>", markup))

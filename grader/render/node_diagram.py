@@ -18,7 +18,7 @@ _SHAPES = (
 
 
 def dots(counts: Sequence[int], across: int = 10) -> Markup:
-    """A dot for each example or, for a large node, a bar. The counts must stand beside it."""
+    """A dot for each example, or a bar if too many. Hidden from screen readers: add the counts."""
     return _dots(tuple(counts), across) if sum(counts) <= MAX_DOTS else _bar(counts, across)
 
 
@@ -34,7 +34,8 @@ def _dots(counts: tuple[int, ...], across: int) -> Markup:
         places = (divmod(k, across) for k in range(drawn, drawn + count))
         shape = _SHAPES[position % len(_SHAPES)]
         outline = "".join(f"M{x * _PITCH + 6.5} {y * _PITCH + 6.5}{shape}" for y, x in places)
-        paths += [_path(position, outline)] if count else []
+        if count:
+            paths.append(_path(position, outline))
         drawn += count
     return _svg(min(drawn, across) * _PITCH, -(-drawn // across) * _PITCH, paths)
 

@@ -64,12 +64,12 @@ def _cells(
     library: Library,
     lang: Language,
 ) -> Iterator[Any]:
-    """A class that several items share follows the last of their statements."""
+    """Each statement, then its stubs. A class that items share follows the last of them."""
     parts = [asked.part for asked in items.values()]
-    holder = f"{paper.name} ({paper.student})" if paper.student else paper.variant
+    recipient = f"{paper.name} ({paper.student})" if paper.student else paper.variant
     advice = _("Write your code in the cells below. Then download this notebook, and send it.")
     yield _v4.new_markdown_cell(
-        f"# {_escaped(paper.title)}\n\n{_escaped(holder)}\n\n{advice.to(lang)}"
+        f"# {_escaped(paper.title)}\n\n{_escaped(recipient)}\n\n{advice.to(lang)}"
     )
     waiting = {} if starter else stubs(parts, lang, brief=True)
     if not starter:
@@ -120,5 +120,5 @@ def _inline(tag: Tag) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Text that Markdown and its formulas leave as it is."""
+    """Escape text, so that none of it is read as Markdown, HTML or a formula."""
     return re.sub(r"[\\`*_\[\]|$]", r"\\\g<0>", str(escape(text)).replace("&#39;", "'"))

@@ -11,7 +11,7 @@ from grader.render.problems import block
 
 
 def problem_page(paper: Paper, library: Library, lang: Language) -> str:
-    """`problems.html`, which holds no key."""
+    """The page of problems, which holds no answer key."""
     return _page("problems.html", paper, library, lang)
 
 

@@ -17,7 +17,7 @@ class PaperItem:
 
 @dataclass(frozen=True)
 class Paper:
-    """A set as issued to one student, or under a variant code to whoever takes it."""
+    """A set as issued to one student, or to an anonymous variant code."""
 
     set: str
     title: str
@@ -37,4 +37,4 @@ class Starter:
     content: bytes
     is_notebook: bool
     code: str
-    """Its text, or that of its code cells."""
+    """The script's text, or the text of the notebook's code cells."""

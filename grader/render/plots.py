@@ -11,7 +11,7 @@ LEFT, RIGHT, TOP, BOTTOM = 46, 346, 14, 168
 
 @dataclass(frozen=True)
 class Axes:
-    """Maps data to the picture's coordinates, as text so that no language alters them."""
+    """Maps data to picture coordinates, as strings so that they never get a decimal comma."""
 
     x_low: float
     x_high: float

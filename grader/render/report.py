@@ -33,7 +33,7 @@ class ExampleRow(NamedTuple):
 
 
 def report_page(report: Report, library: Library, lang: Language) -> str:
-    """One self-contained page, in English but for what students read, which is in `lang`."""
+    """One self-contained page in English. Statements and explanations are in `lang`."""
     return (
         environment("en")
         .get_template("report.html")
@@ -92,7 +92,7 @@ def report_json(report: Report, lang: Language) -> dict[str, Any]:
         "missing": [asdict(person) for person in report.missing],
         "provisional": [asdict(person) for person in report.provisional],
         "stuck": [asdict(person) for person in report.stuck],
-        "leads": [asdict(lead) for lead in report.leads],
+        "leads": [asdict(suspected) for suspected in report.leads],
         "numbers_for_a_lead": report.numbers_for_a_lead,
     }
 
@@ -103,7 +103,7 @@ def _by_section(mistakes: Sequence[CommonMistake]) -> list[tuple[str, list[Commo
 
 
 def _lines(example: Example, lang: Language) -> Iterator[ExampleRow]:
-    """Only what marking read is shown, since a comment or a source file could name its author."""
+    """An example's rows. They show parsed answers, since raw text could identify its author."""
     for part, mark in zip(example.problem.parts, example.marks, strict=False):
         if not isinstance(part, Code):
             typed = mark.read.to(lang) if mark.read else None

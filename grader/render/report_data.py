@@ -10,8 +10,6 @@ from grader.marking.marks import PartMark
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """A student, by id and name."""
-
     student: str
     name: str
 
@@ -42,7 +40,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class ItemFigures:
-    """How an item went on the `n` first attempts that were marked."""
+    """An item's statistics, over the `n` first attempts that were marked."""
 
     id: str
     kind: str
@@ -55,7 +53,7 @@ class ItemFigures:
 
 @dataclass(frozen=True)
 class Example:
-    """Somebody's marked answer to an item, with nothing that says whose."""
+    """One student's marked answer to an item, anonymised."""
 
     item: str
     problem: Problem
@@ -74,7 +72,7 @@ class CommonMistake:
 
 @dataclass(frozen=True, slots=True)
 class Stuck(Person):
-    """A student who keeps trying some items and does not get there."""
+    """A student with repeated failed attempts at these items."""
 
     items: tuple[str, ...]
 
@@ -90,7 +88,7 @@ class SuspectedCopy(Person):
 
 @dataclass(frozen=True)
 class Report:
-    """One set, across the class."""
+    """The whole class's results on one problem set."""
 
     set: str
     title: str
@@ -100,10 +98,9 @@ class Report:
     max_points: float
     spread: Spread
     items: tuple[ItemFigures, ...]
-    mistakes: tuple[CommonMistake, ...]
-    """The commonest first."""
+    mistakes: tuple[CommonMistake, ...]  # the commonest first
     missing: tuple[Person, ...]
     provisional: tuple[Person, ...]
     stuck: tuple[Stuck, ...]
     leads: tuple[SuspectedCopy, ...]
-    numbers_for_a_lead: int
+    numbers_for_a_lead: int  # how many numbers must fit a classmate's variant to suspect a copy

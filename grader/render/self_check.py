@@ -72,12 +72,12 @@ def _item(id: str, asked: CodeItem) -> dict[str, Any]:
 
 @cache
 def _modules() -> str:
-    """The three modules that a self-check runs on, as one. So no two may define the same name."""
+    """The source of the three modules, joined. They must not define the same name twice."""
     sources = map(inspect.getsource, (values, judge, self_check))
-    return ast.unparse(_Bare().visit(ast.parse("\n".join(sources))))
+    return ast.unparse(_StripDocstringsAndOwnImports().visit(ast.parse("\n".join(sources))))
 
 
-class _Bare(ast.NodeTransformer):
+class _StripDocstringsAndOwnImports(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else node
 

@@ -102,14 +102,13 @@ class Solution:
         ]
 
     def rules(self, lang: Language) -> str:
-        """The rules or, if no sheet would take so many, where to find them."""
+        """The tree's rules or, if there are more than an answer may have, a pointer to `--json`."""
         if (count := len(leaves(self.tree))) > MOST_RULES:
             return _("The {count} rules are left out; --json lists them.", count=count).to(lang)
         return write_rules(self.tree, {}).to(lang)
 
 
 def solution_page(solution: Solution, lang: Language) -> str:
-    """One self-contained page."""
     return environment(lang).get_template("solve.html").render(solution=solution)
 
 
@@ -119,14 +118,14 @@ def solution_json(solution: Solution, lang: Language) -> dict[str, Any]:
     def sample_json(sample: NodeSummary) -> dict[str, Any]:
         return {"size": len(sample.rows), "counts": sample.counts, "impurity": sample.impurity}
 
-    def offer_json(offer: CandidateSplit) -> dict[str, Any]:
+    def candidate_json(candidate: CandidateSplit) -> dict[str, Any]:
         return {
-            "attribute": offer.split.attribute,
-            "threshold": offer.split.threshold,
-            "gain": offer.split.gain,
+            "attribute": candidate.split.attribute,
+            "threshold": candidate.split.threshold,
+            "gain": candidate.split.gain,
             "children": [
                 {"condition": spell_path((condition,), {}).to(lang)} | sample_json(sample)
-                for condition, sample in offer.children.items()
+                for condition, sample in candidate.children.items()
             ],
         }
 
@@ -138,7 +137,7 @@ def solution_json(solution: Solution, lang: Language) -> dict[str, Any]:
             "label": node.label,
             "split": None if isinstance(node, Leaf) else node.attribute,
             "stop": node.stop if isinstance(node, Leaf) else None,
-            "candidates": list(map(offer_json, visit.offers)),
+            "candidates": list(map(candidate_json, visit.offers)),
         }
 
     table, tree = solution.table, solution.tree

@@ -60,15 +60,15 @@ def html_text(html: str, width: int = WIDTH) -> str:
     return "\n\n".join(_paragraphs(BeautifulSoup(html, "html.parser"), width))
 
 
-def wrap(text: str, width: int, lead: str = "") -> str:
-    """Prose within a width, hanging from its `lead`. A node such as (9, 5) stays on one line."""
+def wrap(text: str, width: int, prefix: str = "") -> str:
+    """Wrap prose, indented under `prefix`. Short brackets such as (9, 5) stay on one line."""
     tied = _SHORT_BRACKETS.sub(lambda match: match[0].replace(" ", "\xa0"), text)
-    lines = textwrap.wrap(tied, max(width - len(lead), 20), break_on_hyphens=False)
-    return _hang("\n".join(lines).replace("\xa0", " "), lead)
+    lines = textwrap.wrap(tied, max(width - len(prefix), 20), break_on_hyphens=False)
+    return _hang("\n".join(lines).replace("\xa0", " "), prefix)
 
 
-def _hang(text: str, lead: str) -> str:
-    return lead + textwrap.indent(text, " " * len(lead))[len(lead) :]
+def _hang(text: str, prefix: str) -> str:
+    return prefix + textwrap.indent(text, " " * len(prefix))[len(prefix) :]
 
 
 def _paragraphs(parent: Tag, width: int) -> Iterator[str]:
@@ -110,10 +110,10 @@ def _node(card: Tag, width: int) -> str:
 def _list(tag: Tag, width: int) -> str:
     items = []
     for number, item in enumerate(tag.find_all("li", recursive=False), start=1):
-        lead = f"  {number}. " if tag.name == "ol" else "  • "
+        prefix = f"  {number}. " if tag.name == "ol" else "  • "
         if letter := item.find(class_="letter"):
-            lead = f"  {letter.extract().get_text()}) "
-        items.append(_hang("\n".join(_paragraphs(item, width - len(lead))), lead))
+            prefix = f"  {letter.extract().get_text()}) "
+        items.append(_hang("\n".join(_paragraphs(item, width - len(prefix))), prefix))
     return "\n".join(items)
 
 
@@ -128,7 +128,7 @@ def _table(table: Tag) -> str:
 
 
 def _row(row: Tag) -> Iterator[tuple[str, ...]]:
-    """As many lines as its tallest cell has."""
+    """A table row as lines of cells: as many lines as its tallest cell has."""
     cells: list[list[str]] = []
     for cell in row.find_all(["th", "td"]):
         first, *others = [line for line in _lines([cell]) if line] or [""]
@@ -138,7 +138,7 @@ def _row(row: Tag) -> Iterator[tuple[str, ...]]:
 
 
 def _aligned(column: tuple[str, ...]) -> list[str]:
-    """Numbers stand flush right, and words flush left."""
+    """Pad a column's cells: numbers are right-aligned, and words left-aligned."""
     numeric = all(set(cell) <= set("0123456789.,−-") for cell in column[1:])
     return [f"{cell:{'>' if numeric else '<'}{max(map(len, column))}}" for cell in column]
 

@@ -113,7 +113,7 @@ def _is_factor(previous: _Token, following: _Token) -> bool:
 
 
 def _glue(left: _Token, right: _Token, gap: bool) -> str:
-    """What stands between two tokens: a product that was only implied gets its dot."""
+    """The separator between two tokens. An implied product gets a dot."""
     if left.role == "function":
         return "" if right.text.startswith("(") and not left.text.startswith("Σ") else " "
     if left.text in (",", ";"):

@@ -16,7 +16,7 @@ from reference.tree import Binary, Condition, Leaf, Node, NodeSummary, Path, Sto
 _ = translator("trees")
 
 MOST_CHILDREN = 8
-"""The children of one candidate that are written out."""
+"""How many children of one candidate split are written out."""
 
 
 @dataclass(frozen=True)
@@ -58,20 +58,20 @@ def visits(
             continue
         threshold = node.threshold if isinstance(node, Binary) else None
         splits = [evaluate(table, rows, node.attribute, threshold, criterion)]
-        # The cuts that the random splitter drew and passed over are gone.
+        # The random splitter's rejected cuts were not recorded, so it has no rivals to show.
         if settings.splitter == "best":
             rivals = candidates(table, rows, settings).per_attribute()
             splits += sorted(
                 (split for split in rivals if split.attribute != node.attribute),
                 key=lambda split: -split.gain,
             )
-        offers = []
+        compared = []
         for split in splits:
             parts = partition(table, rows, split.attribute, split.threshold)
             samples = {c: criterion.leaf(table, part).sample for c, part in parts.items()}
             children = {condition: sample for condition, sample in samples.items() if sample}
-            offers.append(CandidateSplit(split, children, split is splits[0]))
-        yield Visit(path, node, node.sample, tuple(offers))
+            compared.append(CandidateSplit(split, children, split is splits[0]))
+        yield Visit(path, node, node.sample, tuple(compared))
 
 
 @dataclass(frozen=True)
@@ -95,11 +95,11 @@ class Telling:
         return [_("Weighted mean"), score, *([_("Gain ratio")] if criterion.ratio else [])]
 
     def place(self, visit: Visit) -> Text:
-        """Which node it is."""
+        """The conditions that lead to the node, or "Root"."""
         return spell_path(visit.path, self.names) if visit.path else _("Root")
 
     def summary(self, visit: Visit) -> Text:
-        """What the node holds."""
+        """The node's class counts and impurity."""
         return _(
             "{tally} · {measure} {impurity}",
             tally=tally(visit.sample.counts, len(visit.sample.rows)),
@@ -107,33 +107,34 @@ class Telling:
             impurity=self._figure(visit.sample.impurity),
         )
 
-    def attribute(self, offer: CandidateSplit) -> Text:
-        """The name of a candidate."""
-        return spell(offer.split.attribute, self.names)
+    def attribute(self, candidate: CandidateSplit) -> Text:
+        return spell(candidate.split.attribute, self.names)
 
-    def children(self, offer: CandidateSplit) -> list[Text]:
+    def children(self, candidate: CandidateSplit) -> list[Text]:
         """Each child's branch, counts and impurity."""
-        told = [
+        lines = [
             _(
                 "{branch} {tally}: {impurity}",
                 branch=spell_branch(condition, self.names),
                 tally=tally(sample.counts, len(sample.rows)),
                 impurity=self._figure(sample.impurity),
             )
-            for condition, sample in list(offer.children.items())[:MOST_CHILDREN]
+            for condition, sample in list(candidate.children.items())[:MOST_CHILDREN]
         ]
-        more = len(offer.children) - len(told)
-        return [*told, _("and {count} more", count=more)] if more else told
+        more = len(candidate.children) - len(lines)
+        return [*lines, _("and {count} more", count=more)] if more else lines
 
-    def figures(self, offer: CandidateSplit) -> list[Text]:
+    def figures(self, candidate: CandidateSplit) -> list[Text]:
         """The children's weighted impurity, and what the split gains."""
-        split = offer.split
+        split = candidate.split
         ratio = [split.gain] if CRITERIA[self.settings.criterion].ratio else []
-        weighted = sum(len(s.rows) * s.impurity for s in offer.children.values()) / sum(split.sizes)
+        weighted = sum(len(s.rows) * s.impurity for s in candidate.children.values()) / sum(
+            split.sizes
+        )
         return [self._figure(value) for value in (weighted, split.decrease, *ratio)]
 
     def outcome(self, visit: Visit) -> Text:
-        """What the node does, and why."""
+        """A sentence that says where the node splits, or why it is a leaf."""
         name = spell_node(visit.node, self.names)
         if isinstance(visit.node, Leaf):
             if not visit.node.stop:
@@ -142,7 +143,7 @@ class Telling:
                 "Leaf: {label}, because {reason}.", label=name, reason=_reason(visit.node.stop)
             )
         least = visit.offers[0].split.gain - tolerance(visit.sample.impurity)
-        tied = [self.attribute(offer) for offer in visit.offers[1:] if offer.split.gain >= least]
+        tied = [self.attribute(rival) for rival in visit.offers[1:] if rival.split.gain >= least]
         if tied:
             return _(
                 "Split on {name}. It ties with {others}, which would be just as right.",
@@ -152,14 +153,14 @@ class Telling:
         return _("Split on {name}.", name=name)
 
     def _figure(self, value: float) -> Text:
-        """Three decimals would hide the errors of a target that is measured in thousandths."""
+        """Three decimals, or three significant digits for a small regression error."""
         if CRITERIA[self.settings.criterion].regression and 0 < value < 0.01:
             return plain(float(f"{value:.3g}"))
         return decimal(value)
 
 
 def class_list(table: Table, names: Names) -> Text:
-    """The classes, in the order that counts follow."""
+    """The classes, in the order in which their counts are listed."""
     return joined(", ", (spell(label, names) for label in table.target.values))
 
 

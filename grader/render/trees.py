@@ -60,7 +60,7 @@ class Layout:
 
 
 def lay_out(outline: Iterable[Sequence[Any]]) -> Layout:
-    """Place the nodes of an outline, be it fresh or back from JSON."""
+    """Place the nodes of an outline, given as `Outlined` tuples or as lists from JSON."""
     boxes = _link(Outlined(*entry) for entry in outline)
     for box in reversed(boxes):
         own = max(box.width, _width(box.branch)) + GAP
@@ -75,7 +75,7 @@ def lay_out(outline: Iterable[Sequence[Any]]) -> Layout:
 
 def listing(outline: Iterable[Sequence[Any]]) -> str:
     """The same tree in text, as a folder listing draws one."""
-    # Read backwards, a node has a later sibling if its depth is still open.
+    # Going backwards, `open_depths` holds the depths at which a later sibling has been seen.
     open_depths: set[int] = set()
     lines = []
     for node in reversed([Outlined(*entry) for entry in outline]):
@@ -116,7 +116,7 @@ def _wrap(text: str) -> list[str]:
 
 
 def _width(lines: Iterable[str]) -> int:
-    """No font is at hand, so guess generously: pixels of bold sans-serif at 13."""
+    """A generous estimate in pixels, for 13px bold sans-serif: there is no font to measure."""
     return max((sum(map(_advance, line)) for line in lines), default=0)
 
 
