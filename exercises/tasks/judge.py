@@ -32,6 +32,8 @@ class Key(NamedTuple):
 
 def read(key: Key, result: Any) -> Answer | None:
     """The answer in a plain result, or None if it is not the kind of thing that is asked for."""
+    if type(result) is float and key.returns in ("impurity", "gain", "threshold"):
+        return result if math.isfinite(result) else None  # nearly every answer, so it comes first
     if key.returns == "value":
         return [result]  # in a list, since None too may be right
     if key.returns == "labels":

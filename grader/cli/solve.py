@@ -10,7 +10,7 @@ from grader.cli.terminal import notice, print_json, print_table, printable
 from grader.datasets import read_dataset
 from grader.files import atomic_write
 from grader.render.solutions import Solution, solution_json, solution_page
-from grader.render.tree_steps import Telling, Visit
+from grader.render.tree_steps import TreeSteps, Visit
 from grader.render.trees import listing
 from grader.translation import translator
 from reference.builder import grow
@@ -163,7 +163,7 @@ def _print(solution: Solution, lang: Language) -> None:
         say(telling.outcome(visit))
 
 
-def _print_splits(visit: Visit, telling: Telling, lang: Language) -> None:
+def _print_splits(visit: Visit, telling: TreeSteps, lang: Language) -> None:
     header = [text.to(lang) for text in (_("Attribute"), _("Children"), *telling.header)]
     rows = []
     for split in visit.offers:

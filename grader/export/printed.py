@@ -8,7 +8,7 @@ from exercises.parts import Choice, Code, Part, Threshold, Tree, letters
 from exercises.problem import Problem
 from exercises.text import Language, Text, plain
 from grader.export.pdf_worker import PrintablePage
-from grader.export.typesetting import make_forme, typeset
+from grader.export.typesetting import printable_page, typeset
 from grader.render.environment import environment
 from grader.render.paper import Paper
 from grader.render.problems import block
@@ -36,7 +36,7 @@ def _printable(
 ) -> PrintablePage:
     template = environment(lang, typeset, TEMPLATES).get_template(name)
     text_of = partial(block, library=library, lang=lang, typeset=typeset)
-    return make_forme(template.render(paper=paper, library=library, text_of=text_of, **more))
+    return printable_page(template.render(paper=paper, library=library, text_of=text_of, **more))
 
 
 def _working_room(problem: Problem) -> int:

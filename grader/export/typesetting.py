@@ -33,7 +33,7 @@ def typeset(latex: str, display: bool) -> Markup:
     return Markup(f'<svg {common} viewBox="{left} {top} {width} {height}">{drawing}</svg>')
 
 
-def make_forme(html: str) -> PrintablePage:
+def printable_page(html: str) -> PrintablePage:
     """Give each formula's placeholder an id, and collect the outline to draw at each id."""
     formulas: dict[str, FormulaOutline] = {}
 

@@ -86,7 +86,7 @@ def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
             done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
     if not asked:
         return done
-    marks = mark_code(asked, job.files, job.limits, confined=confined, one_of_many=True)
+    marks = mark_code(asked, job.files, job.limits, confined=confined)
     return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
 
 

@@ -22,7 +22,7 @@ from grader.render.answer_sheet import how_to_answer
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
 from grader.render.node_diagram import dots, swatch
 from grader.render.plots import Axes
-from grader.render.tree_steps import Telling, class_list, visits
+from grader.render.tree_steps import TreeSteps, class_list, visits
 from grader.render.trees import lay_out, listing
 from grader.translation import translator
 from reference.tree import leaves
@@ -89,7 +89,7 @@ def environment(
     env.globals["show"] = env.get_template("figures.html").module
     env.globals["work"] = env.get_template("working.html").module
     drawing = (lay_out, leaves, listing, outline)
-    telling = (Telling, class_list, spell, spell_branch, tally, visits)
+    telling = (TreeSteps, class_list, spell, spell_branch, tally, visits)
     helpers = {helper.__name__: helper for helper in (*drawing, *telling)}
     env.globals["trees"] = env.get_template("trees.html").make_module(helpers)
     return env

@@ -7,7 +7,14 @@ from typing import Any
 from exercises.rules import MOST_RULES, Outlined, outline, spell, spell_path, write_rules
 from exercises.text import Language, Text, joined, plain
 from grader.render.environment import environment
-from grader.render.tree_steps import CandidateSplit, Telling, Visit, class_list, shallowest, visits
+from grader.render.tree_steps import (
+    CandidateSplit,
+    TreeSteps,
+    Visit,
+    class_list,
+    shallowest,
+    visits,
+)
 from grader.translation import translator
 from reference.criterion import CRITERIA
 from reference.settings import Settings
@@ -32,8 +39,8 @@ class Solution:
         return CRITERIA[self.settings.criterion].regression
 
     @property
-    def telling(self) -> Telling:
-        return Telling(self.table, self.settings, {})
+    def telling(self) -> TreeSteps:
+        return TreeSteps(self.table, self.settings, {})
 
     @cached_property
     def working(self) -> list[Visit]:

@@ -75,7 +75,7 @@ def visits(
 
 
 @dataclass(frozen=True)
-class Telling:
+class TreeSteps:
     """Puts the working of one table's tree into words."""
 
     table: Table

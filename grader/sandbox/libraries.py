@@ -6,7 +6,6 @@ from functools import cache
 from importlib.util import find_spec
 
 OPTIONAL = ("pandas", "scipy", "sklearn")
-PLAIN = ()  # a process half the size of NUMPY's, and so quicker to fork
 NUMPY = ("numpy", "numpy.ma", "numpy.random")  # `numpy.unique` would import `ma` in every child
 PANDAS = (*NUMPY, "pandas")
 SCIENTIFIC = (
@@ -36,7 +35,4 @@ def libraries_for(code: str, needs: Collection[str] = ()) -> tuple[str, ...]:
     words = {*re.findall(r"\w+", " ".join(s for s in statements if "import" in s)), *needs}
     if words & {"scipy", "sklearn"}:
         return SCIENTIFIC
-    if "pandas" in words:
-        return PANDAS
-    # A plain process cannot import numpy at all, so any mention outside a comment line counts.
-    return NUMPY if needs or re.search(r"(?m)^(?![ \t]*#).*(?:numpy|pylab)", code) else PLAIN
+    return PANDAS if "pandas" in words else NUMPY

@@ -40,13 +40,11 @@ class Sandbox:
         program: "Program",
         limits: Limits,
         functions: Iterable[str],
-        needs: Collection[str] = ("numpy",),
+        needs: Collection[str] = (),
     ) -> Session:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 
         `needs` are libraries that the calls will use, whether or not the program imports them.
-        If neither `needs` nor the program uses numpy, the process is a lighter one without it.
-        That starts a second fork server, which is worth its cost only over many programs.
         """
         if missing := [name for name in needs if not is_installed(name)]:
             raise SandboxFault(f"{missing[0]} is not installed")

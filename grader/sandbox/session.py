@@ -37,7 +37,6 @@ class Session:
         needs: Collection[str],
     ) -> None:
         libraries = libraries_for("\n".join(file.text for file in program.files), needs)
-        self.takes_arrays = "numpy" in libraries
         self._start_child = partial(start_child, libraries, limits.memory_mb)
         self._limits = limits
         self._replies = Replies(program, limits, functions)
@@ -59,7 +58,7 @@ class Session:
 
         An `adapter` is Python that defines `_call`, which is then called in the function's place.
         It sees the requested functions, `np` and `pd`. `packed` values are unpacked in the child.
-        With `arrays`, in a session that `takes_arrays`, lists arrive as numpy arrays. `forbid`
+        With `arrays`, lists arrive as numpy arrays. `forbid`
         holds dotted names of functions, classes or packages that this call may not use. The limits
         cover the call as a whole.
         """

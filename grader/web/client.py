@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -46,9 +46,7 @@ class Client:
         except Refusal:
             raise fault from None
         self._token, self._lang = match[1], lang
-        url = urlsplit(self._address)
-        proxy = None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
-        self._pool = urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
+        self._pool = _connections(self._address)
 
     def submit(
         self, set_name: str, files: Mapping[str, bytes], stored: Callable[[Reply], None]
@@ -137,3 +135,13 @@ def _parse(data: bytes) -> Reply:
     except ValueError:
         return {}
     return reply if isinstance(reply, dict) else {}
+
+
+def _connections(address: str) -> urllib3.PoolManager:
+    """A pool that goes through the system's proxy, if one is set for this address."""
+    site = urlsplit(address)
+    if proxy_bypass(site.netloc) or not (proxy := getproxies().get(site.scheme)):
+        return urllib3.PoolManager()
+    url = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    login = urllib3.make_headers(proxy_basic_auth=url.auth and unquote(url.auth))
+    return urllib3.ProxyManager(url.url, proxy_headers=login)

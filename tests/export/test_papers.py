@@ -192,11 +192,11 @@ def test_without_the_extra_it_names_the_install_command_and_issues_nothing(tmp_p
 def printed(body):
     """One page of HTML through the press."""
     from grader.export.pdf_worker import print_batch
-    from grader.export.typesetting import make_forme
+    from grader.export.typesetting import printable_page
 
     css = "@page { size: 500px 200px; margin: 20px } body { font: 40px sans-serif }"
     css += ".formula { display: inline-block } hr { break-before: page }"
-    return pypdfium2.PdfDocument(print_batch([make_forme(f"{body}<hr>")], css))[0]
+    return pypdfium2.PdfDocument(print_batch([printable_page(f"{body}<hr>")], css))[0]
 
 
 def ink(body):

@@ -107,7 +107,9 @@ class CopyFinder:
             found = {
                 k for a, b in spans if 0 < b - a <= COMMON_RUN for k in run_variants[a:b].tolist()
             }
-            if suspected := _lead(sheet, [self._variants[k] for k in sorted(found)], needed):
+            if suspected := _suspected_copy(
+                sheet, [self._variants[k] for k in sorted(found)], needed
+            ):
                 yield suspected
 
     def _index(self, owner: Person, entries: Sequence[_Entry]) -> None:
@@ -149,7 +151,7 @@ def _near_runs(sheet: _Sheet) -> Iterator[int]:
             yield from (hash((sheet.slots[at][0], *run)) for run in product(*cells[at : at + RUN]))
 
 
-def _lead(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCopy | None:
+def _suspected_copy(sheet: _Sheet, variants: Sequence[_Sheet], needed: int) -> SuspectedCopy | None:
     typed = {item: own for item, own in sheet.by_item().items() if any(e.is_wrong for e in own)}
     fits: defaultdict[int, dict[Person, list[str]]] = defaultdict(dict)
     for variant in variants:

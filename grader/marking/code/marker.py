@@ -1,6 +1,6 @@
 """Marks the functions of one submission."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from exercises.parts import Code
@@ -54,12 +54,10 @@ def mark_code(
     *,
     confined: bool,
     public_only: bool = False,
-    one_of_many: bool = False,
 ) -> list[PartMark]:
     """A mark for each part, in order. A gain follows through only on an impurity in `asked`.
 
-    `public_only` is for a free check, which must reveal nothing of the hidden cases. `one_of_many`
-    is for batches: a program that does not need numpy then gets a lighter process without it.
+    `public_only` is for a free check, which must reveal nothing of the hidden cases.
     """
     try:
         program = read_program(files)
@@ -70,11 +68,8 @@ def mark_code(
         for one in asked
         for pools in [one.pools]
     ]
-    needs = {name for one in todo for name in one.pools.libraries}
-    if not one_of_many:
-        needs.add("numpy")
     try:
-        return _run_and_explain(warm_sandbox(confined), program, todo, limits, needs)
+        return _run_and_explain(warm_sandbox(confined), program, todo, limits)
     except SandboxFault as fault:
         note = _("We could not run this code. The fault is ours, and it has cost you nothing.")
         detail = {"fault": str(fault)}
@@ -82,32 +77,23 @@ def mark_code(
 
 
 def _run_and_explain(
-    sandbox: Sandbox,
-    program: Program,
-    todo: Sequence[_Marking],
-    limits: Limits,
-    needs: Collection[str],
+    sandbox: Sandbox, program: Program, todo: Sequence[_Marking], limits: Limits
 ) -> list[PartMark]:
     calls = [call_of(one.part.spec) for one in todo]
     names = list(dict.fromkeys(name for call in calls for name in (*call.defined, *call.others)))
+    needs = {name for one in todo for name in one.pools.libraries}
     with sandbox.load(program, limits, names, needs) as session:
-        loaded, tried_arrays = session.loaded, session.takes_arrays
+        loaded = session.loaded
         written = {k: one for k, one in enumerate(todo) if _is_written(one.part, loaded)}
         runs = _best_runs(session, written)
     marks = {k: mark_right(todo[k].part, done) for k, done in runs.items() if done.credit == 1}
     if wrong := [k for k in runs if k not in marks]:
         # A new process, so that nothing kept from a hidden case can come out in feedback.
-        with sandbox.load(program, limits, names, {*needs, "numpy"}) as session:
+        with sandbox.load(program, limits, names, needs) as session:
             for k in wrong:
                 part, public = todo[k].part, _public_run(session, todo[k], runs[k])
                 public = replace(public, output=printed_at_first_miss(session, part, public))
                 marks[k] = mark_wrong(part, runs[k], public, loaded, limits)
-            # `may_need_arrays` runs a hidden case, so it must come after all the public runs.
-            again = (k for k in wrong if _is_written(todo[k].part, session.loaded))
-            if not tried_arrays and any(
-                may_need_arrays(session, todo[k].part, runs[k]) for k in again
-            ):
-                return _run_and_explain(sandbox, program, todo, limits, {*needs, "numpy"})
     return [marks.get(k) or mark_unwritten(one.part, loaded, program) for k, one in enumerate(todo)]
 
 
@@ -128,7 +114,7 @@ def _best_runs(session: Session, todo: Mapping[int, _Marking]) -> dict[int, Run]
             if rests_on(part, todo[j].part) and done.credit < 1 and not done.failure
         ]
         best[k] = _carried(session, sources, run(session, part, cases, arrays=False))
-        if session.takes_arrays and may_need_arrays(session, part, best[k]):
+        if may_need_arrays(session, part, best[k]):
             again = _carried(session, sources, run(session, part, cases, arrays=True))
             best[k] = max(best[k], again, key=lambda done: done.merit)
     return best

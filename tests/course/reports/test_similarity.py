@@ -109,7 +109,7 @@ def test_among_many_wrong_sheets_only_the_copy_is_found_and_few_are_compared(mon
         keys, typed = ([dice.uniform(0.5, 1) for _ in range(5)] for _ in range(2))
         add(finder, str(number), keys, typed)
     add(finder, "sheet", OTHER, keys)
-    real = leads._lead
+    real = leads._suspected_copy
     monkeypatch.setattr(
         leads, "_lead", lambda sheet, near, n: compared.extend(near) or real(sheet, near, n)
     )

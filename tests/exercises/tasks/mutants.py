@@ -1,6 +1,6 @@
 """Faulty programs: every small mutation of the model solutions, and faults that learners make.
 
-`python -m tests.exercises.tasks.mutants 200` tries each on the hidden cases of that many course secrets.
+`python -m tests.exercises.tasks.mutants 200` tries each under that many course secrets.
 The programs are our own, so they run in this process.
 """
 

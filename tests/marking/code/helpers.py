@@ -46,7 +46,7 @@ def mark(files, items, limits=LIMITS):
         asked(item, function=name) if isinstance(item, str) else asked(**item)
         for name, item in items.items()
     ]
-    marks = mark_code(every, files, limits, confined=confined(), one_of_many=True)
+    marks = mark_code(every, files, limits, confined=confined())
     return dict(zip(items, marks, strict=True))
 
 
