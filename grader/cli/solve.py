@@ -158,7 +158,7 @@ def _print(solution: Solution, lang: Language) -> None:
     for visit in solution.working:
         say(telling.place(visit), heading=True)
         say(telling.summary(visit))
-        if visit.offers:
+        if visit.candidates:
             _print_splits(visit, telling, lang)
         say(telling.outcome(visit))
 
@@ -166,7 +166,7 @@ def _print(solution: Solution, lang: Language) -> None:
 def _print_splits(visit: Visit, telling: TreeSteps, lang: Language) -> None:
     header = [text.to(lang) for text in (_("Attribute"), _("Children"), *telling.header)]
     rows = []
-    for split in visit.offers:
+    for split in visit.candidates:
         first, *others = (child.to(lang) for child in telling.children(split))
         figures = [figure.to(lang) for figure in telling.figures(split)]
         tick = " ✓" if split.chosen else ""

@@ -53,7 +53,7 @@ def report_body(report: Report, library: Library, lang: Language) -> Markup:
         .render(
             report=report,
             library=library,
-            spoken=lang,
+            course_lang=lang,
             sections=_by_section(report.mistakes[:MOST_MISTAKES]),
             lines=partial(_lines, lang=lang),
             statement=partial(block, library=library, name="statement", lang=lang),

@@ -144,7 +144,7 @@ def solution_json(solution: Solution, lang: Language) -> dict[str, Any]:
             "label": node.label,
             "split": None if isinstance(node, Leaf) else node.attribute,
             "stop": node.stop if isinstance(node, Leaf) else None,
-            "candidates": list(map(candidate_json, visit.offers)),
+            "candidates": list(map(candidate_json, visit.candidates)),
         }
 
     table, tree = solution.table, solution.tree

@@ -35,7 +35,7 @@ class Visit:
     path: Path
     node: Node
     sample: NodeSummary
-    offers: tuple[CandidateSplit, ...]
+    candidates: tuple[CandidateSplit, ...]
 
 
 def shallowest(tree: Node, most: int | None) -> list[int]:
@@ -142,8 +142,10 @@ class TreeSteps:
             return _(
                 "Leaf: {label}, because {reason}.", label=name, reason=_reason(visit.node.stop)
             )
-        least = visit.offers[0].split.gain - tolerance(visit.sample.impurity)
-        tied = [self.attribute(rival) for rival in visit.offers[1:] if rival.split.gain >= least]
+        least = visit.candidates[0].split.gain - tolerance(visit.sample.impurity)
+        tied = [
+            self.attribute(rival) for rival in visit.candidates[1:] if rival.split.gain >= least
+        ]
         if tied:
             return _(
                 "Split on {name}. It ties with {others}, which would be just as right.",

@@ -170,7 +170,11 @@ def sent_file(name: str, key: int, number: int, place: int) -> Response:
 
 
 def _render(template: str, **values: object) -> str:
-    shared = {"spoken": course_site().language, "MAX_REMARK": MAX_REMARK, "policy_for": policy_for}
+    shared = {
+        "course_lang": course_site().language,
+        "MAX_REMARK": MAX_REMARK,
+        "policy_for": policy_for,
+    }
     return render(f"instructor/{template}.html", lang="en", **shared, **values)
 
 
