@@ -11,7 +11,7 @@ from typing import Literal
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.catalogue import call_of
-from exercises.tasks.starter import starter, stubs
+from exercises.tasks.starter import starter
 from exercises.text import LANGUAGES, Text, joined
 from grader.marking.marks import PartMark
 from grader.sandbox.program import read_program
@@ -24,6 +24,7 @@ Definitions = dict[str, set[str]]
 """For each name, the text of each statement that defines it."""
 
 _DEFINITION = re.compile(r"(?m)^([ \t]*)def +(\w+)|^(\w+) *=(?!=)")
+_DOCSTRING = re.compile(r'(?s)(?<=:\n)[ \t]+"""(?:(?!""").)*"""\n')
 
 
 def is_code(name: str) -> bool:
@@ -95,7 +96,7 @@ def _presence(part: Code, rest: str, definitions: Definitions, handed_out: Defin
         texts = definitions.get(name := waiting.pop(), set())
         if not texts <= handed_out.get(name, set()):
             return "written"
-        for word in set(re.findall(r"\w+", _without_strings(" ".join(texts)))) - used:
+        for word in set(re.findall(r"\w+", " ".join(texts))) - used:
             used.add(word)
             waiting.append(word)
     return "untouched"
@@ -116,14 +117,11 @@ def _may_bind(name: str, code: str, is_defined: bool) -> bool:
     return False
 
 
-def _without_strings(code: str) -> str:
-    return re.sub(r'(?s)""".*?"""', "", code)
-
-
 def _bare(code: str) -> str:
-    """Code without blank lines, comment lines, or spaces at the ends of lines."""
+    """Code without comments and blank lines, or docstrings, which differ between our versions."""
     lines = (line.rstrip() for line in unicodedata.normalize("NFKC", code).split("\n"))
-    return "\n" + "\n".join(line for line in lines if line and line.lstrip()[0] != "#") + "\n"
+    kept = "".join(f"{line}\n" for line in lines if line and line.lstrip()[0] != "#")
+    return _DOCSTRING.sub("", f"\n{kept}")
 
 
 def _definitions(code: str) -> Iterator[tuple[str, str]]:
@@ -136,9 +134,7 @@ def _definitions(code: str) -> Iterator[tuple[str, str]]:
 
 @lru_cache(maxsize=64)
 def _handed_out(parts: tuple[Code, ...], own_starter: str) -> Definitions:
-    texts = [own_starter]
-    for lang in LANGUAGES:
-        texts += [starter(parts, lang), *stubs(parts, lang, brief=True).values()]
+    texts = [own_starter, *(starter(parts, lang) for lang in LANGUAGES)]
     definitions: Definitions = {}
     for name, text in _definitions(_bare("\n".join(texts))):
         definitions.setdefault(name, set()).add(text)

@@ -29,6 +29,10 @@ def test_a_starter_is_untouched_however_it_was_saved(lang, encoding, newline):
     assert set(presence(PARTS, {"solution.py": data}).values()) == {"untouched"}
 
 
+def test_a_starter_from_another_version_is_untouched_whatever_its_docstrings_say():
+    assert written(STARTER.replace("Example:", "For\n    example:")) == {}
+
+
 def test_a_starter_pasted_into_a_notebook_is_untouched():
     cells = [{"cell_type": "code", "source": cell} for cell in STARTER.split("\n\n\n")]
     data = json.dumps({"cells": cells}).encode()
