@@ -131,6 +131,8 @@ def nameless_slips(task: Task, edge: Edge | None) -> Iterator[Way]:
     if edge is None and task.is_choice and task.features == "numeric":
         for end in (0, -1):
             yield replace(right, candidates=partial(_cuts_without_row, end))
+    if edge is None and task.is_choice and task.criterion == "gini":  # only the largest square
+        yield _with_impurity(right, lambda node: 1 - max(shares(node)) ** 2, "")
     if edge == "classes" and not task.is_score and task.criterion in _TERMS:
         start, term = _TERMS[task.criterion]
         for kept in (slice(2), slice(-1)):
