@@ -86,6 +86,13 @@ def mark_threshold(part: Threshold, number: TypedNumber, earlier: EarlierSteps) 
     return PartMark(part.id, "wrong", mistakes=cut.mistakes, read=number.echo)
 
 
+def is_rounded_too_far(part: Number, number: TypedNumber) -> bool:
+    """Whether a number misses the key only because it has too few decimal places."""
+    is_short = number.places is not None and number.places <= 2 and number.value != 0
+    is_near = _within(number.value, part.key, COARSE)
+    return is_short and is_near and not _within(number.value, part.key, part.tolerance)
+
+
 def _judge(part: Number, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
     value, read = number.value, number.echo
     if _within(value, part.key, part.tolerance):
@@ -96,8 +103,7 @@ def _judge(part: Number, number: TypedNumber, earlier: EarlierSteps) -> PartMark
         return followed_through(part.id, read)
     if mistakes := _diagnose(part, value, earlier):
         return PartMark(part.id, "wrong", mistakes=mistakes, read=read)
-    coarse = number.places is not None and number.places <= 2 and value != 0
-    if coarse and _within(value, part.key, COARSE):
+    if is_rounded_too_far(part, number):
         return PartMark(part.id, "partial", 0.5, ("coarse-rounding",), read)
     return PartMark(part.id, "wrong", read=read, note=_unexplained(part))
 

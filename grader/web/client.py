@@ -86,15 +86,6 @@ class Client:
         """Send a request, retrying once a second for about `seconds` if the server is down."""
         query = f"{'&' if '?' in path else '?'}lang={self._lang}" if self._lang else ""
         away = (502, 503, 504) if body else (429, 502, 503, 504)
-        retries = urllib3.Retry(
-            seconds + 1,
-            allowed_methods=None,
-            status_forcelist=away,
-            backoff_factor=1,
-            backoff_max=1,
-            raise_on_status=False,
-            respect_retry_after_header=False,
-        )
         try:
             response = self._pool.request(
                 "POST" if body else "GET",
@@ -104,7 +95,7 @@ class Client:
                     "Authorization": f"Bearer {self._token}",
                     **({"Content-Type": kind} if kind else {}),
                 },
-                retries=retries,
+                retries=_retries(seconds, away),
                 redirect=False,  # a redirect could carry the token to another site
                 timeout=60,
             )
@@ -127,6 +118,24 @@ class Client:
                 )
             )
         return reply
+
+
+def _retries(seconds: int, statuses: tuple[int, ...]) -> urllib3.Retry:
+    """Retries that end by the clock, since a count of them could last hours on a slow server."""
+    deadline = time.monotonic() + seconds
+
+    class UntilDeadline(urllib3.Retry):
+        def is_exhausted(self) -> bool:
+            return time.monotonic() >= deadline
+
+    return UntilDeadline(
+        allowed_methods=None,
+        status_forcelist=statuses,
+        backoff_factor=1,
+        backoff_max=1,
+        raise_on_status=False,
+        respect_retry_after_header=False,
+    )
 
 
 def _parse(data: bytes) -> Reply:

@@ -1,7 +1,12 @@
 """`submit --link`, and the API under it."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
 import pytest
 
+from grader.web.addresses import ENTRANCE
 from tests.commands import run, run_json
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, make_course, write
 from tests.web.sites import serving
@@ -44,6 +49,26 @@ def test_a_server_that_is_down_is_named(tmp_path, monkeypatch):
     said = run("submit", "hw1", write(tmp_path / "a.txt", RIGHT), "--link", link, status=1).stderr
     assert f"{site.address} did not take the attempt" in said
     assert link not in said
+
+
+def test_a_slow_failure_uses_up_the_patience_as_many_quick_ones_would(tmp_path, monkeypatch):
+    clock, requests = [0], []
+
+    class SlowProxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append(self.rfile.read(int(self.headers["Content-Length"])))
+            clock[0] += 60
+            self.send_error(504)
+
+    monkeypatch.setattr("grader.web.client.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    with HTTPServer(("127.0.0.1", 0), SlowProxy) as server:
+        threading.Thread(target=server.serve_forever).start()
+        link = f"http://127.0.0.1:{server.server_port}{ENTRANCE}abc"
+        try:
+            said = run("submit", "hw1", write(tmp_path / "a.txt", RIGHT), "--link", link, status=1)
+        finally:
+            server.shutdown()
+    assert ("HTTP 504" in said.stderr, len(requests)) == (True, 1)
 
 
 @pytest.mark.parametrize(

@@ -65,12 +65,17 @@ def test_the_key_of_every_kind_earns_full_marks_through_its_form(start, lang):
     assert site.course.standing()[0] == len(kinds)
 
 
-def test_late_work_is_announced_and_an_extension_applies_at_once(start):
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_late_work_is_announced_and_an_extension_applies_at_once(start, is_broken):
     site = start(f"due = {now():%F}T00:00:00Z\nlate = [{{ hours = 48, credit = 0.8 }}]\n" + GAIN)
     student = site.student()
     assert "earns 80% of its points" in student.get(Q1).text
     assert "4 / 5" in student.post(Q1, fields(RIGHT)).text
-    site.course.run("extend", "hw1", "--student", "001", "--until", "2099-01-01")
+    if is_broken:
+        site.course.write_set("[[item]\n")
+    site.instructor().post(
+        "/instructor/sets/hw1/students/1/extension", {"until": "2099-01-01T10:00"}
+    )
     assert "5 / 5" in student.get("/sets").text
 
 
@@ -201,6 +206,7 @@ def test_with_no_sandbox_code_is_refused_and_numbers_are_still_marked(start, mon
     student = site.student()
     refused = student.post(C1, {"code": ENTROPY})
     assert (refused.status, refused.html.textarea.text.strip()) == (422, ENTROPY.strip())
+    assert student.api("/api/sets/hw1/attempts", {"code.txt": ENTROPY}).status == 422
     student.post(Q1, fields(RIGHT))
     assert site.course.standing() == (5, 1, False)
 

@@ -2,14 +2,14 @@
 
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import func, select
 
 from db import models as db
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.loading import ProblemSet, load_extensions, load_set
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import set_paths
 
@@ -82,6 +82,7 @@ class ProblemSetCache:
                 sets.loaded[id] = load_set(self._course, id)
             except (Refusal, OSError) as fault:
                 sets.faults[id] = str(fault)
-                if id in self._sets.loaded:
-                    sets.loaded[id] = self._sets.loaded[id]
+                if last := self._sets.loaded.get(id):
+                    with self._course.reading() as connection:
+                        sets.loaded[id] = replace(last, extensions=load_extensions(connection, id))
         return sets

@@ -125,7 +125,7 @@ def load_set(course: Course, name: str) -> ProblemSet:
             for id in issued
             if issued[id].kind == "code"
         }
-        extensions = _extensions(connection, path.stem)
+        extensions = load_extensions(connection, path.stem)
         release = _release(connection, path.stem, release or _closing(top, due, extensions))
         notices = [
             *_edits(path, written, issued),
@@ -229,7 +229,7 @@ def _annulled(connection: Connection, set_id: str) -> set[str]:
     return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
 
 
-def _extensions(connection: Connection, set_id: str) -> dict[int, datetime]:
+def load_extensions(connection: Connection, set_id: str) -> dict[int, datetime]:
     rows = connection.execute(db.extensions.select().filter_by(set_id=set_id).order_by("pk"))
     return {row.student_pk: row.until for row in rows}
 

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from exercises.parts import Part, Tree
+from exercises.parts import Number, Part, Tree
 from exercises.rules import write_rules
 from grader.course.grades.records import Answer, Record
 from grader.course.submissions.submission import ParsedAnswer, StoredSubmission
 from grader.files import digest
 from grader.marking.choices import Picks
 from grader.marking.marks import Unreadable
+from grader.marking.numbers import is_rounded_too_far
 from grader.marking.parse_answer import ParsedPart, parse_typed
 from grader.marking.parse_number import TypedNumber
 
@@ -17,12 +18,13 @@ from grader.marking.parse_number import TypedNumber
 def typed_fingerprint(
     parts: Sequence[Part], typed: Mapping[str, str], parsed: Mapping[str, ParsedPart]
 ) -> str:
-    """A hash of the values that were typed, so that `0,5` and `0.5` are the same answer."""
+    """A hash of the values that were typed, so that `0,5` and `1/2` are the same answer."""
 
     def plain(part: Part) -> object:
         match value := parsed.get(part.id):
             case TypedNumber():
-                return value.value + 0.0, value.places  # adding 0 turns -0.0 into 0.0
+                coarse = isinstance(part, Number) and is_rounded_too_far(part, value)
+                return round(value.value, 12) + 0.0, coarse  # adding 0 turns -0.0 into 0.0
             case Picks():
                 return value.places
             case Unreadable():

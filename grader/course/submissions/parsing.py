@@ -28,11 +28,11 @@ def parse(
     course: Course,
     problem_set: ProblemSet,
     submissions: Sequence[Submission],
-    check_sandbox: Callable[[], None] | None,
+    check_sandbox: Callable[[], None],
 ) -> list[tuple[ParsedSubmission, Variant]]:
     """Parse each submission against its student's own variant."""
     every = [sort_files(problem_set, submission) for submission in submissions]
-    if check_sandbox and any(parsed.scripts for parsed in every):
+    if any(parsed.scripts for parsed in every):
         check_sandbox()
     claims = [(p.submission.student.pk, p.variant_code) for p in every if p.variant_code]
     refused = bind_variants(course, problem_set.id, claims)

@@ -18,7 +18,6 @@ from grader.course.submissions.parsing import parse
 from grader.course.submissions.storing import store
 from grader.course.submissions.submission import StoredSubmission, Submission
 from grader.lms.archives import unpack
-from grader.marking.code.presence import is_code
 from grader.marking.results import Result
 from grader.translation import translator
 
@@ -32,18 +31,20 @@ def submit(
     runner: JobRunner,
     *,
     refuse_faults: bool,
-    mark_code: bool = True,
+    background: BackgroundMarker | None = None,
 ) -> Iterator[list[StoredSubmission]]:
     """Parse, store and mark each chunk, in which no student may come twice.
 
     Work is committed before it is marked, and is read back to be marked, so a crash loses nothing.
     With `refuse_faults`, a submission with any fault is refused whole, so the student can mend it.
     Without, the fault is stored with the rest, and makes the grade provisional.
+    With `background`, the runner marks only what was typed.
     """
-    only = () if mark_code else (db.answers.c.typed.is_not(None),)
+    only = (db.answers.c.typed.is_not(None),) if background else ()
+    check_sandbox = background.require_sandbox if background else runner.check_sandbox
 
     def start(chunk: Sequence[Submission]) -> tuple[list[StoredSubmission], StartedJobs]:
-        parsed = parse(course, problem_set, chunk, runner.check_sandbox if mark_code else None)
+        parsed = parse(course, problem_set, chunk, check_sandbox)
         stored = store(course, problem_set, parsed, refuse_faults=refuse_faults)
         students = [submission.student.pk for submission in chunk]
         return stored, runner.start(pending_jobs(course, problem_set.id, students, *only))
@@ -68,10 +69,8 @@ def submit_one(
     if isinstance(marker, JobRunner):
         [[stored]] = submit(course, problem_set, [[submission]], marker, refuse_faults=True)
         return stored
-    if any(map(is_code, submission.files)):
-        marker.require_sandbox()
     [[stored]] = submit(
-        course, problem_set, [[submission]], JobRunner(), refuse_faults=True, mark_code=False
+        course, problem_set, [[submission]], JobRunner(), refuse_faults=True, background=marker
     )
     if submission.files:
         marker.mark(course, submission.student.pk)

@@ -44,6 +44,16 @@ def test_grading_a_batch_again_adds_nothing_and_prints_the_same(tmp_path):
     assert (len(first["results"]), course.count("attempts"), course.count("marks")) == (3, 3, 3)
 
 
+def test_another_spelling_spends_no_attempt_unless_it_changes_the_mark(tmp_path):
+    course = make_course(tmp_path)
+    for number in ("0.94", "47/50", "9.4e-1", "0,940"):
+        course.submit(f"[q1]\nparent = {number}\n")
+    assert course.count("answers") == 1
+    for number in ("0.810", "0.82", "0.820"):  # the second is rounded too far, the third is wrong
+        course.submit(f"[q1]\nchild1 = {number}\n")
+    assert course.count("answers") == 4
+
+
 def test_an_old_file_in_a_new_batch_does_not_undo_later_work(tmp_path):
     course = make_course(tmp_path, 'keep = "last"\n' + GAIN + CODE)
     course.grade({"001/answers.txt": PARENT_ONLY})
