@@ -142,35 +142,25 @@ def nameless_slips(task: Task, edge: Edge | None) -> Iterator[Way]:
 
 
 @cache
-def pure_is_one(way: Way) -> Way:
-    """`way`, except that a pure node gets the impurity 1."""
+def _on_pure_nodes(way: Way, value: float, mistake: str) -> Way:
+    """`way`, except that a pure node gets this impurity."""
     own = way.method.impurity
-    return _with_impurity(
-        way, lambda node: 1.0 if max(node) == sum(node) else own(node), "pure-is-one"
-    )
+    return _with_impurity(way, lambda node: value if max(node) == sum(node) else own(node), mistake)
 
 
 @cache
-def zero_is_pure(way: Way) -> Way:
-    """`way`, except that any node with a zero count is treated as pure."""
+def _on_zero_counts(way: Way, value: float, mistake: str) -> Way:
+    """`way`, except that any node with a zero count gets this impurity."""
     own = way.method.impurity
-    return _with_impurity(way, lambda node: 0.0 if 0 in node else own(node), "zero-is-pure")
+    return _with_impurity(way, lambda node: value if 0 in node else own(node), mistake)
 
 
-@cache
-def slightly_impure(way: Way) -> Way:
-    """`way` with a small error on a pure node, such as a term left over from another node."""
-    own = way.method.impurity
-    return _with_impurity(
-        way, lambda node: 0.15 if max(node) == sum(node) else own(node), "zero-count"
-    )
-
-
-@cache
-def without_zeros(way: Way) -> Way:
-    """`way`, except that 0·log 0 is NaN, as in numpy, and so loses every comparison."""
-    own = way.method.impurity
-    return _with_impurity(way, lambda node: math.nan if 0 in node else own(node), "log-of-zero")
+pure_is_one = partial(_on_pure_nodes, value=1.0, mistake="pure-is-one")
+# A small error on a pure node, such as a term left over from another node.
+slightly_impure = partial(_on_pure_nodes, value=0.15, mistake="zero-count")
+zero_is_pure = partial(_on_zero_counts, value=0.0, mistake="zero-is-pure")
+# In numpy 0·log 0 is NaN, which then loses every comparison.
+without_zeros = partial(_on_zero_counts, value=math.nan, mistake="log-of-zero")
 
 
 def _wrong(way: Way, mistake: str, **steps: Any) -> Way:

@@ -4,7 +4,7 @@ import pytest
 
 from exercises.parts import Number
 from exercises.text import Text
-from grader.course.reports import similarity as leads
+from grader.course.reports import similarity
 from grader.course.reports.similarity import CopyFinder, numbers_needed
 from grader.marking.typed import mark_typed
 from grader.render.report_data import Person
@@ -109,9 +109,11 @@ def test_among_many_wrong_sheets_only_the_copy_is_found_and_few_are_compared(mon
         keys, typed = ([dice.uniform(0.5, 1) for _ in range(5)] for _ in range(2))
         add(finder, str(number), keys, typed)
     add(finder, "sheet", OTHER, keys)
-    real = leads._suspected_copy
+    real = similarity._suspected_copy
     monkeypatch.setattr(
-        leads, "_lead", lambda sheet, near, n: compared.extend(near) or real(sheet, near, n)
+        similarity,
+        "_suspected_copy",
+        lambda sheet, near, n: compared.extend(near) or real(sheet, near, n),
     )
     assert pairs(finder, numbers_needed(1_501)) == [("sheet", "1499")]
     assert len(compared) < 1_500
