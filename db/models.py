@@ -1,7 +1,8 @@
 """The tables: set → item → problem → attempt → mark. A grade is derived, and never stored.
 
-Problems, attempts, marks and decisions are never updated, and are deleted only with their student.
-Triggers in the migration enforce that. JSON is kept as text, exactly as it was written.
+Problems, attempts, marks and decisions are never updated, except for the `set_id` of a renamed set,
+and are deleted only with their student. Triggers in the migrations enforce that.
+JSON is kept as text, exactly as it was written.
 """
 
 from typing import Any
@@ -129,8 +130,32 @@ attempts = _table(
     _required("received_at", UTCDateTime),
     _required("digests", Text),  # of its files, separated by spaces
     Column("faults", Text),  # what could not be read
+    _required("saw_key", Boolean, server_default=false()),  # sent while the site showed solutions
+    Column("import_number", Integer),  # NULL unless a batch brought it
     UniqueConstraint("student_pk", "set_id", "number"),
 )
+
+imports = _table(
+    "imports",
+    _required("set_id", SafeText),
+    _required("number", Integer),
+    _required("source", SafeText),
+    Column("sent_at", UTCDateTime),  # the time given to work that had none of its own
+    *_decision(),
+    UniqueConstraint("set_id", "number"),
+)
+"""Each run of `grade` on a folder, a zip or a table."""
+
+amendments = _table(
+    "amendments",
+    _owner("attempt_pk", "attempts"),
+    _required("action", Text),  # void, restore or retime
+    Column("sent_at", UTCDateTime),  # the new time
+    _required("whole_import", Boolean),  # false if the decision named this attempt alone
+    *_decision(),
+    Index(None, "attempt_pk"),
+)
+"""Decisions that void an attempt, restore it or correct its time."""
 
 files = _table(
     "files",
@@ -197,6 +222,7 @@ extensions = _table(
     _required("set_id", SafeText),
     _required("until", UTCDateTime),
     *_decision(),
+    _required("withdrawn", Boolean, server_default=false()),
     Index(None, "student_pk", "set_id"),
 )
 
@@ -209,6 +235,32 @@ annulments = _table(
 )
 
 releases = _table("releases", _required("set_id", SafeText), *_decision())
+
+renames = _table(
+    "renames", _required("set_id", SafeText), _required("former_id", SafeText), *_decision()
+)
+"""The names that a set had before, which sheets handed out then still carry."""
+
+drafts = _table(
+    "drafts",
+    _owner("student_pk", "students"),
+    _required("set_id", SafeText),
+    _required("page", SafeText),
+    _required("revision", Integer),
+    _required("content", Text),
+    _required("saved_at", UTCDateTime),
+    UniqueConstraint("student_pk", "set_id", "page"),
+)
+"""What a student has typed or uploaded on a page of the site, and not yet sent."""
+
+sessions = _table(
+    "sessions",
+    Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
+    _required("token", Text, unique=True),
+    _required("started_at", UTCDateTime),
+    Index(None, "student_pk"),
+)
+"""The browsers that are signed in. `student_pk` is NULL for the instructor."""
 
 practice = _table(
     "practice",

@@ -38,7 +38,7 @@ def load_records(
             overrides[row.item_id] = Override(row.points, row.comment)
     attempts = {}
     for row in connection.execute(_own(db.attempts, set_id, keys)):
-        pk, student, _, number, source, sent_at, received_at, digests, faults = row
+        pk, student, _, number, source, sent_at, received_at, digests, faults, *_more = row
         texts = tuple(Text(**fault) for fault in json.loads(faults)) if faults else ()
         attempt = Attempt(
             pk, number, source, sent_at, received_at, frozenset(digests.split()), texts
