@@ -11,7 +11,7 @@ from grader.web.errors import Denied
 from grader.web.pages import render
 from grader.web.site import course_site
 
-_ = translator("web")
+_ = translator("site")
 
 views = Blueprint("access", __name__)
 

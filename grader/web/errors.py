@@ -13,7 +13,7 @@ from grader.translation import translator
 from grader.web.limits import too_large
 from grader.web.pages import language, render
 
-_ = translator("web")
+_ = translator("site")
 _log = logging.getLogger(__name__)
 
 

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from exercises.text import Text
 from grader.translation import translator
 
-_ = translator("web")
+_ = translator("site")
 
 UPLOAD_MB = 10
 UPLOAD_BYTES = UPLOAD_MB * 1_000_000

@@ -21,7 +21,7 @@ from grader.web.forms import Form, filled_form, posted_code, posted_form
 from grader.web.pages import language, render
 from grader.web.site import CourseSite, PracticeSite, course_site, site
 
-_ = translator("web")
+_ = translator("study")
 
 views = Blueprint("study", __name__)
 
