@@ -7,7 +7,7 @@ from grader.course.people.login_links import User, admit, find_user
 from grader.course.people.roster import EnrolledStudent
 from grader.translation import translator
 from grader.web.addresses import ENTRANCE, trimmed
-from grader.web.errors import Denied
+from grader.web.errors import Denied, is_autosave
 from grader.web.pages import render
 from grader.web.site import course_site
 
@@ -58,7 +58,8 @@ def _signed_in() -> User | None:
 
 
 def _limit_rate(who: EnrolledStudent) -> None:
-    rate = course_site().sending if request.method == "POST" else course_site().reading
+    sends = request.method == "POST" and not is_autosave()
+    rate = course_site().sending if sends else course_site().reading
     if seconds := rate.delay(who.pk):
         text = _(
             "That was too fast: the limit is {limit} a minute. Wait {seconds} s and try again. "

@@ -36,6 +36,11 @@ def for_student(refusal: Refusal) -> Text:
     raise Denied(503, _trouble(), retry_after=5)
 
 
+def is_autosave() -> bool:
+    """Whether a page's script made this request to keep a draft, unasked by the student."""
+    return (request.endpoint or "").endswith("draft")
+
+
 def explain_errors(app: Flask) -> None:
     app.register_error_handler(Denied, _denied)
     app.register_error_handler(Refusal, _refused)
@@ -43,7 +48,7 @@ def explain_errors(app: Flask) -> None:
 
 
 def _denied(denied: Denied) -> Response:
-    if request.path.startswith("/api/"):
+    if request.path.startswith("/api/") or is_autosave():
         response = jsonify(error=denied.text.to(language()))
     else:
         is_instructor = g.get("user") and not g.user.student

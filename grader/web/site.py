@@ -32,7 +32,7 @@ class PracticeSite(Site):
 
 @dataclass(frozen=True)
 class CourseSite(Site):
-    """The site of `serve`. `sending` limits each student's POSTs, and `reading` the rest."""
+    """The site of `serve`. `sending` limits a student's answers, and `reading` all the rest."""
 
     course: Course
     set_cache: ProblemSetCache
