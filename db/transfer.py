@@ -7,7 +7,7 @@ loaded into that revision's tables, and then go through the same migrations as a
 import json
 import math
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,11 +16,15 @@ from typing import Any
 from sqlalchemy import Column, Connection, MetaData, Table, func, inspect, select, text
 from sqlalchemy.exc import IntegrityError
 
-from db.database import Database, StorageError, insert_rows, migrate, revisions
 from db.models import metadata
+from db.revisions import migrate, revision_of, revisions
+from db.storage import Storage, StorageError
 
 BATCH_BYTES = 2_000_000
 MAX_KEY = 2**31 - 1
+
+Rows = Callable[[str], Iterable[bytes]]
+"""Gives the rows of the table with a name, as JSON lines."""
 
 
 @dataclass(frozen=True)
@@ -43,43 +47,49 @@ class BadDump(Exception):
     """The backup is damaged or inconsistent."""
 
 
-class _Blank(Database):
-    """A database that runs no migrations when it is opened."""
+def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], object]) -> DumpSummary:
+    """Pass each table's name and rows to `write`."""
+    contents = describe(connection)
+    for name in contents.tables:
+        write(name, rows_of(connection, name))
+    return contents
 
-    def _prepare(self) -> None:
-        pass
 
-
-def dump(connection: Connection, write: Callable[[str, Iterable[bytes]], int]) -> DumpSummary:
-    """Pass each table's name and rows (as JSON lines) to `write`, which returns the row count."""
+def describe(connection: Connection) -> DumpSummary:
     found, shapes = MetaData(), {}
-    found.reflect(connection, only=list(metadata.tables))
+    found.reflect(connection, only=lambda name, _: name in metadata.tables)
     for table in found.sorted_tables:
-        query = table.select().order_by(table.c.pk).execution_options(yield_per=100)
-        lines = (f"{json.dumps(list(row), default=_text)}\n" for row in connection.execute(query))
-        count = write(table.name, map(str.encode, lines))
+        count = connection.scalar(select(func.count()).select_from(table)) or 0
         shapes[table.name] = Shape(table.c.keys(), count, _last_key(connection, table))
-    return DumpSummary(connection.scalar(text("SELECT version_num FROM alembic_version")), shapes)
+    return DumpSummary(str(revision_of(connection)), shapes)
 
 
-def load(url: str | Path, contents: DumpSummary, read: Callable[[str], Iterable[bytes]]) -> None:
+def rows_of(connection: Connection, name: str) -> Iterator[bytes]:
+    """A table's rows, as JSON lines."""
+    table = Table(name, MetaData(), autoload_with=connection, resolve_fks=False)
+    query = table.select().order_by(table.c.pk).execution_options(yield_per=100)
+    with connection.execute(query) as rows:
+        for row in rows:
+            yield f"{json.dumps(list(row), default=_text)}\n".encode()
+
+
+def load(url: str | Path, contents: DumpSummary, read: Rows) -> None:
     """Fill an empty database in one transaction."""
     if contents.revision not in revisions():
         raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
     try:
-        with _Blank(url) as database, database.writing() as connection:
+        with Storage(url) as database, database.writing() as connection:
             if inspect(connection).get_table_names():
                 raise StorageError(f"The database {database.name} has tables. Name an empty one.")
-            migrate(connection, contents.revision)
-            _fill(connection, contents, read)
+            fill(connection, contents, read)
             migrate(connection, "head")
     except IntegrityError as error:
         raise BadDump("its rows contradict each other") from error
 
 
-def _fill(
-    connection: Connection, contents: DumpSummary, read: Callable[[str], Iterable[bytes]]
-) -> None:
+def fill(connection: Connection, contents: DumpSummary, read: Rows) -> None:
+    """Give an empty database the tables of the dump's own revision, and their rows."""
+    migrate(connection, contents.revision)
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name != "alembic_version")
     if odd := found.tables.keys() ^ contents.tables.keys():
@@ -108,9 +118,10 @@ def _insert(
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
             raise BadDump(f"row {count} of the table {table.name} cannot be read") from error
         if (size := size + len(line)) > BATCH_BYTES:
-            insert_rows(connection, table, batch)
+            connection.execute(table.insert(), batch)
             batch, size = [], 0
-    insert_rows(connection, table, batch)
+    if batch:
+        connection.execute(table.insert(), batch)
     return count
 
 

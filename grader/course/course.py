@@ -1,9 +1,12 @@
 """An open course: its folder, settings, secret, kinds and database."""
 
+import copy
 import getpass
 import hmac
 import json
 import os
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,7 +17,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from db.database import Database, MissingDriver, StorageError
+from db import copies
+from db.database import Database
+from db.storage import MissingDriver, Storage, StorageError
 from exercises.kinds.code import code_kind
 from exercises.kinds.review import review_kind
 from exercises.library import Library, load_library
@@ -39,9 +44,16 @@ class Course:
         url = os.environ.get("TREEGRADE_DATABASE") or self.settings.database
         if url and url.startswith("sqlite:///"):
             url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
+        own = folder / "course.db"
         with refusing():
             self.database = Database(
-                url or folder / "course.db", wait_seconds=self.settings.lock_seconds
+                url or own, wait_seconds=self.settings.lock_seconds, backup_stem=own
+            )
+        if self.database.backup:  # said here, since it happens once, in whatever opens the course
+            print(
+                f"The database {self.database.name} was saved as {self.database.backup} before "
+                "its upgrade to this version's format. Delete that copy once all is well.",
+                file=sys.stderr,
             )
 
     def __enter__(self) -> Self:
@@ -61,6 +73,18 @@ class Course:
         """A write transaction. Every other writer waits for it, so do nothing slow inside."""
         with refusing(), self.database.writing() as connection:
             yield connection
+
+    @contextmanager
+    def scratch_copy(self) -> Iterator[Self]:
+        """This course on a private, temporary copy of its database. The folder is the real one."""
+        with tempfile.TemporaryDirectory(prefix="treegrade-") as folder:
+            path, scratch = Path(folder, "scratch.db"), copy.copy(self)
+            with self.reading() as connection, Storage(path) as target:
+                copies.copy(connection, target)
+            with refusing():
+                scratch.database = Database(path, wait_seconds=self.settings.lock_seconds)
+            with scratch:
+                yield scratch
 
     @cached_property
     def library(self) -> Library:

@@ -73,9 +73,9 @@ def _pack(course: Course, names: list[str], archive: zipfile.ZipFile) -> Manifes
     return manifest
 
 
-def _write_table(archive: zipfile.ZipFile, name: str, lines: Iterable[bytes]) -> int:
+def _write_table(archive: zipfile.ZipFile, name: str, lines: Iterable[bytes]) -> None:
     with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
-        return sum(bool(member.write(line)) for line in lines)
+        member.writelines(lines)
 
 
 def _is_backup(path: Path) -> bool:

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from sqlalchemy import text
 
-from db import database
+from db import revisions
 from grader.cli.main import treegrade
 from grader.course.maintenance import backup as backing_up
 from tests.commands import ROOT, run
@@ -207,10 +207,10 @@ def upgrade():
 
 
 def test_a_later_version_opens_a_backup_through_its_migrations(course, backup, monkeypatch):
-    later = shutil.copytree(database.MIGRATIONS, backup.parent / "migrations")
+    later = shutil.copytree(revisions.MIGRATIONS, backup.parent / "migrations")
     write(
-        later / "versions" / "9000_later.py", LATER_MIGRATION.format(last=database.revisions()[-1])
+        later / "versions" / "9000_later.py", LATER_MIGRATION.format(last=revisions.revisions()[-1])
     )
-    monkeypatch.setattr(database, "MIGRATIONS", later)
+    monkeypatch.setattr(revisions, "MIGRATIONS", later)
     with restored(course, backup).connection() as connection:
         assert connection.scalar(text("SELECT min(nickname) FROM students")) == "No. 001"
