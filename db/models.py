@@ -253,6 +253,15 @@ drafts = _table(
 )
 """What a student has typed or uploaded on a page of the site, and not yet sent."""
 
+draft_files = _table(
+    "draft_files",
+    _owner("draft_pk", "drafts"),
+    _required("upload", Text),  # a hash of all the files that came together
+    _required("name", SafeText),
+    _required("content", LargeBinary),
+    Index(None, "draft_pk"),
+)
+
 sessions = _table(
     "sessions",
     Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),

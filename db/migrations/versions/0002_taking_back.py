@@ -105,6 +105,15 @@ def _create_tables() -> None:
         sa.UniqueConstraint("student_pk", "set_id", "page"),
     )
     _table(
+        "draft_files",
+        sa.Column("draft_pk", sa.Integer(), nullable=False),
+        sa.Column("upload", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["draft_pk"], ["drafts.pk"], ondelete="CASCADE"),
+    )
+    op.create_index(None, "draft_files", ["draft_pk"])
+    _table(
         "sessions",
         sa.Column("student_pk", sa.Integer()),
         sa.Column("token", sa.Text(), nullable=False),
