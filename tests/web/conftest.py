@@ -6,6 +6,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.commands import need
 from tests.courses import GAIN, make_course
+from tests.web.browsing import WIDTH
 from tests.web.sites import serving
 
 
@@ -21,6 +22,27 @@ def browser():
         )
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a link. A script's error, a breach of the policy or a request elsewhere fails."""
+    contexts, faults = [], []
+
+    def visit(link, **options):
+        phone = {"viewport": {"width": WIDTH, "height": 740}, "has_touch": True}
+        contexts.append(context := browser.new_context(**phone | options))
+        page, own = context.new_page(), link.partition("/enter/")[0]
+        page.on("pageerror", faults.append)
+        page.on("console", lambda said: "Content Security" in said.text and faults.append(said))
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent))
+        page.goto(link)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
 
 
 @pytest.fixture

@@ -1,63 +1,18 @@
 """A student and an instructor in Chromium, on a phone's screen. axe checks each page on the way."""
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.courses import CODE, ENTROPY, GAIN, UNWEIGHTED, write
 from tests.problems import LIBRARY
+from tests.web.browsing import check, follow, press
 from tests.web.sites import WRITTEN
 
-WIDTH = 360
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
 TREE = """
 [[item]]
 id = "t"
 kind = "tree"
 data.table = { columns = ["sky", "play"], rows = [["sun", "yes"], ["rain", "no"], ["sun", "yes"]] }
 """
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a link. A script's error, a breach of the policy or a request elsewhere fails."""
-    contexts, faults = [], []
-
-    def visit(link, **options):
-        phone = {"viewport": {"width": WIDTH, "height": 740}, "has_touch": True}
-        contexts.append(context := browser.new_context(**phone | options))
-        page, own = context.new_page(), link.partition("/enter/")[0]
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said))
-        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent))
-        page.goto(link)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def check(page):
-    """The page fits the screen and meets WCAG 2.1 AA, in light and in dark."""
-    page.wait_for_load_state()
-    assert page.evaluate("document.documentElement.scrollWidth") == WIDTH, page.url
-    for scheme, rules in ("dark", {"runOnly": ["color-contrast"]}), ("light", WCAG):
-        page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page, options=rules | {"preload": False})
-        assert found.violations_count == 0, page.url + found.generate_report()
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name).first.click()
-
-
-def follow(page, name):
-    press(page, name, "link")
 
 
 def test_every_class_of_a_table_of_splits_is_in_view_on_a_phone(start, visit):
