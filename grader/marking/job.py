@@ -50,6 +50,8 @@ class Job:
     tasks: tuple[AnswerToMark, ...]
     files: Mapping[str, bytes]
     limits: Limits
+    unchanged: tuple[CodeItem, ...] = ()
+    """Impurities that were marked in an earlier attempt, for a gain to follow through on."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
             done.append(marked(task.answer, mark_typed(parts, json.loads(task.typed or "{}"))))
     if not asked:
         return done
-    marks = mark_code(asked, job.files, job.limits, confined=confined)
+    marks = mark_code([*asked, *job.unchanged], job.files, job.limits, confined=confined)
+    del marks[len(asked) :]
     return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
 
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from exercises.refusal import Refusal
 from grader.decoding import decode
@@ -19,6 +20,7 @@ from grader.translation import translator
 _ = translator("sandbox")
 
 NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|worksheets)"\s*:')
+IMPORT = re.compile(r"(?m)^[ \t]*+(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
 CONTROL_CHARACTER = re.compile("[\x00-\x06]")
 
 
@@ -36,12 +38,22 @@ class SourceFile:
     def text(self) -> str:
         return "\n".join(self.cells)
 
+    @property
+    def module(self) -> str:
+        """The path by which it is imported, such as `src/measures`."""
+        path = self.name.replace("\\", "/")
+        return (path.rpartition(".")[0] or path).removesuffix("/__init__")
+
 
 @dataclass(frozen=True)
 class Program:
     """The files of one submission, in the order in which they are loaded."""
 
     files: tuple[SourceFile, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(file.text for file in self.files)
 
 
 def read_program(files: Mapping[str, bytes]) -> Program:
@@ -94,6 +106,14 @@ def read_sources(name: str, data: bytes) -> list[SourceFile]:
     return sources + [
         SourceFile(k, (v,), False, True) for k, v in modules.items() if k[-3:] == ".py"
     ]
+
+
+def imported_paths(code: str) -> Iterator[str]:
+    """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
+    for package, names in IMPORT.findall(code):
+        for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
+            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # keeps the path short enough
+            yield from accumulate(steps, "{}/{}".format)
 
 
 def _tidy(code: str) -> str:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from db import models as db
 from db.database import insert_new
+from exercises.parts import Code
 from grader import __version__
 from grader.batching import chunks
 from grader.clock import now
@@ -15,7 +16,9 @@ from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
 from grader.course.grades.records import Answer, Mark
 from grader.course.problem_sets.loading import CURRENT_PARTS
-from grader.marking.job import AnswerToMark, Job, MarkedAnswer
+from grader.marking.code.follow_through import rests_on
+from grader.marking.code.marker import CodeItem
+from grader.marking.job import AnswerToMark, Job, MarkedAnswer, stored_parts
 
 FAILURE, FIRST_MARK = 0, 1
 ATTEMPTS_AT_A_TIME = 100
@@ -39,24 +42,71 @@ def awaits_marks(course: Course, student: int) -> bool:
 
 def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
     """A job for each attempt, with its answers that meet the SQL conditions."""
-    a, f = db.answers.c, db.files.c
+    a, f, p = db.answers.c, db.files.c, db.problems.c
     tasks, files = defaultdict(list), defaultdict[int, dict[str, bytes]](dict)
     with course.reading() as connection:
         rows = connection.execute(
-            select(a.attempt_pk, db.problems.c.item_pk, a.pk, CURRENT_PARTS, a.typed)
+            select(a.attempt_pk, p.paper_pk, p.item_pk, a.pk, CURRENT_PARTS.label("parts"), a.typed)
             .select_from(db.attempts.join(db.answers).join(db.problems))
             .where(*conditions)
             .order_by(a.pk)
         ).all()
-        items = db.items.c.pk.in_({row.item_pk for row in rows})
-        cases = {row.pk: row.cases for row in connection.execute(db.items.select().where(items))}
+        cases = _cases(connection, {row.item_pk for row in rows})
         coded = f.attempt_pk.in_({row.attempt_pk for row in rows if row.typed is None})
         scripts = select(f.attempt_pk, f.script, f.content).where(coded, f.script.is_not(None))
         for attempt, script, content in connection.execute(scripts):
             files[attempt][script] = content
-    for attempt, item, answer, parts, typed in rows:
+        unchanged = _unchanged_impurities(connection, [row for row in rows if row.typed is None])
+    for attempt, _paper, item, answer, parts, typed in rows:
         tasks[attempt].append(AnswerToMark(answer, parts, typed, cases[item]))
-    return [Job(tuple(own), files[attempt], course.limits) for attempt, own in tasks.items()]
+    return [
+        Job(tuple(own), files[attempt], course.limits, tuple(unchanged.get(attempt, {}).values()))
+        for attempt, own in tasks.items()
+    ]
+
+
+def _unchanged_impurities(
+    connection: Connection, coded: Sequence[Row[Any]]
+) -> dict[int, dict[int, CodeItem]]:
+    """By attempt and item, the impurities under its gains that were answered only before it.
+
+    An unchanged function is no new answer, but a gain that is built on it still follows through.
+    """
+    gains = [(row, part) for row in coded if (part := _code(row.parts)).spec.returns == "gain"]
+    if not gains:
+        return {}
+    a, p = db.answers.c, db.problems.c
+    answered = defaultdict(list)
+    for old in connection.execute(
+        select(p.paper_pk, p.item_pk, CURRENT_PARTS.label("parts"))
+        .join_from(db.answers, db.problems)
+        .add_columns(func.min(a.attempt_pk).label("first"))
+        .where(a.typed.is_(None), p.paper_pk.in_({row.paper_pk for row, _gain in gains}))
+        .group_by(p.pk)
+    ):
+        answered[old.paper_pk].append(old)
+    in_job = {(row.attempt_pk, row.item_pk) for row in coded}
+    found = [
+        (row.attempt_pk, old.item_pk, _code(old.parts))
+        for row, gain in gains
+        for old in answered[row.paper_pk]
+        if old.first <= row.attempt_pk and (row.attempt_pk, old.item_pk) not in in_job
+        if rests_on(gain, _code(old.parts))
+    ]
+    cases = _cases(connection, {item for _attempt, item, _part in found})
+    unchanged = defaultdict[int, dict[int, CodeItem]](dict)
+    for attempt, item, part in found:
+        unchanged[attempt][item] = CodeItem(part, cases[item])
+    return unchanged
+
+
+def _code(parts: str) -> Code:
+    return cast(Code, stored_parts(parts)[0])
+
+
+def _cases(connection: Connection, items: set[int]) -> dict[int, str | None]:
+    rows = connection.execute(db.items.select().where(db.items.c.pk.in_(items)))
+    return {row.pk: row.cases for row in rows}
 
 
 def pending_jobs(

@@ -9,6 +9,7 @@ from grader.course.grades.records import Answer, Record
 from grader.course.submissions.submission import ParsedAnswer, StoredSubmission
 from grader.files import digest
 from grader.marking.choices import Picks
+from grader.marking.code.fingerprint import same_function
 from grader.marking.marks import Unreadable
 from grader.marking.numbers import is_rounded_too_far
 from grader.marking.parse_answer import ParsedPart, parse_typed
@@ -37,8 +38,8 @@ def typed_fingerprint(
     return digest(json.dumps(list(map(plain, parts))).encode())
 
 
-def code_fingerprint(files: Mapping[str, bytes]) -> str:
-    """A hash of the code, ignoring line ends. Names count only if files could import each other."""
+def files_fingerprint(files: Mapping[str, bytes]) -> str:
+    """A hash of all the code but its line ends. Names count only if there are several files."""
     hashes = [
         (name if len(files) > 1 else "", digest(data.replace(b"\r\n", b"\n").strip()))
         for name, data in sorted(files.items())
@@ -64,9 +65,13 @@ def find_duplicate(
 
 
 def _says_the_same(answer: ParsedAnswer, old: Answer, parts: Sequence[Part]) -> bool:
-    if answer.fingerprint == old.fingerprint:
+    if old.fingerprint in (answer.fingerprint, answer.whole_files):
         return True
-    if old.typed is None or (old.state == "unreadable" and answer.readable):
+    if old.typed is None:
+        return same_function(
+            answer.fingerprint, old.fingerprint, old.mark.parts if old.mark else ()
+        )
+    if old.state == "unreadable" and answer.readable:
         return False
     typed = json.loads(old.typed)  # an earlier version may have hashed it in another way
     return answer.fingerprint == typed_fingerprint(parts, typed, parse_typed(parts, typed))

@@ -11,14 +11,16 @@ from grader.course.course import Course
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import bind_variants
 from grader.course.problem_sets.variants import Variant, issue
-from grader.course.submissions.duplicates import code_fingerprint, typed_fingerprint
+from grader.course.submissions.duplicates import files_fingerprint, typed_fingerprint
 from grader.course.submissions.sent_files import sort_files
 from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmission, Submission
 from grader.lms.class_table import boxes
-from grader.marking.code.presence import code_text, presence, similar_name
+from grader.marking.code.fingerprint import fingerprints
+from grader.marking.code.presence import presence, similar_name
 from grader.marking.marks import Unreadable
 from grader.marking.parse_answer import parse_typed
 from grader.marking.parse_sheet import read_sheet
+from grader.sandbox.program import read_program
 from grader.translation import translator
 
 _ = translator("course")
@@ -105,21 +107,22 @@ class _AnswerParser:
         asked = {id: p for id, parts in self._parts.items() for p in parts if isinstance(p, Code)}
         files = {script: parsed.files[name] for name, script in parsed.scripts.items()}
         try:
-            code = code_text(files)
+            program = read_program(files)
         except Refusal as refusal:  # a damaged file is not a wrong answer
             parsed.faults.append(refusal.text)
             return
         starter = self._set.starter.code if self._set.starter else ""
         origin = frozenset(parsed.digests[name] for name in parsed.scripts)
-        answer = ParsedAnswer(code_fingerprint(files), origin)
-        names = [p.id for p in asked.values()]
-        for id, state in zip(asked, presence(list(asked.values()), files, starter), strict=True):
+        parts, whole = list(asked.values()), files_fingerprint(files)
+        states, hashes = presence(parts, files, starter), fingerprints(parts, program)
+        names = [part.id for part in parts]
+        for id, state, fingerprint in zip(asked, states, hashes, strict=True):
             if state == "written":
-                parsed.answers[id] = answer
+                parsed.answers[id] = ParsedAnswer(fingerprint, origin, whole_files=whole)
             elif state == "absent":
-                parsed.absent[id] = similar_name(asked[id].id, code, names)
+                parsed.absent[id] = similar_name(asked[id].id, program.text, names)
         if len(parsed.absent) == len(asked):
-            parsed.unrelated_code = answer
+            parsed.unrelated_code = ParsedAnswer(whole, origin)
 
     def _typed_answer(
         self, name: str, item: str, given: Mapping[str, str], lines: Mapping[tuple[str, str], int]

@@ -1,9 +1,8 @@
 """Marks files on the user's own machine, for `check` and `practice`. Nothing is stored."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from pathlib import Path
 
 from exercises.parts import Code
@@ -22,13 +21,12 @@ from grader.marking.code.presence import (
 from grader.marking.marks import PartMark
 from grader.marking.results import ItemResult, Result
 from grader.sandbox.limits import MAX_FILE_MB, MAX_FILES, Limits
-from grader.sandbox.program import read_program, read_sources
+from grader.sandbox.program import imported_paths, read_program, read_sources
 from grader.sandbox.runner import why_no_sandbox
 from grader.translation import translator
 
 _ = translator("code")
 
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
 _MODULE_ENDS = (".py", "/__init__.py")
 _WITH_LABELS = {"entropy": "labels", "gini": "labels", "information_gain": "labels, groups"}
 """For each task that takes class counts, the arguments of its version that takes labels."""
@@ -150,7 +148,7 @@ def _with_own_modules(given: dict[str, bytes], folders: Sequence[Path]) -> dict[
     files, waiting = dict(given), list(given)
     while waiting and len(files) <= MAX_FILES:
         name = waiting.pop()
-        for module in _imported(read_sources(name, files[name])[0].text):
+        for module in imported_paths(read_sources(name, files[name])[0].text):
             near = (Path(name).parent / module, Path(module))
             for own in (f"{stem.as_posix()}{end}" for stem in near for end in _MODULE_ENDS):
                 path = next((f / own for f in folders if (f / own).is_file()), None)
@@ -158,11 +156,3 @@ def _with_own_modules(given: dict[str, bytes], folders: Sequence[Path]) -> dict[
                     files[own] = _read(path)
                     waiting.append(own)
     return files
-
-
-def _imported(code: str) -> Iterator[str]:
-    """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
-    for package, names in _IMPORT.findall(code):
-        for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
-            steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # keeps the path short enough
-            yield from accumulate(steps, "{}/{}".format)

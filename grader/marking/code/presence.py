@@ -54,7 +54,7 @@ def presence(
 
 
 def code_text(files: Mapping[str, bytes]) -> str:
-    return "\n".join(file.text for file in read_program(files).files)
+    return read_program(files).text
 
 
 def similar_name(name: str, code: str, taken: Collection[str] = ()) -> str:
