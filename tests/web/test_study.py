@@ -65,3 +65,10 @@ def test_practice_in_a_course_is_each_students_own_and_never_a_grade(start):
     assert "1 of 1" in site.student().get("/practice").text
     assert "1 of 1" not in site.student("002").get("/practice").text
     assert site.course.standing() == (None, 0, False)
+
+
+def test_a_page_and_its_frame_are_each_translated_from_their_own_catalogue(start):
+    student = start(lang="pt-BR").student()
+    text = student.get("/practice").text
+    assert "Seu progresso" in text
+    assert "Sair" in text
