@@ -132,6 +132,7 @@ attempts = _table(
     Column("faults", Text),  # what could not be read
     _required("saw_key", Boolean, server_default=false()),  # sent while the site showed solutions
     Column("import_number", Integer),  # NULL unless a batch brought it
+    Column("repeats", Text),  # by item, the number of each earlier answer that it held again
     UniqueConstraint("student_pk", "set_id", "number"),
 )
 

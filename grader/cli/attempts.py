@@ -88,7 +88,7 @@ def _attempt_json(history: StudentHistory, attempt: Attempt, lang: Language) -> 
         "source": attempt.source,
         "sent_at": _iso(attempt.sent_at),
         "received_at": _iso(attempt.received_at),
-        "late_credit": late_credit(history.grade.policy, attempt.sent_at, attempt.source),
+        "late_credit": late_credit(history.grade.policy, attempt),
         "faults": [fault.to(lang) for fault in attempt.faults],
         "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
         "answers": [
@@ -133,7 +133,7 @@ def _lines(
     yield f"\n{counted(len(grade.record.attempts), 'attempt')}"
     for attempt in grade.record.attempts:
         sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
-        kept = late_credit(grade.policy, attempt.sent_at, attempt.source)
+        kept = late_credit(grade.policy, attempt)
         late = f" (late, keeps {100 * kept:g}%)" if kept < 1 else ""
         received = course.clock(attempt.received_at).en
         yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"

@@ -72,4 +72,7 @@ def command(
                     file.write(page)
     released = policy_for(None, problem_set).released
     keys = "with solutions" if released else "without solutions, which are not released"
+    waiting = [student.id for student in students if not policy_for(student, problem_set).released]
+    if released and (hidden := [id for id in waiting if id in written]):
+        keys += f", except for {', '.join(hidden)}, whose extension is still running"
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))

@@ -18,8 +18,11 @@ def command(invocation: Invocation, set_name: str) -> None:
     """
     with open_set(invocation, set_name) as (course, problem_set):
         release(course, problem_set)
-        if still_open(problem_set):
-            notice("Work can still earn points, by the due time, a late step or an extension.")
+        if still_open(problem_set):  # as it was before the release
+            notice(
+                "Work could still earn points, by the due time, a late step or an extension. "
+                "From now on, what students send through the site earns nothing."
+            )
     click.echo(
         printable(f"Released the solutions of {problem_set.id}. Run `feedback` for new pages.")
     )

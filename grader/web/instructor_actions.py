@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.clock import read_time
-from grader.course.adjustments.deadlines import extend, release, release_warning
+from grader.course.adjustments.deadlines import extend, extension_warnings, release
 from grader.course.adjustments.manual_grading import mark_written
 from grader.course.adjustments.overrides import override, remark
 from grader.course.problem_sets.policy import policy_for
@@ -53,11 +53,11 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
         if (due := policy_for(None, problem_set).due) and until == due.replace(second=0):
             until = due
         reason = remark(request.form.get("reason"))
-        extend(course, problem_set, any_student(key), until, reason=reason, author=AUTHOR)
+        extend(course, problem_set, [any_student(key)], until, reason=reason, author=AUTHOR)
     except Refusal as refusal:
         return appeal(name, key, Refused(None, str(refusal), request.form)), 422
     flash(f"The set is now due for this student on {course.clock(until).en}.")
-    if warning := release_warning(any_set(name), any_student(key)):
+    for warning in extension_warnings(course, any_set(name), [any_student(key)]):
         flash(warning)
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 

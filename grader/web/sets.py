@@ -9,11 +9,10 @@ from werkzeug import Response
 from exercises.parts import Code
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
-from grader.clock import now
 from grader.course.autograding.background import TestRun, editable
 from grader.course.grades.grade import SetGrade
 from grader.course.grades.gradebook import class_grades
-from grader.course.grades.late_penalty import late_credit
+from grader.course.grades.late_penalty import credit_now
 from grader.course.grades.queries import code_of
 from grader.course.grades.records import Answer
 from grader.course.grades.student_progress import StudentProgress, load_progress
@@ -181,4 +180,4 @@ def _last_form(work: StudentProgress, page: list[str]) -> Form:
 
 def _credit(grade: SetGrade) -> float:
     """The share of its points that an answer would keep if it were sent now."""
-    return late_credit(grade.policy, now(), "web")
+    return credit_now(grade.policy)

@@ -14,6 +14,7 @@ def upgrade() -> None:
             table, sa.Column(flag, sa.Boolean(), server_default=sa.false(), nullable=False)
         )
     op.add_column("attempts", sa.Column("import_number", sa.Integer()))
+    op.add_column("attempts", sa.Column("repeats", sa.Text()))
     # A set can now be renamed, so `set_id` becomes the one column that may change.
     for table in ("items", "attempts", "overrides", "extensions", "annulments", "releases"):
         _drop_trigger(f"no_update_of_{table}", table)

@@ -1,37 +1,66 @@
-"""Giving a student more time, and releasing a set's solutions."""
+"""Giving students more time, and releasing a set's solutions."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from db import models as db
+from db.database import insert_rows
 from exercises.refusal import Refusal
-from grader.clock import now
+from grader.course.adjustments.overrides import remark
 from grader.course.course import Course, decision
-from grader.course.grades.late_penalty import late_credit
+from grader.course.grades.gradebook import class_grades
+from grader.course.grades.late_penalty import credit_now
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import longest_policy, policy_for
+from grader.course.problem_sets.policy import every_policy, policy_for
 
 
 def extend(
     course: Course,
     problem_set: ProblemSet,
-    student: EnrolledStudent,
-    until: datetime,
+    students: Sequence[EnrolledStudent],
+    until: datetime | None,
     *,
     reason: str | None = None,
     author: str | None = None,
 ) -> None:
-    """Move a student's due time, even for work already sent. Replaces any earlier extension."""
+    """Move students' due time, even for work already sent. None withdraws their extensions."""
     if (due := policy_for(None, problem_set).due) is None:
         raise Refusal(f"The set {problem_set.id} has no `due` time, so nothing can be late.")
-    if until < due:
+    if until and until < due:
         raise Refusal(
             f"The set {problem_set.id} is due on {course.clock(due).en}, which is "
-            "later than that. Give a later time, or the due time itself to withdraw an extension."
+            "later than that. Give a later time, or withdraw the extension."
         )
-    row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until}
+    unextended = [each.id for each in students if policy_for(each, problem_set).due == due]
+    if unextended and not until:
+        raise Refusal(f"There is no extension to withdraw for {', '.join(unextended)}.")
+    common = {"set_id": problem_set.id, "until": until or due, "withdrawn": until is None}
+    common |= decision(remark(reason), author)
     with course.writing() as connection:
-        connection.execute(db.extensions.insert(), row | decision(reason, author))
+        insert_rows(connection, db.extensions, [{"student_pk": s.pk, **common} for s in students])
+
+
+def extension_warnings(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> Iterator[str]:
+    """What the instructor should know about solutions, once these students are extended."""
+    usual = policy_for(None, problem_set)
+    for grade in class_grades(course, problem_set, students):
+        id, own = grade.record.student.id, grade.policy
+        if usual.release and own.release and usual.release < own.release and not own.released:
+            since = "have had" if usual.released else "get"
+            yield (
+                f"Classmates {since} the solutions from {course.clock(usual.release).en}. "
+                f"They are hidden from {id} until {course.clock(own.release).en}"
+                + (f", but {id} may have seen them already." if usual.released else ".")
+            )
+        for attempt in grade.record.attempts:
+            if attempt.saw_key:
+                yield (
+                    f"{id} sent attempt {attempt.number} with the solutions in view, so it still "
+                    "earns nothing. To count it, `retime` it."
+                )
 
 
 def release(course: Course, problem_set: ProblemSet, *, author: str | None = None) -> None:
@@ -43,14 +72,5 @@ def release(course: Course, problem_set: ProblemSet, *, author: str | None = Non
 
 
 def still_open(problem_set: ProblemSet) -> bool:
-    """Whether the set has a due time and any student's work could still earn points."""
-    policy = longest_policy(problem_set)
-    return policy.due is not None and late_credit(policy, now(), "web") > 0
-
-
-def release_warning(problem_set: ProblemSet, student: EnrolledStudent) -> str | None:
-    """A warning for the instructor if solutions are released before this student's due time."""
-    policy = policy_for(student, problem_set)
-    if policy.released or (policy.release and policy.due and policy.release < policy.due):
-        return "Solutions are out before then, so this student may see them in time to use them."
-    return None
+    """Whether the set has a due time, and work that a student sent now could earn points."""
+    return any(policy.due and credit_now(policy) for policy in every_policy(problem_set))

@@ -107,7 +107,8 @@ def _decisions(
         return iter(connection.execute(query))
 
     for row in rows(db.extensions, student_pk=student.pk):
-        yield _decision("extension", None, f"due time moved to {course.clock(row.until).en}", row)
+        moved = f"due time moved to {course.clock(row.until).en}"
+        yield _decision("extension", None, "extension withdrawn" if row.withdrawn else moved, row)
     for row in rows(db.overrides, student_pk=student.pk):
         what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
         if row.comment:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.course.grades.late_penalty import late_credit, points_after_penalty
-from grader.course.grades.records import Answer, Override, Record
+from grader.course.grades.records import Answer, Attempt, Override, Record
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.policy import Policy, policy_for
 
@@ -24,11 +24,13 @@ class ItemGrade:
     override: Override | None
     left: int | None
     """Attempts left, if there is a limit."""
+    rivals: tuple[Answer, ...] = ()
+    """Where the last answer counts: better ones that, for lack of a time, may have been last."""
 
     @property
     def provisional(self) -> bool:
         """Whether the points may yet change with no new work from the student."""
-        return bool(self.undecided)
+        return bool(self.undecided or self.rivals)
 
     @property
     def pending(self) -> bool:
@@ -44,6 +46,7 @@ class ItemGrade:
 @dataclass(frozen=True, slots=True)
 class SetGrade:
     record: Record
+    """Without its void attempts."""
     items: tuple[ItemGrade, ...]
     points: float | None
     max_points: float
@@ -55,13 +58,16 @@ class SetGrade:
     def past_the_limit(self, numbers: Mapping[str, int]) -> list[str]:
         """The items whose answer in `numbers` (item id → number) came after the attempt limit."""
         return [
-            own.item.id for own in self.items if numbers.get(own.item.id, 0) > len(own.eligible)
+            own.item.id
+            for own in self.items
+            if (answer := self.record.answer(own.item.id, numbers.get(own.item.id, 0)))
+            and answer not in own.eligible
         ]
 
 
 def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
     """A student's grade. The terminal, the site and the exports all use this function."""
-    record, policy = record.dated(), policy_for(record.student, problem_set)
+    record, policy = record.without_void().dated(), policy_for(record.student, problem_set)
     items = tuple(_item_grade(policy, item, record) for item in problem_set.items)
     # An annulment alone does not turn missing work into a grade.
     has_grade = any(
@@ -94,15 +100,31 @@ def _within_limit(policy: Policy, item: Item, answers: Sequence[Answer]) -> tupl
     )
 
 
+def last_sent(answers: Sequence[Answer]) -> Answer:
+    """The one with the latest time or, if the last to arrive has no time, that one."""
+    if answers[-1].attempt.sent_at is None:
+        return answers[-1]
+    dated = [answer for answer in reversed(answers) if answer.attempt.sent_at]
+    return max(dated, key=lambda answer: answer.attempt.sent_at or answer.attempt.received_at)
+
+
+def _order_is_unknown(other: Attempt, last: Attempt) -> bool:
+    """Whether one has a time and the other none, so that `other` may have been sent later."""
+    if last.sent_at is None:
+        return other.sent_at is not None
+    return other.sent_at is None and last.sent_at < other.received_at
+
+
 def _item_grade(policy: Policy, item: Item, record: Record) -> ItemGrade:
     eligible = _within_limit(policy, item, record.answers.get(item.id, ()))
-    kept = {a.pk: late_credit(policy, a.attempt.sent_at, a.attempt.source) for a in eligible}
+    kept = {a.pk: late_credit(policy, a.attempt) for a in eligible}
     # Work sent after the last late step never displaces work that was in time.
     candidates = [answer for answer in eligible if kept[answer.pk]] or list(eligible)
-    if policy.keep == "last":
-        if all(answer.attempt.sent_at for answer in candidates):
-            candidates.sort(key=lambda answer: answer.attempt.sent_at or answer.attempt.received_at)
-        candidates = candidates[-1:]
+    others: list[Answer] = []
+    if policy.keep == "last" and candidates:
+        last = last_sent(candidates)
+        others = [a for a in candidates if _order_is_unknown(a.attempt, last.attempt)]
+        candidates = [last]
     counting = max(
         reversed(candidates), key=lambda a: points_after_penalty(item, a, kept[a.pk]), default=None
     )
@@ -115,12 +137,13 @@ def _item_grade(policy: Policy, item: Item, record: Record) -> ItemGrade:
         and (answer.state != "unreadable" or answer is candidates[-1])
         and round(item.points * kept[answer.pk], 6) > best
     )
+    rivals = tuple(a for a in others if points_after_penalty(item, a, kept[a.pk]) > best)
     marked = best or any(answer.state in ("settled", "pending") for answer in candidates)
     points = best if marked else None
     override = record.overrides.get(item.id)
     if item.annulled:
-        points, undecided = item.points, ()
+        points, undecided, rivals = item.points, (), ()
     elif override:
-        points, undecided = min(override.points, item.points), ()
+        points, undecided, rivals = min(override.points, item.points), (), ()
     left = policy.attempts_left(item.id, (answer.readable for answer in eligible))
-    return ItemGrade(item, points, counting, lateness, eligible, undecided, override, left)
+    return ItemGrade(item, points, counting, lateness, eligible, undecided, override, left, rivals)

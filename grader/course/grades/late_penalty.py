@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from grader.course.grades.records import Answer
+from grader.clock import now
+from grader.course.grades.records import Answer, Attempt
 from grader.course.problem_sets.loading import Item
 from grader.course.problem_sets.policy import Policy
 
@@ -10,14 +11,28 @@ FROM_STUDENTS = ("web", "api")
 """The sources of work that a student sent directly, and not through the instructor."""
 
 
-def late_credit(policy: Policy, sent_at: datetime | None, source: str) -> float:
-    """The share of its points that work keeps. Work whose time is unknown is on time."""
-    if sent_at is None:
-        return 1.0
-    if policy.due is None:  # only the release then stops a student from sending the solutions
-        is_after_release = policy.release is not None and policy.release < sent_at
-        return 0.0 if source in FROM_STUDENTS and is_after_release else 1.0
-    if sent_at <= policy.due:
+def late_credit(policy: Policy, attempt: Attempt) -> float:
+    """The share of its points that an attempt keeps. Work whose time is unknown is on time."""
+    if could_see_key(policy, attempt):
+        return 0.0
+    return _credit_at(policy, attempt.sent_at) if attempt.sent_at else 1.0
+
+
+def credit_now(policy: Policy) -> float:
+    """The share of its points that work would keep if the student sent it now."""
+    return 0.0 if policy.released else _credit_at(policy, now())
+
+
+def could_see_key(policy: Policy, attempt: Attempt) -> bool:
+    """Whether the student sent this attempt while the site was showing them the solutions."""
+    if attempt.saw_key or policy.due:
+        return attempt.saw_key
+    # Attempts stored in format 1 have no `saw_key`. With no due time, their time tells.
+    return attempt.source in FROM_STUDENTS and policy.was_released_before(attempt.sent_at)
+
+
+def _credit_at(policy: Policy, sent_at: datetime) -> float:
+    if policy.due is None or sent_at <= policy.due:
         return 1.0
     delay = sent_at - policy.due
     return next((step.credit for step in policy.late if delay <= timedelta(hours=step.hours)), 0.0)

@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Executable, Table, select
+from sqlalchemy import Connection, Row, Select, Table, select
 
 from db import models as db
+from db.amended import IS_VOID, RETIMED_TO
 from exercises.text import Text
 from grader.batching import chunks
 from grader.course.course import Course
@@ -27,7 +29,7 @@ def stream_records(
 def load_records(
     connection: Connection, set_id: str, students: Sequence[EnrolledStudent]
 ) -> dict[int, Record]:
-    """The records of a chunk of students, by student primary key."""
+    """The records of a chunk of students, by student primary key, void attempts included."""
     keys = [student.pk for student in students]
     records = {s.pk: Record(s) for s in students}
     for row in connection.execute(_own(db.overrides, set_id, keys)):
@@ -37,20 +39,33 @@ def load_records(
         else:
             overrides[row.item_id] = Override(row.points, row.comment)
     attempts = {}
-    for row in connection.execute(_own(db.attempts, set_id, keys)):
-        pk, student, _, number, source, sent_at, received_at, digests, faults, *_more = row
-        texts = tuple(Text(**fault) for fault in json.loads(faults)) if faults else ()
-        attempt = Attempt(
-            pk, number, source, sent_at, received_at, frozenset(digests.split()), texts
-        )
-        records[student].attempts.append(attempt)
-        attempts[pk] = records[student], attempt
+    amended = IS_VOID.label("void"), RETIMED_TO.label("retimed_to")
+    for row in connection.execute(_own(db.attempts, set_id, keys).add_columns(*amended)):
+        record = records[row.student_pk]
+        record.attempts.append(attempt := _attempt(row))
+        attempts[attempt.pk] = record, attempt
     if attempts:
         _add_answers(connection, set_id, keys, attempts)
     return records
 
 
-def _own(table: Table, set_id: str, keys: list[int]) -> Executable:
+def _attempt(row: Row[Any]) -> Attempt:
+    return Attempt(
+        pk=row.pk,
+        number=row.number,
+        source=row.source,
+        sent_at=row.retimed_to or row.sent_at,
+        received_at=row.received_at,
+        digests=frozenset(row.digests.split()),
+        faults=tuple(Text(**fault) for fault in json.loads(row.faults)) if row.faults else (),
+        saw_key=row.saw_key and not row.retimed_to,
+        import_number=row.import_number,
+        void=row.void,
+        repeats=json.loads(row.repeats) if row.repeats else {},
+    )
+
+
+def _own(table: Table, set_id: str, keys: list[int]) -> Select[Any]:
     own = table.c.student_pk.in_(keys)
     return table.select().where(own, table.c.set_id == set_id).order_by(table.c.pk)
 
@@ -75,7 +90,9 @@ def _add_answers(
     for item, attempt_pk, pk, number, fingerprint, readable, typed in connection.execute(
         select(db.items.c.id, a.attempt_pk, a.pk, a.number, a.fingerprint, a.readable, a.typed)
         .select_from(db.attempts.join(db.answers).join(db.problems).join(db.items))
-        .where(*theirs)
+        .join(db.papers, db.papers.c.pk == db.problems.c.paper_pk)
+        # A student whose answers were void may have changed paper since.
+        .where(*theirs, db.papers.c.holder == db.attempts.c.student_pk)
         .order_by(a.number)
     ):
         record, attempt = attempts[attempt_pk]

@@ -1,5 +1,6 @@
 """One student's stored attempts, answers, marks and overrides on one set, as plain values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import pairwise
@@ -22,6 +23,11 @@ class Attempt:
     digests: frozenset[str]
     faults: tuple[Text, ...]
     """A message for each thing that could not be read, and so may hold unmarked answers."""
+    saw_key: bool = False
+    import_number: int | None = None
+    void: bool = False
+    repeats: Mapping[str, int] = field(default_factory=dict)
+    """The earlier answers that it held again, which are stored only once: item id → number."""
 
     def is_dated_by(self, digests: frozenset[str], sent_at: datetime | None) -> bool:
         """Whether a later import has the same files, and supplies this attempt's missing time."""
@@ -98,6 +104,24 @@ class Record:
     def unread(self) -> bool:
         """Whether the latest attempt held something that could not be read."""
         return bool(self.attempts and self.attempts[-1].faults)
+
+    def without_void(self) -> "Record":
+        """A copy with no void attempts. Their answers pass to any attempt that repeated them."""
+        attempts = [attempt for attempt in self.attempts if not attempt.void]
+        if len(attempts) == len(self.attempts):
+            return self
+        answers: dict[str, list[Answer]] = {}
+        for attempt in attempts:
+            for item, own in self.answers.items():
+                for answer in own:
+                    kept = (old.pk for old in answers.get(item, ()))
+                    is_repeat = attempt.repeats.get(item) == answer.number and answer.pk not in kept
+                    if answer.attempt.pk == attempt.pk or is_repeat:
+                        answers.setdefault(item, []).append(replace(answer, attempt=attempt))
+        return replace(self, attempts=attempts, answers=answers)
+
+    def answer(self, item: str, number: int) -> Answer | None:
+        return next((each for each in self.answers.get(item, ()) if each.number == number), None)
 
     def dated(self) -> "Record":
         """A copy with the `sent_at` times that later imports supplied. Stored rows never change."""

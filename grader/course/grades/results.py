@@ -8,7 +8,7 @@ from grader.batching import chunks
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade
 from grader.course.grades.gradebook import class_grades
-from grader.course.grades.late_penalty import late_credit, points_after_penalty
+from grader.course.grades.late_penalty import could_see_key, late_credit, points_after_penalty
 from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
@@ -75,8 +75,7 @@ def _item(
         marks = (absent_mark(parts[0], absent),)
     else:
         marks = tuple(PartMark(part.id, "blank") for part in parts)
-    sent = shown and shown.attempt
-    lateness = late_credit(grade.policy, sent.sent_at, sent.source) if sent else 1.0
+    lateness = late_credit(grade.policy, shown.attempt) if shown else 1.0
     decided = item.annulled or own.override
     points = (
         points_after_penalty(item, shown, lateness) if shown and not decided else own.points or 0.0
@@ -99,10 +98,16 @@ def _notes(
         if own.override.comment:
             yield _("Your instructor's comment: {comment}", comment=own.override.comment)
     else:
-        if lateness == 0 and not grade.policy.due:
-            yield _("Sent after the solutions were released, so it earns no points.")
-        elif lateness == 0:
-            yield _("Sent after the deadline, so it earns no points.")
+        if own.rivals:
+            yield _("We cannot tell which answer you sent last, so these points are provisional.")
+        if shown and lateness == 0:
+            sent_at, closes = shown.attempt.sent_at, grade.policy.closes
+            if could_see_key(grade.policy, shown.attempt) and not (
+                sent_at and closes and closes < sent_at
+            ):
+                yield _("Sent after the solutions were released, so it earns no points.")
+            else:
+                yield _("Sent after the deadline, so it earns no points.")
         elif lateness < 1:
             yield _("Sent late, so it earns {share}% of its points.", share=plain(100 * lateness))
         if own.points is not None and own.points != points:

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from db import models as db
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.course.problem_sets.loading import ProblemSet, load_extensions, load_set
+from grader.course.problem_sets.loading import ProblemSet, load_schedule, load_set
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import set_paths
 
@@ -84,5 +84,6 @@ class ProblemSetCache:
                 sets.faults[id] = str(fault)
                 if last := self._sets.loaded.get(id):
                     with self._course.reading() as connection:
-                        sets.loaded[id] = replace(last, extensions=load_extensions(connection, id))
+                        schedule = load_schedule(connection, id, last.schedule.written)
+                    sets.loaded[id] = replace(last, schedule=schedule)
         return sets

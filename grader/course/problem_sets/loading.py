@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -23,7 +23,7 @@ from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.clock import END_OF_DAY, read_time
 from grader.course.course import Course
-from grader.course.problem_sets.policy import Policy
+from grader.course.problem_sets.policy import Extension, Policy, Schedule
 from grader.course.problem_sets.set_files import (
     ItemFile,
     ItemSpec,
@@ -94,11 +94,9 @@ class ProblemSet:
     id: str
     title: str
     items: tuple[Item, ...]
-    usual_policy: Policy
-    extensions: Mapping[int, datetime]
-    """The latest extension of each student who has one, by the student's key."""
+    schedule: Schedule
     notices: tuple[str, ...]
-    """For the instructor: edits of the file that do not apply."""
+    """For the instructor: edits of the file that do not apply, and likely slips."""
     starter: Starter | None = None
 
     @property
@@ -125,22 +123,22 @@ def load_set(course: Course, name: str) -> ProblemSet:
             for id in issued
             if issued[id].kind == "code"
         }
-        extensions = load_extensions(connection, path.stem)
-        release = _release(connection, path.stem, release or _closing(top, due, extensions))
+        specs = written | issued
+        limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
+        policy = Policy(opens, due, top.late, release, top.keep, limits)
+        schedule = load_schedule(connection, path.stem, policy)
         notices = [
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
+            *_early_release(course, path, policy),
         ]
-    specs = written | issued
     items = tuple(
         _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id)) for e in entries
     )
     _check_calls(path, [item for item in items if item.is_code])
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
-    limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
-    policy = Policy(opens, due, top.late, release, top.keep, limits)
-    return ProblemSet(path.stem, title, items, policy, extensions, tuple(notices), starter)
+    return ProblemSet(path.stem, title, items, schedule, tuple(notices), starter)
 
 
 def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:
@@ -229,23 +227,22 @@ def _annulled(connection: Connection, set_id: str) -> set[str]:
     return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
 
 
-def load_extensions(connection: Connection, set_id: str) -> dict[int, datetime]:
+def load_schedule(connection: Connection, set_id: str, written: Policy) -> Schedule:
     rows = connection.execute(db.extensions.select().filter_by(set_id=set_id).order_by("pk"))
-    return {row.student_pk: row.until for row in rows}
+    extensions = [
+        Extension(row.student_pk, None if row.withdrawn else row.until, row.made_at) for row in rows
+    ]
+    releases = select(db.releases.c.made_at).filter_by(set_id=set_id).order_by(db.releases.c.pk)
+    return Schedule(written, extensions, connection.scalars(releases).all())
 
 
-def _closing(
-    top: SetFile, due: datetime | None, extensions: Mapping[int, datetime]
-) -> datetime | None:
-    """The last moment at which any student can earn points, with extensions and late steps."""
-    grace = timedelta(hours=top.late[-1].hours if top.late else 0)
-    return due and max([due, *extensions.values()]) + grace
-
-
-def _release(connection: Connection, set_id: str, planned: datetime | None) -> datetime | None:
-    """The planned release time, or the time of the `release` command if that was earlier."""
-    first = select(func.min(db.releases.c.made_at)).where(db.releases.c.set_id == set_id)
-    return min(filter(None, (planned, connection.scalar(first))), default=None)
+def _early_release(course: Course, path: Path, policy: Policy) -> Iterator[str]:
+    if policy.release and policy.closes and policy.release < policy.closes:
+        yield (
+            f"{path}: `release` ({course.clock(policy.release).en}) comes while work still earns "
+            f"points (until {course.clock(policy.closes).en}). What students send through the site "
+            "after the release earns nothing. Move `release` later, or remove it."
+        )
 
 
 def _edits(

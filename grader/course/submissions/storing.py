@@ -11,6 +11,7 @@ from exercises.refusal import Refusal
 from exercises.text import Text, joined
 from grader.clock import now
 from grader.course.course import Course
+from grader.course.grades.late_penalty import FROM_STUDENTS
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Record
 from grader.course.problem_sets.loading import ProblemSet
@@ -51,7 +52,7 @@ def store(
             ):
                 fresh.append((stored, len(record.attempts) + 1))
         if fresh:
-            _insert(connection, problem_set.id, fresh)
+            _insert(connection, problem_set, fresh)
     return every
 
 
@@ -114,7 +115,7 @@ def _refuse_if_any(faults: Sequence[Text]) -> None:
 
 
 def _insert(
-    connection: Connection, set_id: str, fresh: Sequence[tuple[StoredSubmission, int]]
+    connection: Connection, problem_set: ProblemSet, fresh: Sequence[tuple[StoredSubmission, int]]
 ) -> None:
     """Insert each submission as the attempt with the given number, with its files and answers."""
     p, received = db.papers.c, now()
@@ -122,19 +123,9 @@ def _insert(
     holding = select(p.pk, p.holder).where(p.pk.in_([paper for paper, _student in held]))
     if held != set(map(tuple, connection.execute(holding))):
         raise Refusal(_("The paper changed hands while it was being read. Send it again."))
+    common = {"set_id": problem_set.id, "received_at": received}
     attempts = [
-        {
-            "student_pk": stored.student.pk,
-            "set_id": set_id,
-            "number": number,
-            "source": stored.parsed.submission.source,
-            "sent_at": stored.parsed.submission.sent_at,
-            "received_at": received,
-            "digests": " ".join(stored.parsed.digests.values()),
-            "faults": json.dumps(faults, default=vars)
-            if (faults := stored.parsed.faults)
-            else None,
-        }
+        {"number": number, **common, **_attempt_row(problem_set, stored)}
         for stored, number in fresh
     ]
     adding = db.attempts.insert().returning(db.attempts.c.student_pk, db.attempts.c.pk)
@@ -159,3 +150,18 @@ def _insert(
         ]
     insert_rows(connection, db.files, files)
     insert_rows(connection, db.answers, answers)
+
+
+def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str, object]:
+    parsed, submission = stored.parsed, stored.parsed.submission
+    is_released = policy_for(stored.student, problem_set).was_released_before(submission.sent_at)
+    repeats = {item: number for item, number in stored.numbers.items() if item not in stored.new}
+    return {
+        "student_pk": stored.student.pk,
+        "source": submission.source,
+        "sent_at": submission.sent_at,
+        "digests": " ".join(parsed.digests.values()),
+        "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
+        "saw_key": is_released and submission.source in FROM_STUDENTS,
+        "repeats": json.dumps(repeats) if repeats else None,
+    }

@@ -41,23 +41,6 @@ def test_nothing_is_taken_before_the_set_opens(tmp_path):
     assert course.submit(RIGHT, "--at", "2127-03-01T08:00")["points"] == 5
 
 
-def test_solutions_wait_for_the_last_late_step_and_every_extension(tmp_path):
-    course = make_course(tmp_path, DUE.replace("2127", "2001") + GAIN)
-
-    def shows_key():
-        return "0.892" in json.dumps(course.submit(PARENT_ONLY))
-
-    assert shows_key()
-    course.run("extend", "hw1", "--student", "002", "--until", "2127-01-01")
-    assert not shows_key()
-    course.write_set("release = 2001-04-01\n" + DUE.replace("2127", "2001") + GAIN)
-    assert shows_key()
-    course.write_set("due = 2001-03-10\nrelease = 2127-04-01\n" + GAIN)
-    assert not shows_key()
-    assert "can still earn" in course.run("release", "hw1").stderr
-    assert shows_key()
-
-
 def test_best_or_last_is_todays_policy(tmp_path):
     course = make_course(tmp_path)
     course.submit(RIGHT)

@@ -1,0 +1,19 @@
+"""An attempt as the instructor's amendments leave it, for any query over `attempts`."""
+
+from typing import Any
+
+from sqlalchemy import ScalarSelect, func, select
+
+from db.models import amendments, attempts
+
+
+def _latest(column: str, *actions: str) -> ScalarSelect[Any]:
+    own = amendments.c.attempt_pk == attempts.c.pk, amendments.c.action.in_(actions)
+    query = select(amendments.c[column]).where(*own).order_by(amendments.c.pk.desc()).limit(1)
+    return query.correlate(attempts).scalar_subquery()
+
+
+IS_VOID = func.coalesce(_latest("action", "void", "restore"), "") == "void"
+
+RETIMED_TO = _latest("sent_at", "retime")
+"""The corrected time of sending, or NULL if it was never corrected."""
