@@ -121,4 +121,6 @@ def canvas_accepts(item, *given):
         return all(map(holds, test)) if test.tag == "and" else not holds(test[0])
 
     scoring = [c for c in item.iter("respcondition") if c.findtext("setvar") == "100"]
+    if item.find(".//response_lid[@ident='response']") is not None:
+        scoring = scoring[:1]  # Canvas's choice_interaction.rb reads no further under this name
     return any(holds(test) for condition in scoring for test in condition.find("conditionvar"))

@@ -44,6 +44,7 @@ def full_bank():
         written=[drawn("review", form="written")],
         tennis=[pinned("gain", children=[[6, 2], [3, 3]])],
         tied=[pinned("purity", nodes=[[1, 3], [3, 1], [2, 2], [4, 0]])],
+        tied_choice=[with_parts(choice([0, 1, 1, 1], several=False))],
         cut=[with_parts(cut)],
         mixed=[with_parts(choice([1, 0, 1]), drawn("purity").parts[0])],
         thirds=[with_parts(choice([1] * n + [0])) for n in range(1, 12)],

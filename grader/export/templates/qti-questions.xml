@@ -7,8 +7,9 @@
 <qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>
 {%- endmacro %}
 
+{#- The response must not be called "response": Canvas then keeps only the first right option. #}
 {%- macro equal(value) -%}
-<varequal respident="response">{{ value }}</varequal>
+<varequal respident="response1">{{ value }}</varequal>
 {%- endmacro %}
 
 {%- macro right() %}
@@ -36,13 +37,13 @@
     <presentation>
       {{ material(question.text.html) }}
       {%- if options %}
-      <response_lid ident="response" rcardinality="{{ 'Multiple' if several else 'Single' }}"><render_choice>
+      <response_lid ident="response1" rcardinality="{{ 'Multiple' if several else 'Single' }}"><render_choice>
         {%- for option in options %}
         <response_label ident="{{ id }}_{{ loop.index }}">{{ material(html(option.text)) }}</response_label>
         {%- endfor %}
       </render_choice></response_lid>
       {%- else %}
-      <response_str ident="response" rcardinality="Single">
+      <response_str ident="response1" rcardinality="Single">
         <render_fib{% if question.type == "numerical_question" %} fibtype="Decimal"{% endif %}><response_label ident="{{ id }}_answer"/></render_fib>
       </response_str>
       {%- endif %}
@@ -65,7 +66,7 @@
         {%- endfor %}
       {%- elif question.type == "numerical_question" %}
         {%- for answer in question.answers %}{% set low, high = bounds(answer) %}
-        {%- call right() %}<vargte respident="response">{{ low }}</vargte><varlte respident="response">{{ high }}</varlte>{% endcall %}
+        {%- call right() %}<vargte respident="response1">{{ low }}</vargte><varlte respident="response1">{{ high }}</varlte>{% endcall %}
         {%- endfor %}
       {%- elif question.answers %}
         {%- call right() %}{% for answer in question.answers %}{{ equal(answer.text) }}{% endfor %}{% endcall %}
