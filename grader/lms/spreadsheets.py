@@ -3,12 +3,17 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, time, timedelta
+from typing import TYPE_CHECKING
 
 from exercises.refusal import Refusal
 from grader.lms import limits
 from grader.lms.models import Cell
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -29,21 +34,51 @@ def is_workbook(data: bytes) -> bool:
 
 def read_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
     """Each visible sheet as rows of text, starting from cell A1."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    try:
+    def damaged(error: BaseException) -> str:
+        return (
+            f"{name} is damaged, has a password or is no spreadsheet ({error}). "
+            "Save it again as XLSX or CSV."
+        )
+
+    with _refusing(damaged):
         if data.startswith(_ZIP):
             _check_size(data, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for sheet in book.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible:
-                rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                yield [[_text(value) for value in row] for row in rows]
-    except (CalamineError, *limits.ZIP_FAULTS) as error:
-        raise Refusal(
-            f"{name} is damaged, has a password or is no spreadsheet ({error}). "
-            "Save it again as XLSX or CSV."
-        ) from error
+    for sheet in book.sheets_metadata:
+        if sheet.visible == SheetVisibleEnum.Visible:
+            with _refusing(damaged):
+                rows = _rows(book.get_sheet_by_name(sheet.name), name)
+            yield rows
+
+
+def _rows(sheet: "CalamineSheet", name: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+
+    def unreadable(error: BaseException) -> str:
+        return (
+            f"{name}, sheet {sheet.name!r}, row {len(rows) + 1}: a cell cannot be read ({error}). "
+            "Look for a huge number in a cell formatted as a time or a date, and format it as text."
+        )
+
+    if sheet.start is not None:  # iterating over an empty sheet panics
+        margin = [""] * sheet.start[1]  # empty rows at the top are given, but not empty columns
+        with _refusing(unreadable):
+            for row in sheet.iter_rows():
+                rows.append([*margin, *map(_text, row)])
+    return rows
+
+
+@contextmanager
+def _refusing(message: Callable[[BaseException], str]) -> Iterator[None]:
+    """Turn any failure of Calamine's into a refusal. A Rust panic is not even an `Exception`."""
+    try:
+        yield
+    except (Refusal, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise Refusal(message(error)) from error
 
 
 def _check_size(data: bytes, name: str) -> None:

@@ -40,6 +40,8 @@ def read_times(table: Spreadsheet, column: int, *, portuguese: bool) -> dict[int
             continue
         try:
             times[row.number] = _read_time(" ".join(text[:100].split()), day_first)
+            if not 1970 < times[row.number].year < 9000:  # such as a number formatted as a date
+                raise ValueError("its year is out of range")
         except ValueError as error:
             raise Refusal(
                 f"{table.place(row)}: cannot read the time {text[:100]!r}: {error}. "

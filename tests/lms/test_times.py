@@ -47,6 +47,12 @@ def test_a_doubtful_time_is_refused_with_its_row(text):
         read("-", text)
 
 
+@pytest.mark.parametrize("text", ["9999-12-31 23:59 -03:00", "0001-01-01", "1900-02-28 00:00:00"])
+def test_a_year_that_no_work_was_sent_in_is_refused_with_its_row(text):
+    with pytest.raises(Refusal, match=r"t\.csv, row 2: .* year is out of range"):
+        read(text)
+
+
 @given(st.text() | st.text("0123/-: .marPMGT+"))
 def test_any_text_gives_a_time_or_a_refusal(text):
     with suppress(Refusal):
