@@ -35,10 +35,20 @@ IDENTITY = ("id", "email", "login", "name", "first", "last")
 _CANVAS_SIGNS = ({"id", "sisloginid"}, {"id", "sisuserid"}, {"id", "student", "section"})
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where each word starts and ends. A combining mark, such as a Hindi vowel, is part of one."""
+
+    def stand_in(sign: re.Match[str]) -> str:  # `re` has no class for marks
+        return "\u0300" if unicodedata.category(sign[0]).startswith("M") else " "
+
+    masked = re.sub(r"[^\w\0-\x7f]", stand_in, text)
+    return [word.span() for word in re.finditer(r"[^\W_]+(?:\u0300+[^\W_]*)*", masked)]
+
+
 def words(text: str) -> list[str]:
     """The words of a text, without letter case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’`]", "", letters))
+    letters = re.sub(r"[\u0300-\u036f'’`]", "", unicodedata.normalize("NFKD", text).casefold())
+    return [letters[start:end] for start, end in word_spans(letters)]
 
 
 def fold(text: str) -> str:

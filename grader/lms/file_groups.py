@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.lms.archives import Member, common_folder
+from grader.lms.columns import word_spans
 from grader.lms.layouts import Label, canvas_label, moodle_label
 from grader.lms.mapping import Assignments, path_key
 from grader.lms.models import Student
 from grader.lms.student_matching import Directory, Match
 
-_TOKEN = re.compile(r"[^\W_]+")
 _ID_TOKENS = 8
 
 
@@ -110,18 +110,18 @@ def _canvas_user(label: Label, directory: Directory) -> Match:
 
 def _match_within(stem: str, directory: Directory) -> Match:
     """Match a name that holds an id (`hw1_00123`) or a student's full name (`hw1 - Student 01`)."""
-    tokens = list(_TOKEN.finditer(stem))
+    tokens = word_spans(stem)
     students: list[Student] = []
     reached = 0
-    for at, first in enumerate(tokens):
+    for at, (start, _) in enumerate(tokens):
         # The longest run wins, so that the id "a.b" is not also read as the id "b".
-        for last in reversed(tokens[at : at + _ID_TOKENS]):
-            text = stem[first.start() : last.end()]
+        for _, end in reversed(tokens[at : at + _ID_TOKENS]):
+            text = stem[start:end]
             # A short number in a name is more often an exercise or a copy than a student.
             long_enough = len(text) >= (5 if text.isdecimal() else 3)
-            if long_enough and last.end() > reached and (found := directory.by_id(text)):
+            if long_enough and end > reached and (found := directory.by_id(text)):
                 students += found
-                reached = last.end()
+                reached = end
     for piece in re.sub(r"\s*\(\d+\)$", "", stem).split(" - "):
         named = directory.by_name(piece)
         if not set(students) & set(named):

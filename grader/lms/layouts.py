@@ -1,6 +1,7 @@
 """How Moodle and Canvas name the files in a download."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +13,7 @@ _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?P<plugin>[a-z0-9]+)(?:_(?P<file>.*))?"
 )
 _CANVAS = re.compile(
-    r"(?P<name>[\w-]*?)_(?P<late>LATE_|late_)?(?P<number>\d+)_(?:\d+_(?P<file>.+)|(?P<page>text|link)\.html)"
+    r"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<number>\d+)_(?:\d+_(?P<file>.+)|(?P<page>text|link)\.html)"
 )
 _CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon)_(?P<number>[A-Za-z0-9]{5})_"
@@ -54,10 +55,21 @@ def canvas_label(part: str) -> Label | None:
     if not found:
         return None
     name, number, late = found["name"], found["number"], bool(found["late"])
+    if not all(map(_canvas_keeps, name)):
+        return None
     if page := found["page"]:
         form: Literal["text", "link"] = "text" if page == "text" else "link"
         return Label("canvas", name, number, f"{page}.html", form, late)
     return Label("canvas", name, number, found["file"], late=late)
+
+
+def _canvas_keeps(letter: str) -> bool:
+    """Whether Canvas leaves this in a name. Its word characters, unlike Python's, include marks.
+
+    Many marks have no composed form: the vowels of Hindi and Thai, or the dot of a lower-cased İ.
+    """
+    category = unicodedata.category(letter)
+    return category[0] in "LMN" or category == "Pc" or letter == "-"
 
 
 def plain_text(page: bytes) -> bytes:

@@ -12,7 +12,7 @@ from grader.lms.models import Student
 
 def id_key(text: str) -> str:
     """An id or an email normalised for comparing, as a case-insensitive file system would."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).strip().casefold())
 
 
 def name_key(name: str) -> str:
