@@ -4,16 +4,17 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask
+from waitress import wasyncore
 from waitress.server import create_server
 
 from exercises.refusal import Refusal
 from grader.web.addresses import without_tokens
+from grader.web.connections import close_idlest, connection_limit
 from grader.web.limits import UPLOAD_BYTES
-
-CONNECTIONS = 500
 
 
 class _TokenMaskingFormatter(logging.Formatter):
@@ -43,14 +44,16 @@ def serve(
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # queues are normal at a deadline
     prefix = urlsplit(public_url).path
+    limit = connection_limit()
+    connections: dict[int, Any] = {}
     server = create_server(
         app,
+        connections,
         sockets=[listener],
         ident="treegrade",
         url_prefix=prefix,
-        threads=CONNECTIONS,  # RequestQueues lets only a few run at once
-        connection_limit=CONNECTIONS,
-        asyncore_use_poll=True,
+        threads=limit,  # RequestQueues lets only a few run at once
+        connection_limit=limit,
         # A browser shows our 413 only if its whole upload was read, so read well past the limit.
         max_request_body_size=10 * UPLOAD_BYTES,
     )
@@ -59,9 +62,13 @@ def serve(
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         announce(f"http://{f'[{host}]' if ':' in host else host}:{port}{prefix}")
-        server.run()
-    except KeyboardInterrupt:  # waitress catches it too, but only once it is running
-        pass
+        while True:
+            if len(connections) >= limit:
+                close_idlest(connections.values())
+            # One round of `server.run`. select() fails on a descriptor above 1023, so use poll().
+            wasyncore.loop(timeout=1, use_poll=True, map=connections, count=1)
+    except KeyboardInterrupt:
+        server.task_dispatcher.shutdown()
     finally:
         signal.signal(signal.SIGTERM, usual)
         server.close()
