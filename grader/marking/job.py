@@ -90,7 +90,9 @@ def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
         return done
     marks = mark_code([*asked, *job.unchanged], job.files, job.limits, confined=confined)
     del marks[len(asked) :]
-    return done + [marked(task.answer, [mark]) for task, mark in zip(coded, marks, strict=True)]
+    for task, mark in zip(coded, marks, strict=True):
+        done.append(marked(task.answer, [mark], mark.detail.get("fault")))
+    return done
 
 
 def marked(answer: int, marks: Sequence[PartMark], reason: str | None = None) -> MarkedAnswer:

@@ -9,8 +9,9 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
-from grader.sandbox.outcomes import SandboxFault
-from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, ServerDied, command
+from grader.sandbox.inside.signals import TIME_IS_UP
+from grader.sandbox.outcomes import Interrupted, SandboxFault
+from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, command
 
 
 class ForkServer:
@@ -34,6 +35,7 @@ class ForkServer:
                 start_new_session=True,
             )
         self._spares: dict[int, socket.socket] = {}
+        self._in_use: set[int] = set()
         self._has_served = False
         self._stderr: str | None = None
 
@@ -48,7 +50,7 @@ class ForkServer:
         """
         with self._lock:
             spare = self._spares.pop(memory_mb, None)
-        if spare and _has_hung_up(spare):
+        if spare and _is_ready(spare.fileno(), select.POLLHUP):
             spare.close()
             spare = None
         child = self._await_child(spare or self._request_child(memory_mb))
@@ -57,10 +59,26 @@ class ForkServer:
                 self._spares[memory_mb] = self._request_child(memory_mb)
         return child
 
+    def returncode(self, pid: int) -> int:
+        """How a child ended, which only its parent can find out."""
+        with self._request(b"status %d" % pid) as reply, suppress(OSError, ValueError):
+            reply.settimeout(START_SECONDS)
+            return int(reply.recv(32))
+        raise Interrupted("lost its fork server")
+
+    def release(self, pid: int) -> None:
+        """Let the server reap a child, since nobody will ask how it ended."""
+        self._in_use.discard(pid)
+
     def _request_child(self, memory_mb: int) -> socket.socket:
+        in_use = b"".join(b" %d" % pid for pid in self._in_use.copy())
+        return self._request(b"fork %d%s" % (memory_mb, in_use))
+
+    def _request(self, request: bytes) -> socket.socket:
+        """The socket on which the reply will come."""
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):
-            socket.send_fds(self._control, [b"%d" % memory_mb], [theirs.fileno()])
+            socket.send_fds(self._control, [request], [theirs.fileno()])
         return ours
 
     def _await_child(self, ours: socket.socket) -> "ForkedChild":
@@ -74,6 +92,7 @@ class ForkServer:
                 raise SandboxFault(greeting.decode(errors="replace") or self._stop())
             self._has_served = True
             child = ForkedChild(self, ours, int(greeting))
+            self._in_use.add(int(greeting))
             on_failure.pop_all()
         return child
 
@@ -100,17 +119,17 @@ class ForkServer:
             return self._stderr.rpartition("\n")[2] or "the sandbox's fork server stopped"
 
 
-def _has_hung_up(channel: socket.socket) -> bool:
+def _is_ready(descriptor: int, event: int, seconds: float = 0) -> bool:
     watch = select.poll()
-    watch.register(channel, select.POLLHUP)
-    return bool(watch.poll(0))
+    watch.register(descriptor, event)
+    return bool(watch.poll(seconds * 1000))
 
 
 class ForkedChild(Child):
     """A confined process, which the grader times and kills from outside."""
 
     def __init__(self, server: ForkServer, channel: socket.socket, pid: int) -> None:
-        super().__init__()
+        super().__init__(pid)
         self._server = server
         self._channel = channel
         self._cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid(3) computes it
@@ -126,30 +145,36 @@ class ForkedChild(Child):
         return self._cpu_used
 
     def interrupt(self) -> None:
-        self._signal(signal.SIGTERM)
+        self._signal(TIME_IS_UP)
 
     def close(self) -> None:
         self._signal(signal.SIGKILL)
         os.close(self._handle)
         self._channel.close()
+        self._server.release(self.pid)
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._handle, number)
 
-    def _write(self, data: bytes, seconds: float) -> None:
+    def _wait(self, seconds: float) -> int | None:
+        has_ended = _is_ready(self._handle, select.POLLIN, seconds)
+        return self._server.returncode(self.pid) if has_ended else None
+
+    def _write(self, data: memoryview, seconds: float) -> int:
         self._channel.settimeout(seconds)
-        with suppress(OSError):
-            self._channel.sendall(data, socket.MSG_NOSIGNAL)
+        try:
+            return self._channel.send(data, socket.MSG_NOSIGNAL)
+        except TimeoutError:
+            return 0
+        except ConnectionError:  # the next read finds out why
+            return len(data)
 
     def _read(self, seconds: float) -> bytes | None:
         self._channel.settimeout(seconds)
         try:
-            data = self._channel.recv(65536)
+            return self._channel.recv(65536)
         except TimeoutError:
             return None
         except ConnectionError:
-            data = b""
-        if not data and not self._server.alive():
-            raise ServerDied
-        return data
+            return b""

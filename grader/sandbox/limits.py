@@ -10,7 +10,10 @@ MAX_REPLY_MB = 4  # for all the cases of one call, output aside
 
 @dataclass(frozen=True)
 class Limits:
-    """The time, memory and output that one function may use, over all the cases of one call."""
+    """The time, memory and output that one function may use, over all the cases of one call.
+
+    `wall_seconds` counts running, sleeping and blocking, but not waiting for a core or a pause.
+    """
 
     cpu_seconds: float = 2
     wall_seconds: float = 10

@@ -13,6 +13,13 @@ class SandboxFault(Exception):
     """A failure of the sandbox or the machine. It says nothing about the student's code."""
 
 
+class Interrupted(SandboxFault):
+    """The machine killed a process or would not run it, so its work is worth trying again."""
+
+    def __init__(self, what_happened: str) -> None:
+        super().__init__(f"the process that ran the code {what_happened}")
+
+
 @dataclass(frozen=True)
 class Place:
     """A line of the student's own code.

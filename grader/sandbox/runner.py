@@ -67,15 +67,19 @@ class Sandbox:
         self.close()
 
     def _start_child(self, libraries: tuple[str, ...], memory_mb: int) -> Child:
+        if self.confined and (reason := _ruled_out()):
+            raise SandboxFault(reason)
+
+        def start() -> Child:
+            if self.confined:
+                return self._server(libraries).fork(memory_mb)
+            return UnconfinedChild(libraries)
+
         try:
-            if not self.confined:
-                return UnconfinedChild(libraries)
-            if reason := _ruled_out():
-                raise SandboxFault(reason)
             try:
-                return self._server(libraries).fork(memory_mb)
-            except SandboxFault:  # the server may have died just now
-                return self._server(libraries).fork(memory_mb)
+                return start()
+            except (SandboxFault, ProcessLookupError):  # it or its server was perhaps just killed
+                return start()
         except OSError as error:
             raise SandboxFault(f"no process could be started: {error}") from error
 

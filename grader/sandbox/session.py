@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from grader.sandbox.libraries import libraries_for
 from grader.sandbox.limits import Limits
-from grader.sandbox.outcomes import CallResult, Loaded, SandboxFault
-from grader.sandbox.process import Child, ServerDied, Stopped
+from grader.sandbox.outcomes import CallResult, Interrupted, Loaded
+from grader.sandbox.process import ENDING_SECONDS, Child, Stopped
 from grader.sandbox.protocol import Replies
 from grader.sandbox.startup import Startup
 
@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 TRIES = 3
 WATCHED_SHARE = 0.25  # of a call's CPU time; see `inside.banned_calls.Watch`
-REPORT_SECONDS = 0.1, 0.5  # CPU and wall time for a timed-out child to report its progress
 
 
 class Session:
@@ -91,12 +90,12 @@ class Session:
         self.close()
 
     def _with_retries(self, work: Callable[[], T]) -> T:
-        for _ in range(TRIES):
+        for _ in range(TRIES - 1):
             try:
                 return work()
-            except ServerDied:
+            except Interrupted:
                 self.close()
-        raise SandboxFault("the sandbox's fork server keeps dying")
+        return work()
 
     def _load(self) -> Loaded:
         self._child, loaded = self._startup.load(self._start_child)
@@ -108,7 +107,7 @@ class Session:
         if (child := self._child) is None:
             return CallResult((), "crash")
         deadline = child.deadline(self._limits.cpu_seconds, self._limits.wall_seconds)
-        child.send(request, self._limits.wall_seconds)
+        child.send(request, deadline)
         try:
             message = child.receive(deadline, self._startup.max_bytes)
             return self._replies.call(message, cases, forbid)
@@ -117,7 +116,7 @@ class Session:
                 return CallResult((), stop.failure)
         child.interrupt()
         try:
-            message = child.receive(child.deadline(*REPORT_SECONDS), self._startup.max_bytes)
+            message = child.receive(child.deadline(*ENDING_SECONDS), self._startup.max_bytes)
             return replace(self._replies.call(message, cases, forbid), failure="timeout")
         except Stopped:
             return CallResult((), "timeout")

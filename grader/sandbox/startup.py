@@ -4,7 +4,6 @@ A process cannot reliably interrupt its own endless statement. So the child anno
 before running it, and if no more is heard, loading restarts without that statement.
 """
 
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -64,7 +63,7 @@ class Startup:
             try:
                 loaded = self._follow(child, rank, end)
             except Stopped as stop:
-                budget.cpu, budget.wall = end.cpu - child.cpu_used(), end.wall - time.monotonic()
+                budget.cpu, budget.wall = end.cpu - child.cpu_used(), end.wall - child.wall_used()
                 last = self._running or RunningStatement((), None, (), is_import=False)
                 # A statement cut short by the end of the round gets another chance in the next.
                 if (budget.cpu > 0 and budget.wall > 0) or len(self._rounds) == 1:
@@ -83,7 +82,7 @@ class Startup:
             "output_kb": self._limits.output_kb,
         }
         self._running = None
-        child.send(request, self._limits.wall_seconds)
+        child.send(request, end)
         deadline = end
         while True:
             news = self._replies.loading(child.receive(deadline, self.max_bytes))
@@ -92,7 +91,7 @@ class Startup:
             if self._running:
                 self._finished.add(self._running.key)
             self._running = news
-            if time.monotonic() > end.wall or child.cpu_used() > end.cpu:
+            if child.time_left(end) < 0:
                 raise Stopped("timeout")
             share = self._share(news)
             cpu, wall = self._limits.cpu_seconds * share, self._limits.wall_seconds * share

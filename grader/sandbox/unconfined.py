@@ -7,6 +7,7 @@ import tempfile
 import threading
 from contextlib import suppress
 
+from grader.sandbox.inside.signals import TIME_IS_UP
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, command
 
@@ -15,7 +16,6 @@ class UnconfinedChild(Child):
     """A fresh interpreter in an empty folder. Threads stand in for waiting on its pipes."""
 
     def __init__(self, libraries: tuple[str, ...]) -> None:
-        super().__init__()
         self._folder = tempfile.TemporaryDirectory(prefix="treegrade-", ignore_cleanup_errors=True)
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
@@ -31,6 +31,7 @@ class UnconfinedChild(Child):
         finally:
             os.close(requests)
             os.close(replies)
+        super().__init__(self._process.pid)
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._closed = False
@@ -44,7 +45,7 @@ class UnconfinedChild(Child):
         return 0.0  # no portable way to ask, so the wall limit does the work
 
     def interrupt(self) -> None:
-        self._process.terminate()
+        self._process.send_signal(TIME_IS_UP)
 
     def close(self) -> None:
         self._closed = True
@@ -55,8 +56,14 @@ class UnconfinedChild(Child):
             self._inbox.get_nowait()  # frees the listener, should it be waiting for room
         self._folder.cleanup()
 
-    def _write(self, data: bytes, seconds: float) -> None:
-        self._outbox.put(data)
+    def _wait(self, seconds: float) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode
+
+    def _write(self, data: memoryview, seconds: float) -> int:
+        self._outbox.put(bytes(data))
+        return len(data)
 
     def _read(self, seconds: float) -> bytes | None:
         try:

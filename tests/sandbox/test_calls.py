@@ -132,7 +132,7 @@ def test_exiting_or_asking_is_no_answer(body, name):
     [
         ("while True: print('passed')", "timeout"),
         ("sum(range(10**15))", "timeout"),
-        ("signal.signal(signal.SIGTERM, signal.SIG_IGN); sum(range(10**15))", "timeout"),
+        ("signal.signal(signal.SIGVTALRM, signal.SIG_IGN); sum(range(10**15))", "timeout"),
         ("bytes(10**10)", "memory"),
         ("while True: kept.append(bytes(10**6))", "memory"),
         ("os._exit(0)", "crash"),

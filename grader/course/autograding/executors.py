@@ -104,11 +104,18 @@ class JobRunner:
         future.set_result(function(*args))
         return future
 
+    def call(self, function: Callable[..., T], *args: Any) -> T:
+        """Call a function on a worker and wait for it, trying once more if the worker is killed."""
+        try:
+            return self.submit(function, *args).result()
+        except BrokenExecutor:
+            return outcome(self.submit(function, *args))
+
     def check_sandbox(self) -> None:
         """Raise a refusal if the workers have no sandbox."""
         if self._may_run_code:
             return
-        if reason := outcome(self.submit(why_no_sandbox)):
+        if reason := self.call(why_no_sandbox):
             raise Refusal(
                 f"Students' code cannot be confined on this machine: {reason}. Grade it on Linux, "
                 "in WSL2 or in a container, or pass --no-sandbox to run it with your own rights."

@@ -28,7 +28,8 @@ SYSTEM_CALLS = (
     "brk mmap mremap munmap mprotect madvise futex",
     "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group",
     "clock_gettime clock_getres gettimeofday clock_nanosleep nanosleep getrusage times",
-    "getpid gettid getuid geteuid getgid getegid getrandom uname sched_getaffinity sched_yield",
+    # Not sched_yield, with which code could idle while it seems to wait for a core.
+    "getpid gettid getuid geteuid getgid getegid getrandom uname sched_getaffinity",
 )
 SYSTEM_FILES = ("/dev/null", "/etc/ld.so.cache", "/usr/share/zoneinfo")
 

@@ -25,6 +25,7 @@ from grader.sandbox.inside.errors import (
     where_running,
 )
 from grader.sandbox.inside.loading import Loader
+from grader.sandbox.inside.signals import TIME_IS_UP, exit_on_self_kill
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -35,6 +36,7 @@ def main(libraries: tuple[str, ...]) -> None:
     requests, replies = os.dup(0), os.dup(1)
     silence_streams()
     prepare(libraries)
+    exit_on_self_kill()
     os.write(replies, b"ready")
     serve(requests, replies)
 
@@ -45,6 +47,8 @@ def prepare(libraries: tuple[str, ...]) -> list[Path]:
     stand_ins.install()
     del sys.modules["exercises"]  # a student's own file may be called exercises.py
     random.seed(0)
+    # Python's handler would raise KeyboardInterrupt in the student's code, as if it were theirs.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     sys.argv = ["solution.py"]
@@ -119,7 +123,7 @@ class Worker:
         self._output.install()
         self._loader = loader = Loader(request, self._send)
         loader.load()
-        signal.signal(signal.SIGTERM, self._time_is_up)
+        signal.signal(TIME_IS_UP, self._time_is_up)
         found = list(loader.functions), loader.stubs(), loader.problems
         self._send(["loaded", *found, self._output.kept()])
 
