@@ -131,7 +131,7 @@ class BackgroundMarker:
             marks = [PartMark(one.part.id, "error", note=note) for one in asked]
             try:
                 run = partial(mark_code, confined=self.runner.confined, public_only=public_only)
-                marks = self.runner.submit(run, asked, files, self._limits).result()
+                marks = self.runner.call(run, asked, files, self._limits)
                 keep(marks)
             finally:
                 trial.marks = marks
