@@ -272,6 +272,16 @@ sessions = _table(
 )
 """The browsers that are signed in. `student_pk` is NULL for the instructor."""
 
+claims = _table(
+    "claims",
+    _owner("answer_pk", "answers"),
+    _required("part_id", SafeText),
+    _required("marker", Text),
+    _required("until", UTCDateTime),
+    Index(None, "answer_pk"),
+)
+"""The written answers that a marker has in front of them, which other markers are not given."""
+
 practice = _table(
     "practice",
     Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),

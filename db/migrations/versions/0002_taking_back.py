@@ -123,3 +123,12 @@ def _create_tables() -> None:
         sa.UniqueConstraint("token"),
     )
     op.create_index(None, "sessions", ["student_pk"])
+    _table(
+        "claims",
+        sa.Column("answer_pk", sa.Integer(), nullable=False),
+        sa.Column("part_id", sa.Text(), nullable=False),
+        sa.Column("marker", sa.Text(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["answer_pk"], ["answers.pk"], ondelete="CASCADE"),
+    )
+    op.create_index(None, "claims", ["answer_pk"])
