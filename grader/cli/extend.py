@@ -5,7 +5,7 @@ import click
 from grader.cli.courses import open_set, set_argument
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.clock import read_time
+from grader.clock import read_deadline
 from grader.course.adjustments.deadlines import extend, extension_warnings
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import load_set
@@ -45,7 +45,8 @@ def command(
         raise click.UsageError("Give either --until TIME or --withdraw.")
     with open_set(invocation, set_name) as (course, problem_set):
         students = list(dict.fromkeys(find_student(course, id) for id in student_ids))
-        time = None if until is None else read_time(until, course.zone)
+        usual = policy_for(None, problem_set).due
+        time = None if until is None else read_deadline(until, course.zone, usual)
         extend(course, problem_set, students, time, reason=reason)
         problem_set = load_set(course, set_name)
         for warning in extension_warnings(course, problem_set, students) if time else ():

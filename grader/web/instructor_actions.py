@@ -6,7 +6,7 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
-from grader.clock import read_time
+from grader.clock import read_deadline
 from grader.course.adjustments.deadlines import extend, extension_warnings, release
 from grader.course.adjustments.manual_grading import mark_written
 from grader.course.adjustments.overrides import override, remark
@@ -48,10 +48,7 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
 def extend_time(name: str, key: int) -> Response | tuple[str, int]:
     course, problem_set = course_site().course, any_set(name)
     try:
-        until = read_time(request.form["until"], course.zone)
-        # Entering the set's own due time withdraws an extension, but the field has no seconds.
-        if (due := policy_for(None, problem_set).due) and until == due.replace(second=0):
-            until = due
+        until = read_deadline(request.form["until"], course.zone, policy_for(None, problem_set).due)
         reason = remark(request.form.get("reason"))
         extend(course, problem_set, [any_student(key)], until, reason=reason, author=AUTHOR)
     except Refusal as refusal:

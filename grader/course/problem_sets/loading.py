@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from exercises.tasks.options import Data as CodeData
 from exercises.tasks.options import unknown_name
 from exercises.text import fold
 from exercises.validation import suggest, validate
-from grader.clock import END_OF_DAY, read_time
+from grader.clock import read_deadline, read_time
 from grader.course.course import Course
 from grader.course.problem_sets.policy import Extension, Policy, Schedule
 from grader.course.problem_sets.set_files import (
@@ -206,10 +206,11 @@ def _check_calls(path: Path, items: Sequence[Item]) -> None:
 
 def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:
     times = []
-    for key, clock in (("opens", time()), ("due", END_OF_DAY), ("release", time())):
+    read_start = partial(read_time, clock=time())
+    for key, read in (("opens", read_start), ("due", read_deadline), ("release", read_start)):
         value = getattr(top, key)
         try:
-            times.append(None if value is None else read_time(value, course.zone, clock=clock))
+            times.append(None if value is None else read(value, course.zone))
         except Refusal as refusal:
             raise Refusal(f"{path}, `{key}`: {refusal}") from refusal
     if times[0] and times[1] and times[0] > times[1]:
