@@ -4,10 +4,12 @@ Columns are read from the database itself and not from `models`, so rows of an o
 loaded into that revision's tables, and then go through the same migrations as a live course.
 """
 
+import hashlib
 import json
 import math
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +20,7 @@ from sqlalchemy.exc import IntegrityError
 
 from db.models import metadata
 from db.revisions import migrate, revision_of, revisions
-from db.storage import Storage, StorageError
+from db.storage import Storage, StorageError, in_memory
 
 BATCH_BYTES = 2_000_000
 MAX_KEY = 2**31 - 1
@@ -73,18 +75,44 @@ def rows_of(connection: Connection, name: str) -> Iterator[bytes]:
             yield f"{json.dumps(list(row), default=_text)}\n".encode()
 
 
-def load(url: str | Path, contents: DumpSummary, read: Rows) -> None:
-    """Fill an empty database in one transaction."""
+@contextmanager
+def loading(
+    url: str | Path, contents: DumpSummary, read: Rows, *, resumed: bool = False
+) -> Iterator[None]:
+    """Fill an empty database in one transaction, which is committed when the block ends.
+
+    If `resumed`, a database that already holds exactly these rows is accepted, and left as it is.
+    """
     if contents.revision not in revisions():
         raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
     try:
         with Storage(url) as database, database.writing() as connection:
-            if inspect(connection).get_table_names():
+            if not inspect(connection).get_table_names():
+                fill(connection, contents, read)
+                migrate(connection, "head")
+            elif not (resumed and _holds(connection, contents, read)):
                 raise StorageError(f"The database {database.name} has tables. Name an empty one.")
-            fill(connection, contents, read)
-            migrate(connection, "head")
+            yield
     except IntegrityError as error:
         raise BadDump("its rows contradict each other") from error
+
+
+def _holds(connection: Connection, contents: DumpSummary, read: Rows) -> bool:
+    """Whether a database has the rows that loading this dump would give it, and no others."""
+    if revision_of(connection) != revisions()[-1]:
+        return False
+    with in_memory() as memory, memory.writing() as expected:
+        fill(expected, contents, read)
+        migrate(expected, "head")
+        return _digest(connection) == _digest(expected)
+
+
+def _digest(connection: Connection) -> bytes:
+    total = hashlib.sha256()
+    for name in metadata.tables:
+        for line in rows_of(connection, name):
+            total.update(name.encode() + line)
+    return total.digest()
 
 
 def fill(connection: Connection, contents: DumpSummary, read: Rows) -> None:

@@ -28,8 +28,7 @@ def atomic_write(path: Path, *, mode: int = 0o666, sync: bool = False) -> Iterat
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
                 if sync:
-                    file.flush()
-                    os.fsync(file.fileno())
+                    flush_to_disk(file)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -37,6 +36,11 @@ def atomic_write(path: Path, *, mode: int = 0o666, sync: bool = False) -> Iterat
         raise Refusal(f"Cannot write {path}: {error.filename} is a file, not a folder.") from error
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def flush_to_disk(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def digest(data: bytes) -> str:

@@ -18,6 +18,8 @@ from grader.course.maintenance.restore import restore
 def command(file: Path, folder: Path, database: str | None) -> None:
     """Unpack a backup into a new course. The old course and its database are left alone.
 
+    If it is interrupted, run the same command again.
+
     \b
     Example:
       treegrade restore course-2027-03-15.zip restored

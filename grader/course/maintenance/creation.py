@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from functools import partial
 from pathlib import Path
 
 from exercises.refusal import Refusal
@@ -10,6 +11,8 @@ from exercises.text import Language
 from exercises.validation import validate
 from grader.course.config import CourseConfig
 from grader.course.course import Course
+from grader.course.maintenance.unfinished_restore import MARKER
+from grader.files import flush_to_disk
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 USUAL_ZONE: dict[Language, str] = {"pt-BR": "America/Sao_Paulo", "en": "UTC"}
@@ -20,6 +23,8 @@ def create_course(folder: Path, lang: Language, timezone: str | None = None) -> 
     """Write the settings, the example sets, the secret and the database. No file is replaced."""
     if (folder / "course.toml").exists():
         raise Refusal(f"{folder} is already a course. Choose another folder.")
+    if (folder / MARKER).exists():
+        raise Refusal(f"{folder} holds an unfinished restore. Run `restore` again to finish it.")
     zone = validate(CourseConfig, {"timezone": timezone or USUAL_ZONE[lang]}, "--timezone").timezone
     examples = EXAMPLES / lang
     (folder / "sets").mkdir(parents=True, exist_ok=True)
@@ -35,7 +40,11 @@ def create_course(folder: Path, lang: Language, timezone: str | None = None) -> 
 
 
 def _write_new(path: Path, text: str, mode: int = 0o666) -> None:
+    """Write a file whole or not at all, since the next run would keep one that was cut short."""
     if not path.exists():
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        draft = path.with_name(f".{path.name}.part")
+        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+            file.write(text.encode())
+            flush_to_disk(file)
+        draft.rename(path)

@@ -7,20 +7,20 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 from pydantic import TypeAdapter
 
-from db.transfer import BadDump, load
+from db.transfer import BadDump, loading
 from exercises.refusal import Refusal
 from exercises.validation import parse_toml, validate
 from grader.course.config import CourseConfig
 from grader.course.course import refusing
 from grader.course.maintenance.backup import FORMAT, MANIFEST, Manifest, is_course_file
+from grader.course.maintenance.unfinished_restore import claimed
 from grader.decoding import decode
+from grader.files import flush_to_disk
 
 MAX_TEXT = 1_000_000
 """The most bytes allowed in the manifest or in `course.toml`."""
@@ -38,24 +38,27 @@ _DAMAGE = (BadDump, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueErr
 
 
 def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
-    """Make a course in a new or empty folder: on SQLite, or on the empty PostgreSQL at `url`."""
+    """Make a course in a new or empty folder: on SQLite, or on the empty PostgreSQL at `url`.
+
+    If it is killed, running it again finishes the job.
+    """
     if url is not None and not url.startswith("postgres"):
         raise Refusal("--database takes postgresql://USER@HOST/NAME. Leave it out for SQLite.")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise Refusal(f"{folder} is not an empty folder. A backup is restored into a new one.")
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, path.stat().st_size)
-            settings = _settings(archive, url)
-            with _undone_on_failure(folder), refusing():
-                for name in sorted(set(manifest.files) - {_SETTINGS}):
+            settings = _settings(archive, url).encode()
+            names, rows = sorted(set(manifest.files) - {_SETTINGS}), partial(_rows, archive)
+            with claimed(folder, names, on_server=bool(url)) as marker, refusing():
+                for name in names:
                     _extract(archive, name, folder)
-                with _create(folder / ".settings", private=bool(url)) as file:
-                    file.write(settings.encode())
-                rows = partial(_rows, archive)
-                load(url or folder / "course.db", manifest.database, rows)
-                # Last, so that what a killed restore leaves is not taken for a course.
-                (folder / ".settings").rename(folder / _SETTINGS)
+                resumed = marker.read_bytes() == settings
+                with loading(url or folder / "course.db", manifest.database, rows, resumed=resumed):
+                    if not resumed:
+                        with marker.open("wb") as file:
+                            file.write(settings)
+                            flush_to_disk(file)
+                marker.rename(folder / _SETTINGS)
     except Refusal as error:
         raise Refusal(f"{path} was not restored. {error}") from error
     except _DAMAGE as error:
@@ -100,35 +103,14 @@ def _settings(archive: zipfile.ZipFile, url: str | None) -> str:
 
 
 def _extract(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
-    with (
-        archive.open(f"files/{name}") as member,
-        _create(folder / name, private=name == "secret") as file,
-    ):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    opener = partial(os.open, mode=0o600 if name == "secret" else 0o666)
+    with archive.open(f"files/{name}") as member, open(folder / name, "xb", opener=opener) as file:
         shutil.copyfileobj(member, file)
-
-
-def _create(path: Path, *, private: bool) -> BinaryIO:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return open(path, "xb", opener=partial(os.open, mode=0o600 if private else 0o666))
+        flush_to_disk(file)
 
 
 def _rows(archive: zipfile.ZipFile, table: str) -> Iterator[bytes]:
     with archive.open(f"tables/{table}.jsonl") as member:
         while line := member.readline(MAX_ROW):  # a truncated row then fails as bad JSON
             yield line
-
-
-@contextmanager
-def _undone_on_failure(folder: Path) -> Iterator[None]:
-    """Make the folder, and on any failure remove what was made or put in it."""
-    folder = folder.resolve()
-    new = [place for place in (folder, *folder.parents) if not place.exists()]
-    folder.mkdir(parents=True, exist_ok=not new)
-    try:
-        yield
-    except BaseException:
-        for child in folder.iterdir():
-            shutil.rmtree(child) if child.is_dir() else child.unlink()
-        for place in new:
-            place.rmdir()
-        raise

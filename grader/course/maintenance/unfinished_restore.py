@@ -1,0 +1,100 @@
+"""The folder that a restore fills, which it may find as a killed restore left it.
+
+One marker file is made first, is given the settings just before the database is committed, and
+is renamed to `course.toml` last. So a folder has either the marker or a whole course, never both.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from exercises.refusal import Refusal
+
+MARKER = ".unfinished-restore"
+_DATABASE = ("course.db", "course.db-journal")
+
+
+@contextmanager
+def claimed(folder: Path, names: Collection[str], *, on_server: bool) -> Iterator[Path]:
+    """Give the marker of a folder with nothing else in it. On any failure, clear the folder.
+
+    `names` are the files that a killed restore may have left. Nothing else is ever deleted.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise _not_empty(folder)
+    real = folder.resolve()
+    new = [place for place in (real, *real.parents) if not place.exists()]
+    real.mkdir(parents=True, exist_ok=True)
+    marker = real / MARKER
+    with _locked(folder):
+        if any(real.iterdir()):
+            _check_leftovers(folder, names)
+        try:
+            marker.touch()
+            if on_server:  # the database's URL may hold a password
+                marker.chmod(0o600)
+            _clear(real)
+            yield marker
+        except BaseException:
+            with suppress(OSError):
+                _clear(real)
+                # The server may have committed, and only the marker lets the next run go on.
+                if not (on_server and marker.exists() and marker.stat().st_size):
+                    marker.unlink(missing_ok=True)
+                    for place in new:
+                        place.rmdir()
+            raise
+
+
+def _check_leftovers(folder: Path, names: Collection[str]) -> None:
+    if (folder / "course.toml").exists():
+        raise Refusal(
+            f"{folder} is not an empty folder: it already holds a course. If a restore made that "
+            "course, the restore was completed."
+        )
+    if not (folder / MARKER).is_file():
+        raise _not_empty(folder)
+    files = [PurePosixPath(name) for name in (MARKER, *_DATABASE, *names)]
+    ours = {folder / place for file in files for place in (file, *file.parents)}
+    for path in folder.rglob("*"):
+        if path not in ours or path.is_symlink():
+            raise Refusal(
+                f"{folder} holds an unfinished restore, but also {path}, which is not in this "
+                "backup. Move that away, or choose another folder."
+            )
+
+
+def _not_empty(folder: Path) -> Refusal:
+    return Refusal(f"{folder} is not an empty folder. A backup is restored into a new one.")
+
+
+def _clear(folder: Path) -> None:
+    """Delete all but the marker. A restore that got as far as renaming it is whole, and is kept."""
+    if (folder / MARKER).exists():
+        for child in folder.iterdir():
+            if child.name != MARKER:
+                shutil.rmtree(child) if child.is_dir() else child.unlink()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Tell a running restore from a killed one, where the system can lock a folder."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refusal(f"Another restore is still filling {folder}.") from None
+        except OSError:
+            pass  # some network disks have no such locks
+        yield
+    finally:
+        os.close(descriptor)
