@@ -1,5 +1,6 @@
 """Opens a database and brings it up to date or, where it cannot be written, opens it to read."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -46,6 +47,10 @@ class Database(Storage):
             yield connection
 
     def _prepare(self) -> None:
+        if self.sqlite and _idle_and_read_only(self.name):
+            # SQLite would leave read-only files beside it, which would stop later writers too.
+            self._read_from_memory(f"The database {self.name} {READ_ONLY}", unlocked=True)
+            return
         try:
             with self.reading() as connection:
                 found = self._revision(connection)
@@ -83,8 +88,8 @@ class Database(Storage):
                 if found is not None:
                     self._back_up(connection, found)
                 migrate(connection, "head")
-        except StorageError:
-            # Or each command would leave one more copy of a database that has not changed.
+        except BaseException:
+            # Delete the copy if the database is unchanged, or each command would leave one more.
             if self.backup:
                 with suppress(StorageError), self.reading() as connection:
                     if revision_of(connection) == found:
@@ -137,6 +142,13 @@ class Database(Storage):
                 if error.cause != LOCKED or time.monotonic() > deadline:
                     raise
                 time.sleep(0.02)
+
+
+def _idle_and_read_only(path: str) -> bool:
+    """Whether we may not write an SQLite file, and no other program has it open."""
+    return (
+        Path(path).is_file() and not os.access(path, os.W_OK) and not Path(f"{path}-shm").exists()
+    )
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

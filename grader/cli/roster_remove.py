@@ -18,7 +18,14 @@ def remove(invocation: Invocation, student_id: str, erase: bool) -> None:
       treegrade roster remove 00123 --erase
     """
     with open_course(invocation) as course:
-        id = remove_student(course, student_id, erase=erase)
+        try:
+            id = remove_student(course, student_id, erase=erase)
+        finally:  # also when the erasure takes two runs, neither of which succeeds
+            for path in course.saved_copies() if erase else ():
+                notice(
+                    f"{path} is a copy of the database from before an upgrade. It keeps every "
+                    "student of that time, erased or not, so delete it too."
+                )
     if erase:
         notice("Backups, downloads, exports and pages that were written earlier still name them.")
     click.echo(printable(f"Erased {id} and all their work." if erase else f"Removed {id}."))

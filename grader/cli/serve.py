@@ -58,6 +58,7 @@ def command(
         or site_runner(jobs, confined=confined) as runner,
         BackgroundMarker(runner, course.limits) as pool,
     ):
+        course.check_writable()
 
         def announce(address: str) -> None:
             click.echo(f"Serving on {address}")

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, false
 
-from db import copies
+from db import copies, models
 from db.database import Database
 from db.storage import MissingDriver, Storage, StorageError
 from exercises.kinds.code import code_kind
@@ -73,6 +73,15 @@ class Course:
         """A write transaction. Every other writer waits for it, so do nothing slow inside."""
         with refusing(), self.database.writing() as connection:
             yield connection
+
+    def check_writable(self) -> None:
+        """Refuse, with the reason, if the database takes no writes. This changes nothing."""
+        with self.writing() as connection:
+            connection.execute(models.instructor.delete().where(false()))
+
+    def saved_copies(self) -> list[Path]:
+        """The copies of the database that were saved before its upgrades."""
+        return copies.saved_copies(self.database.backup_stem)
 
     @contextmanager
     def scratch_copy(self) -> Iterator[Self]:

@@ -30,6 +30,8 @@ def check_course(folder: Path) -> Iterator[Check]:
         yield (database := _check("database", partial(_database, folder)))
         if database.ok:
             with Course(folder) as course:
+                if not (writing := _check("writing", partial(_writing, course))).ok:
+                    yield writing
                 yield _check("secret", lambda: f"{len(course.secret)} bytes")
                 for name, path in set_paths(folder).items():
                     yield _check(f"sets/{path.name}", partial(_set, course, name))
@@ -50,6 +52,11 @@ def _settings(folder: Path) -> str:
 def _database(folder: Path) -> str:
     with Course(folder) as course:
         return f"{course.database.name}; students: {len(enrolled(course)):,}"
+
+
+def _writing(course: Course) -> str:
+    course.check_writable()
+    return "allowed"
 
 
 def _set(course: Course, name: str) -> str:

@@ -62,3 +62,11 @@ def test_it_names_each_fault_of_a_course_and_still_exits_0(tmp_path):
     assert "damaged" in checks(course)["database"]["detail"]
     write(course.folder / "course.toml", "title = ")
     assert not checks(course)["course.toml"]["ok"]
+
+
+def test_it_says_when_the_database_takes_no_writes(postgres, tmp_path, monkeypatch):
+    course, url = make_course(tmp_path), postgres.new_database()
+    monkeypatch.setenv("TREEGRADE_DATABASE", url)
+    assert "writing" not in checks(course)
+    postgres.configure(url, "default_transaction_read_only = on")
+    assert "read-only" in checks(course)["writing"]["detail"]
