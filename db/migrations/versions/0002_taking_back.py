@@ -9,6 +9,13 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _create_tables()
+    # Until now a cookie held a student's key and link counter. Each such pair becomes a session,
+    # so that the upgrade signs no student out, and signing out can end the old cookie.
+    op.execute(
+        "INSERT INTO sessions (student_pk, token, started_at) "
+        "SELECT pk, 'inherited-' || pk || '-' || link_counter, CURRENT_TIMESTAMP "
+        "FROM students WHERE NOT link_revoked"
+    )
     for table, flag in (("attempts", "saw_key"), ("extensions", "withdrawn")):
         op.add_column(
             table, sa.Column(flag, sa.Boolean(), server_default=sa.false(), nullable=False)
