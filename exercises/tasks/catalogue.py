@@ -34,7 +34,7 @@ class Entry:
     bodies: Mapping[str, str] = field(default_factory=dict)
     """Other bodies, for `numeric` features or a `limited` depth."""
     summary: Text | None = None
-    """The statement of the default call, for the tasks that `check` and `practice` know."""
+    """The statement of the default call, for the tasks that `check` knows."""
     example: list[Any] | None = None
 
     @property
@@ -102,4 +102,4 @@ def _read(path: Path) -> dict[str, Entry]:
 
 CATALOGUE = _read(Path(__file__).with_suffix(".toml"))
 TASKS = {name: entry for name, entry in CATALOGUE.items() if entry.summary}
-"""The tasks that `check` knows by name, and that `practice` offers."""
+"""The tasks that `check` knows by name."""

@@ -6,13 +6,14 @@ from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.parts import Code
-from exercises.quiz.bank import REVIEW
 from exercises.refusal import Refusal
 from exercises.tasks.starter import starter
 from exercises.text import Text
+from grader.course.practice.quizzes import LENGTH, choose_questions, pose_questions
 from grader.course.practice.scheduler import STREAK, TRIES, next_problem, progress
 from grader.course.practice.store import Learner, record, tries
-from grader.course.practice.topics import SEEDS, Exercise, pose, quiz_topics, topics
+from grader.course.practice.topics import SEEDS, Exercise, Topic, pose, quiz_topics, topics
+from grader.course.problem_sets.held_back import held_back
 from grader.marking.typed import mark_typed
 from grader.translation import translator
 from grader.web.access import student
@@ -25,9 +26,6 @@ _ = translator("study")
 
 views = Blueprint("study", __name__)
 
-DRAWS = 30
-"""How many problems to draw, at most, to find one whose topic is not held back."""
-
 Page = Response | tuple[str, int]
 
 
@@ -38,27 +36,30 @@ def invitation(url: str) -> Text:
 
 @views.get("/practice")
 def index() -> str:
-    """Show progress by section, with a link to practise each section."""
+    """Show progress by section, with a link to each topic that is not held back."""
     library, held = site().practice, _held_back()
-    kinds: dict[str, str] = {}
+    offered: dict[str, list[Topic]] = {}
     for topic in topics(library):
         if topic.id not in held:
-            kinds.setdefault(topic.section, topic.id)
+            offered.setdefault(topic.section, []).append(topic)
     return render(
-        "practice.html", sections=progress(_learner(), library), ways=kinds, streak=STREAK
+        "practice.html",
+        sections=progress(_learner(), library),
+        offered=offered,
+        any_held=any(topic.id in held for topic in topics(library)),
+        streak=STREAK,
     )
 
 
 @views.get("/practice/next")
-def choose() -> Response:
+def choose() -> Page:
     """Redirect to a fresh problem, chosen by recent mistakes. `?within=` limits the topics."""
-    within, held = request.args.get("within"), _held_back()
-    for _draw in range(DRAWS):
-        exercise = next_problem(_learner(), site().practice, randrange(SEEDS), within).exercise
-        if exercise.topic.id not in held:
-            where = url_for(".practise", topic=exercise.topic.id, seed=exercise.seed, within=within)
-            return redirect(where, 303)
-    raise _in_a_set()
+    library, within, held = site().practice, request.args.get("within"), _held_back()
+    if all(topic.id in held for topic in topics(library, within)):
+        return _closed(url_for(".choose"))
+    exercise = next_problem(_learner(), library, randrange(SEEDS), within, held).exercise
+    where = url_for(".practise", topic=exercise.topic.id, seed=exercise.seed, within=within)
+    return redirect(where, 303)
 
 
 @views.route("/practice/<path:topic>/<serial:seed>", methods=["GET", "POST"])
@@ -66,8 +67,6 @@ def practise(topic: str, seed: int) -> Page:
     """One problem: a wrong answer gets a hint and another try before the solution."""
     if topic not in {each.id for each in topics(site().practice)}:
         abort(404)
-    if topic in _held_back():
-        raise _in_a_set()
     within = request.args.get("within")
     here = url_for(".practise", topic=topic, seed=seed, within=within)
     onward = url_for(".choose", within=within)
@@ -76,8 +75,9 @@ def practise(topic: str, seed: int) -> Page:
 
 @views.get("/quiz")
 def quiz() -> Response:
-    """Begin a quiz. Its seed keeps its questions the same through a reload."""
-    return redirect(url_for(".question", seed=randrange(SEEDS), number=1), 303)
+    """Begin a quiz. Its address holds its seed and its questions, so that nothing swaps them."""
+    seed = randrange(SEEDS)
+    return redirect(url_for(".question", seed=seed, number=1, ask=_ask(_quiz(seed))), 303)
 
 
 @views.route("/quiz/<serial:seed>/<serial:number>", methods=["GET", "POST"])
@@ -86,23 +86,31 @@ def question(seed: int, number: int) -> Page:
     asked = _quiz(seed)
     if not 1 <= number <= len(asked):
         abort(404)
-    here = url_for(".question", seed=seed, number=number)
-    onward = url_for(".question", seed=seed, number=number + 1)
+    here = url_for(".question", seed=seed, number=number, ask=_ask(asked))
+    onward = url_for(".question", seed=seed, number=number + 1, ask=_ask(asked))
     if number == len(asked):
-        onward = url_for(".score", seed=seed)
+        onward = url_for(".score", seed=seed, ask=_ask(asked))
     return _work_on(asked[number - 1], 1, here, onward, step=(number, len(asked)))
 
 
 @views.get("/quiz/<serial:seed>")
 def score(seed: int) -> str:
-    rows = [(exercise, tries(_learner(), exercise)[:1]) for exercise in _quiz(seed)]
+    """A question that was held back before it was answered is left out of the score."""
+    asked, held = _quiz(seed), _held_back()
+    rows = [(exercise, tries(_learner(), exercise)[:1]) for exercise in asked]
     right = sum(first.right for _exercise, firsts in rows for first in firsts)
-    return render("quiz.html", rows=rows, right=right, seed=seed)
+    left_out = [each for each, firsts in rows if each.topic.id in held and not firsts]
+    return render(
+        "quiz.html", rows=rows, right=right, left_out=left_out, seed=seed, ask=_ask(asked)
+    )
 
 
 def _work_on(
     exercise: Exercise, allowed: int, here: str, onward: str, step: tuple[int, int] | None = None
 ) -> Page:
+    """Every problem is shown and answered through this, so no address reaches one held back."""
+    if exercise.topic.id in (held := _held_back()):
+        return _closed(onward, step)
     learner, parts = _learner(), exercise.problem.parts
     code_parts = [part for part in parts if isinstance(part, Code)]
     place = f"{exercise.topic.id}/{exercise.seed}"
@@ -125,7 +133,7 @@ def _work_on(
         tried=len(made),
         done=done,
         # One task's model code can reveal another's: information gain includes entropy.
-        withheld=bool(code_parts) and any(id.startswith("code/") for id in _held_back()),
+        withheld=bool(code_parts) and any(id.startswith("code/") for id in held),
         form=form,
         code_parts=code_parts,
         waiting=bool(trial and trial.marks is None),
@@ -153,12 +161,19 @@ def _answer(exercise: Exercise, place: str) -> Form:
 
 
 def _quiz(seed: int) -> list[Exercise]:
-    """The five review questions. Any that is held back is replaced by another from the bank."""
-    library, held = site().practice, _held_back()
-    free = [id for id in quiz_topics(library, whole_bank=True) if id not in held]
-    if not free:
-        raise _in_a_set()
-    return [pose(library, id, seed + place) for place, id in enumerate(free[: len(REVIEW)])]
+    """The questions that the address names in `?ask=` or, if it names none, a new choice."""
+    library = site().practice
+    if ask := request.args.get("ask"):
+        ids = [f"review/{name}" for name in ask.split(",")]
+        if len(ids) > LENGTH or not set(ids) <= set(quiz_topics(library, whole_bank=True)):
+            abort(404)
+    elif not (ids := choose_questions(_learner(), library, seed, _held_back())):
+        raise Denied(403, _in_a_set())
+    return pose_questions(library, seed, ids)
+
+
+def _ask(asked: list[Exercise]) -> str:
+    return ",".join(exercise.topic.options["question"] for exercise in asked)
 
 
 def _learner() -> Learner:
@@ -171,10 +186,14 @@ def _learner() -> Learner:
 def _held_back() -> set[str]:
     """Topics closed to practice, because they would reveal the answers of an unreleased set."""
     here = site()
-    return here.set_cache.sets().unreleased_topics if isinstance(here, CourseSite) else set()
+    if isinstance(here, CourseSite):
+        return held_back(here.course, here.set_cache.sets(), student())
+    return set()
 
 
-def _in_a_set() -> Denied:
-    return Denied(
-        403, _("This is part of a problem set. You can practise it once the solutions are out.")
-    )
+def _closed(onward: str, step: tuple[int, int] | None = None) -> Page:
+    return render("held_back.html", text=_in_a_set(), onward=onward, step=step), 403
+
+
+def _in_a_set() -> Text:
+    return _("This is part of a problem set. You can practise it once the solutions are out.")

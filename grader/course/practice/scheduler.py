@@ -1,7 +1,7 @@
 """Chooses a learner's next problem by their recent mistakes, and sums up their progress."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -49,10 +49,18 @@ class SectionProgress:
 
 
 def next_problem(
-    learner: Learner, library: Library, seed: int, within: str | None = None
+    learner: Learner,
+    library: Library,
+    seed: int,
+    within: str | None = None,
+    without: Collection[str] = (),
 ) -> Suggestion:
-    """Usually a topic with recent mistakes; otherwise a little-practised one, earliest first."""
-    rng, among, history = Random(seed), topics(library, within), _first_tries(learner)
+    """Usually a topic with recent mistakes; otherwise a little-practised one, earliest first.
+
+    The topics in `without` are never chosen, so they must leave at least one.
+    """
+    rng, history = Random(seed), _first_tries(learner)
+    among = [topic for topic in topics(library, within) if topic.id not in without]
     needs = _needs(among, history[-RECENT:], library)
     revisits = rng.random() < FADING * min(max(needs), 1)
     [topic] = rng.choices(among, needs if revisits else _novelty(among, history))

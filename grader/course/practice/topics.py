@@ -7,7 +7,7 @@ from exercises.library import Library, section_order
 from exercises.problem import Problem, recipe
 from exercises.quiz.bank import REVIEW, Bank
 from exercises.refusal import Refusal
-from exercises.tasks.catalogue import TASKS
+from exercises.tasks.catalogue import CATALOGUE
 from grader.translation import translator
 
 _ = translator("study")
@@ -49,7 +49,10 @@ def topics(library: Library, within: str | None = None) -> list[Topic]:
             for id, question in bank.items()
             if question.closed
         ),
-        *(Topic(f"code/{id}", "code", task.section, {"task": id}) for id, task in TASKS.items()),
+        *(
+            Topic(f"code/{id}", "code", task.section, {"task": id})
+            for id, task in CATALOGUE.items()
+        ),
     ]
     every.sort(key=lambda topic: section_order(topic.section))
     if found := [topic for topic in every if within in (None, topic.kind, topic.id)]:

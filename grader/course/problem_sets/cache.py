@@ -35,18 +35,6 @@ class CachedSets:
         """The sets that students may see now."""
         return {id: s for id, s in self.loaded.items() if policy_for(None, s).has_opened()}
 
-    @property
-    def unreleased_topics(self) -> set[str]:
-        """The practice topics that would give away the answer to an unreleased item."""
-        named = {"review": "question", "code": "task"}
-        return {
-            f"{item.spec.kind}/{getattr(item.recipe.options, named[item.spec.kind])}"
-            for each in self.loaded.values()
-            if not policy_for(None, each).released
-            for item in each.items
-            if item.spec.kind in named
-        }
-
 
 class ProblemSetCache:
     """Threads may share one."""

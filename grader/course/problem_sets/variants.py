@@ -137,6 +137,11 @@ def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool])
     return list(papers.values())
 
 
+def draw_problem(course: Course, problem_set: ProblemSet, item: Item, student_id: str) -> Problem:
+    """The problem that a student would get if the item were issued now. Nothing is stored."""
+    return item.shared or item.recipe.draw(_seed(course, problem_set, item, student_id))
+
+
 def draw_cases(course: Course, set_id: str, item: Item) -> str:
     """The cases that a code item gets when it is issued, as they are stored."""
     with naming_item(item.recipe.where):
@@ -189,7 +194,7 @@ def _complete(
             shared = item.shared and _columns(item.shared)
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
-                seed = course.seed("problem", owner, problem_set.id, item.id)
+                seed = _seed(course, problem_set, item, owner)
                 columns = shared or _columns(item.recipe.draw(seed))
                 rows.append(
                     {"paper_pk": paper.pk, "item_pk": item_pk, "seed": f"{seed:x}", **columns}
@@ -199,6 +204,10 @@ def _complete(
     with course.writing() as connection:
         insert_new(connection, db.problems, rows)
         return load_papers(connection, problem_set.id, which)
+
+
+def _seed(course: Course, problem_set: ProblemSet, item: Item, owner: str) -> int:
+    return course.seed("problem", owner, problem_set.id, item.id)
 
 
 def _columns(problem: Problem) -> dict[str, object]:
