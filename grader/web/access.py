@@ -1,14 +1,21 @@
-"""Sign-in and permissions. Opening a personal link starts a session, kept in a cookie."""
+"""Sign-in and permissions. Opening a personal link starts a session, named in a cookie."""
 
 from flask import Blueprint, g, redirect, request, session, url_for
 from werkzeug import Response
 
-from grader.course.people.login_links import User, admit, find_user
+from grader.course.people.login_links import User, admit
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.sessions import (
+    end_session,
+    inherited_token,
+    new_token,
+    session_user,
+    start_session,
+)
 from grader.translation import translator
 from grader.web.addresses import ENTRANCE, trimmed
 from grader.web.errors import Denied, is_autosave
-from grader.web.pages import render
+from grader.web.pages import can_get, render, this_page
 from grader.web.site import course_site
 
 _ = translator("site")
@@ -16,8 +23,11 @@ _ = translator("site")
 views = Blueprint("access", __name__)
 
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
-STUDENTS = {"sets", "study", "fields", "api"}
+STUDENTS = {"sets", "study", "fields", "api", "own_link"}
 """The blueprints for students. A view in neither PUBLIC nor STUDENTS is for the instructor only."""
+DOWNLOADS = {"sets.download_notebook", "instructor.sent_file"}
+LONGEST_ADDRESS = 1_000
+"""Of a page to come back to. A browser drops a cookie of more than 4 KB."""
 
 
 def guard() -> None:
@@ -28,7 +38,10 @@ def guard() -> None:
     if request.endpoint is None or request.endpoint in PUBLIC:
         return
     if user is None:
-        raise _unknown_link() if request.blueprint == "api" else _not_signed_in()
+        if request.blueprint == "api":
+            raise _unknown_link()
+        _remember_page()
+        raise _not_signed_in()
     if request.blueprint not in STUDENTS:
         if user.student:
             raise Denied(403, _("This page is for the instructor."))
@@ -44,17 +57,46 @@ def student() -> EnrolledStudent:
     return found
 
 
+def successor_token() -> str:
+    """The token of the session that follows this one, if the posted form replaces the link.
+
+    It takes both the cookie and the form's nonce, so a copy of the cookie cannot follow.
+    """
+    parts = session.get("token", ""), request.form.get("nonce") or new_token()
+    return f"{course_site().course.seed('successor', *parts):032x}"
+
+
 def _bearer() -> User | None:
     credentials = request.authorization
     return admit(course_site().course, credentials.token or "") if credentials else None
 
 
 def _signed_in() -> User | None:
-    if "holder" not in session:
-        return None
-    key, counter = session["holder"]
-    user = find_user(course_site().course, key)
-    return user if user and user.counter == counter else None
+    course = course_site().course
+    if holder := session.pop("holder", None):  # a cookie from version 0.1
+        session.update(key=holder[0], token=inherited_token(*holder))
+    user = session_user(course, session.get("token"))
+    # The form may be sent again because its reply, with the new cookie, never arrived.
+    is_resent = user is None and request.endpoint == "own_link.replace"
+    if is_resent and (user := session_user(course, token := successor_token())):
+        session.update(token=token, made_link=True)
+    return user
+
+
+def _remember_page() -> None:
+    """Note the page that a signed-out browser asked for, so that signing in leads back to it."""
+    by_script = request.blueprint == "fields" or is_autosave()
+    is_page = can_get() and not by_script and request.endpoint not in DOWNLOADS
+    if is_page and len(address := this_page()) <= LONGEST_ADDRESS:
+        session["back"] = address, request.blueprint in STUDENTS
+
+
+def _sign_out() -> None:
+    """End this browser's session, and forget all but whose forms may still be open in its tabs."""
+    if g.user:
+        end_session(course_site().course, g.user, session["token"])
+    for name in session.keys() - {"key", "csrf_token"}:
+        del session[name]
 
 
 def _limit_rate(who: EnrolledStudent) -> None:
@@ -91,10 +133,16 @@ def enter(token: str) -> Response:
     user = admit(course_site().course, trimmed(token))
     if user is None:
         raise _unknown_link()
-    if user != g.user:  # a new session would void the CSRF token of a form in another tab
-        session.clear()
-        session["holder"] = user.key, user.counter
-    return redirect(url_for("access.home", lang=request.args.get("lang")), 303)
+    back, is_for_students = session.pop("back", (None, None))
+    if user != g.user:
+        _sign_out()
+        if session.get("key") != user.key:
+            session.clear()
+        session.update(key=user.key, token=new_token())
+        start_session(course_site().course, user, session["token"])
+    if back and is_for_students == bool(user.student):
+        return redirect(back, 303)
+    return redirect(url_for("access.home"), 303)
 
 
 @views.get("/")
@@ -106,5 +154,5 @@ def home() -> Response | str:
 
 @views.post("/leave")
 def leave() -> Response:
-    session.pop("holder", None)
+    _sign_out()
     return redirect(url_for("access.home"), 303)

@@ -3,7 +3,7 @@
 import secrets
 from urllib.parse import urlsplit
 
-from flask import Flask, abort, redirect, request, send_from_directory, session, url_for
+from flask import Flask, abort, redirect, request, send_from_directory, url_for
 from flask_wtf import CSRFProtect
 from werkzeug import Response
 from werkzeug.routing import IntegerConverter
@@ -15,10 +15,10 @@ from grader.course.course import Course
 from grader.course.practice.store import Learner
 from grader.course.problem_sets.cache import ProblemSetCache
 from grader.render.environment import STYLESHEET
-from grader.web import access, api, forms, instructor, instructor_actions, sets, study
+from grader.web import access, api, forms, instructor, instructor_actions, own_link, sets, study
 from grader.web.errors import explain_errors
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
-from grader.web.pages import language
+from grader.web.pages import keep_language
 from grader.web.request_queues import RequestQueues
 from grader.web.site import CourseSite, PracticeSite, Site
 
@@ -45,7 +45,9 @@ def course_app(
     """A course's site. `public_url` is its address as students see it, if a proxy is in front."""
     rates = Rate(SENDS_A_MINUTE), Rate(READS_A_MINUTE)
     # Practice uses only the built-in library, so that it cannot reveal a course's own questions.
-    app = _app(CourseSite(lang, pool, load_library(), course, ProblemSetCache(course), *rates))
+    app = _app(
+        CourseSite(lang, pool, load_library(), course, ProblemSetCache(course), *rates, public_url)
+    )
     public = urlsplit(public_url)
     app.config.update(
         SECRET_KEY=f"{course.seed('sessions'):032x}",
@@ -56,7 +58,7 @@ def course_app(
     )
     app.before_request(access.guard)
     CSRFProtect(app).exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
-    for module in (access, sets, api, instructor, instructor_actions):
+    for module in (access, own_link, sets, api, instructor, instructor_actions):
         app.register_blueprint(module.views)
     return app
 
@@ -91,6 +93,7 @@ def _app(site: Site) -> Flask:
     app.register_blueprint(study.views)
     app.register_blueprint(forms.views)
     app.after_request(_finish)
+    app.after_request(keep_language)
     explain_errors(app)
     return app
 
@@ -106,8 +109,6 @@ def _require_loopback() -> None:
 
 
 def _finish(response: Response) -> Response:
-    if "lang" in request.args and request.blueprint != "api":
-        session["lang"] = language()
     response.headers.update(HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
     return response

@@ -11,7 +11,7 @@ from exercises.refusal import Refusal
 from exercises.text import Language, Text
 from grader.translation import translator
 from grader.web.limits import too_large
-from grader.web.pages import language, render
+from grader.web.pages import can_get, language, render, this_page
 
 _ = translator("site")
 _log = logging.getLogger(__name__)
@@ -53,7 +53,9 @@ def _denied(denied: Denied) -> Response:
     else:
         is_instructor = g.get("user") and not g.user.student
         lang: Language | None = "en" if is_instructor else None
-        page = render("error.html", lang=lang, status=denied.status, text=denied.text)
+        can_retry = request.method == "POST" and can_get() and denied.status not in (401, 403, 404)
+        back = this_page() if can_retry else None
+        page = render("error.html", lang=lang, status=denied.status, text=denied.text, back=back)
         response = make_response(page)
     response.status_code = denied.status
     if denied.retry_after:

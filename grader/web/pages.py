@@ -1,11 +1,14 @@
 """Renders a page of the site in the reader's language."""
 
+from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
-from flask import g, get_flashed_messages, request, session, url_for
+from flask import current_app, g, get_flashed_messages, request, url_for
 from flask_wtf.csrf import generate_csrf
 from jinja2 import Environment
+from werkzeug import Response
 
 from exercises.text import LANGUAGES, Language
 from grader.render.environment import environment
@@ -17,9 +20,46 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def language() -> Language:
-    """The language in the URL's `lang`, else the one saved in the session, else the site's."""
-    chosen = (request.args.get("lang"), session.get("lang"))
+    """The language in the URL's `lang`, else the one that this browser chose, else the site's."""
+    chosen = (request.args.get("lang"), request.cookies.get(_language_cookie()))
     return next((lang for each in chosen for lang in LANGUAGES if lang == each), site().language)
+
+
+def keep_language(response: Response) -> Response:
+    """Remember a page's `?lang=` in a cookie of its own, which outlasts any session.
+
+    A script's request chooses nothing, since it may come from a tab left open before the switch.
+    """
+    if request.args.get("lang") in LANGUAGES and not response.is_json:
+        settings = current_app.config
+        response.set_cookie(
+            _language_cookie(),
+            language(),
+            max_age=timedelta(days=365),
+            path=settings["SESSION_COOKIE_PATH"] or "/",
+            secure=settings["SESSION_COOKIE_SECURE"],
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
+
+
+def can_get() -> bool:
+    """Whether this request's address is also a page, and not only the target of a form."""
+    rule = request.url_rule
+    return "GET" in (rule.methods or ()) if rule else request.method == "GET"
+
+
+def this_page() -> str:
+    """This request's path and query, without `lang`, which would undo a later switch."""
+    return quote(request.script_root + request.path) + _query()
+
+
+def _query(**changes: str) -> str:
+    """This request's query string, without its `lang` unless `changes` gives one."""
+    kept = [(name, value) for name, value in request.args.items(multi=True) if name != "lang"]
+    text = urlencode([*kept, *changes.items()], safe=",/")
+    return f"?{text}" if text else ""
 
 
 def render(name: str, *, lang: Language | None = None, **values: object) -> str:
@@ -27,7 +67,6 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
     here, page_lang = site(), lang or language()
     course = here.course if isinstance(here, CourseSite) else None
     library = course.library if course and request.blueprint != "study" else here.practice
-    can_get = request.url_rule is None or "GET" in (request.url_rule.methods or ())
     user = g.get("user")
     shared = {
         "course": course,
@@ -38,10 +77,19 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
         "library": library,
         "no_sandbox": here.pool.no_sandbox,
         "section": request.endpoint or "",
-        "switch_from": None if lang else "" if can_get else f"{request.script_root}/",
+        "switch_to": None if lang else _switch_to,
         "text_of": partial(block, library=library, lang=page_lang),
     }
     return _environment(page_lang).get_template(name).render(shared | values)
+
+
+def _switch_to(lang: Language) -> str:
+    """The address of this page in another language or, if it has none, of the first page."""
+    return _query(lang=lang) if can_get() else f"{request.script_root}/?lang={lang}"
+
+
+def _language_cookie() -> str:
+    return f"{current_app.config['SESSION_COOKIE_NAME']}-lang"
 
 
 @cache

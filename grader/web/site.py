@@ -38,6 +38,8 @@ class CourseSite(Site):
     set_cache: ProblemSetCache
     sending: Rate
     reading: Rate
+    public_url: str
+    """The site's address as students see it, or "" if that is the address in each request."""
 
 
 def site() -> Site:

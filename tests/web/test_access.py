@@ -58,6 +58,8 @@ ROUTES = {
     f"POST {SET}/students/1/extension": STAFF,
     f"POST {SET}/marks": STAFF,
     f"POST {SET}/release": STAFF,
+    "GET /link": STUDENTS,
+    "POST /link": STUDENTS,
     "POST /leave": (400, 200, 200, 200),
 }
 FORM = fields(RIGHT) | {"solution": "", "points": "1", "reason": "r", "until": "2099-02-01T00:00"}

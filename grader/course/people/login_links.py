@@ -2,10 +2,10 @@
 
 import hmac
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from db import models as db
 from grader.batching import chunks
@@ -24,11 +24,11 @@ class User:
 
     student: EnrolledStudent | None
     counter: int
-    """Goes up when the link is withdrawn, which also ends the sessions started with it."""
+    """Goes up when the link is withdrawn or replaced."""
 
     @property
     def key(self) -> int:
-        """The number that identifies this user in a token and in a session."""
+        """The number that identifies this user in a token."""
         return self.student.pk if self.student else INSTRUCTOR
 
 
@@ -37,22 +37,23 @@ def token(course: Course, key: int, counter: int) -> str:
     return f"{key}-{course.seed('link', key, counter):032x}"
 
 
-def find_user(course: Course, key: int) -> User | None:
+def load_user(connection: Connection, key: int) -> User | None:
     """The user with this key, unless they were removed or their link is revoked."""
     own = db.students.c
-    with course.reading() as connection:
-        if key == INSTRUCTOR:
-            return User(None, connection.scalars(select(db.instructor.c.link_counter)).one())
-        counter = connection.scalar(select(own.link_counter).filter_by(pk=key, link_revoked=False))
-        if counter is None:
-            return None
-        return User(load_students(connection, own.pk == key)[0], counter)
+    if key == INSTRUCTOR:
+        return User(None, connection.scalars(select(db.instructor.c.link_counter)).one())
+    counter = connection.scalar(select(own.link_counter).filter_by(pk=key, link_revoked=False))
+    if counter is None:
+        return None
+    return User(load_students(connection, own.pk == key)[0], counter)
 
 
 def admit(course: Course, given: str) -> User | None:
     """The user whom a token signs in, or None if it is not their current token."""
-    match = _TOKEN.fullmatch(given)
-    user = find_user(course, int(match[1])) if match else None
+    if not (match := _TOKEN.fullmatch(given)):
+        return None
+    with course.reading() as connection:
+        user = load_user(connection, int(match[1]))
     valid = user and hmac.compare_digest(given, token(course, user.key, user.counter))
     return user if valid else None
 
@@ -70,15 +71,22 @@ def instructor_token(course: Course, *, reissue: bool = False) -> str:
     with course.writing() if reissue else course.reading() as connection:
         if reissue:
             connection.execute(db.instructor.update().values(link_counter=counter + 1))
+            connection.execute(db.sessions.delete().filter_by(student_pk=None))
         return token(course, INSTRUCTOR, connection.scalars(select(counter)).one())
 
 
 def withdraw_links(course: Course, students: Sequence[EnrolledStudent], *, reissue: bool) -> None:
     """End these students' links and sessions. Without `reissue` they are left with no link."""
+    with course.writing() as connection:
+        end_links(connection, (student.pk for student in students), reissue=reissue)
+
+
+def end_links(connection: Connection, students: Iterable[int], *, reissue: bool) -> None:
+    """`withdraw_links` by the students' keys, inside the caller's transaction."""
     own = db.students.c
     change = db.students.update().values(
         link_counter=own.link_counter + 1, link_revoked=not reissue
     )
-    with course.writing() as connection:
-        for chunk in chunks(student.pk for student in students):
-            connection.execute(change.where(own.pk.in_(chunk)))
+    for chunk in chunks(students):
+        connection.execute(change.where(own.pk.in_(chunk)))
+        connection.execute(db.sessions.delete().where(db.sessions.c.student_pk.in_(chunk)))
