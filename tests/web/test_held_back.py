@@ -88,6 +88,14 @@ def test_what_a_student_draws_is_held_back_before_and_after_it_is_issued(site):
     assert missing(student) == set()
 
 
+def test_an_extension_holds_a_released_set_back_from_that_student_alone(site):
+    site.course.write_set("due = 2020-01-01\n" + DRAWN, "past")
+    extended, classmate = site.student(), site.student("002")
+    assert missing(extended) == set()
+    site.course.run("extend", "past", "--student", "001", "--until", "2099-01-01")
+    assert (missing(extended), missing(classmate)) == (issued(site, "past"), set())
+
+
 def test_unclaimed_papers_are_held_back_until_the_student_has_answered(site):
     site.course.write_set('[[item]]\nid = "r"\nkind = "review"\n', "exam")
     student, own = site.student(), issued(site, "exam")
