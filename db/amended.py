@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ScalarSelect, func, select
+from sqlalchemy import ScalarSelect, and_, func, select
 
 from db.models import amendments, attempts
 
@@ -17,3 +17,6 @@ IS_VOID = func.coalesce(_latest("action", "void", "restore"), "") == "void"
 
 RETIMED_TO = _latest("sent_at", "retime")
 """The corrected time of sending, or NULL if it was never corrected."""
+
+IS_VOID_WITH_IMPORT = and_(IS_VOID, _latest("whole_import", "void"))
+"""Whether it was voided with its whole import, and not by a decision about it alone."""

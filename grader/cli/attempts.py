@@ -1,7 +1,6 @@
 import json
 import textwrap
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ import click
 from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.terminal import notice, print_json, printable
+from grader.cli.terminal import iso, notice, print_json, printable
 from grader.course.adjustments.history import StudentHistory, load_history, standing, write_files
 from grader.course.adjustments.regrade import gist
 from grader.course.course import Course
@@ -69,15 +68,15 @@ def _record_json(
         "points": grade.points,
         "max_points": grade.max_points,
         "provisional": grade.provisional,
-        "due": _iso(grade.policy.due),
+        "due": iso(grade.policy.due),
         "variant": history.paper and history.paper.variant,
         "items": [
             {"id": own.item.id, "points": own.points, "max_points": own.item.points}
             for own in grade.items
         ],
         "problems": [each.problem.describe(id, lang, key=True) for id, each in problems.items()],
-        "attempts": [_attempt_json(history, each, lang) for each in grade.record.attempts],
-        "decisions": [vars(each) | {"made_at": _iso(each.made_at)} for each in history.decisions],
+        "attempts": [_attempt_json(history, each, lang) for each in history.record.attempts],
+        "decisions": [vars(each) | {"made_at": iso(each.made_at)} for each in history.decisions],
     }
 
 
@@ -86,8 +85,10 @@ def _attempt_json(history: StudentHistory, attempt: Attempt, lang: Language) -> 
     return {
         "number": attempt.number,
         "source": attempt.source,
-        "sent_at": _iso(attempt.sent_at),
-        "received_at": _iso(attempt.received_at),
+        "import": attempt.import_number,
+        "void": attempt.void,
+        "sent_at": iso(attempt.sent_at),
+        "received_at": iso(attempt.received_at),
         "late_credit": late_credit(history.grade.policy, attempt),
         "faults": [fault.to(lang) for fault in attempt.faults],
         "files": [{"name": name, "text": decode(data)} for name, data in files.items()],
@@ -98,7 +99,7 @@ def _attempt_json(history: StudentHistory, attempt: Attempt, lang: Language) -> 
                 "standing": standing(history, item, answer),
                 "marks": [_mark_json(mark, answer) for mark in answer.marks],
             }
-            for item, answers in history.grade.record.answers.items()
+            for item, answers in history.record.answers.items()
             for answer in answers
             if answer.attempt.pk == attempt.pk
         ],
@@ -108,17 +109,13 @@ def _attempt_json(history: StudentHistory, attempt: Attempt, lang: Language) -> 
 def _mark_json(mark: Mark, answer: Answer) -> dict[str, Any]:
     names = ("state", "credit", "version", "author", "reason", "comment")
     return {name: getattr(mark, name) for name in names} | {
-        "made_at": _iso(mark.made_at),
+        "made_at": iso(mark.made_at),
         "stands": mark is answer.mark,
         "parts": [
             {"id": p.id, "verdict": p.verdict, "mistakes": p.mistakes, "failure": p.failure}
             for p in mark.parts
         ],
     }
-
-
-def _iso(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds") if moment else None
 
 
 def _lines(
@@ -130,13 +127,15 @@ def _lines(
     yield f"{student.id} {student.name} · {problem_set.id} · {total}"
     if grade.policy.due:
         yield f"Due {course.clock(grade.policy.due).en}"
-    yield f"\n{counted(len(grade.record.attempts), 'attempt')}"
-    for attempt in grade.record.attempts:
+    yield f"\n{counted(len(history.record.attempts), 'attempt')}"
+    for attempt in history.record.attempts:
         sent = course.clock(attempt.sent_at).en if attempt.sent_at else "at an unknown time"
         kept = late_credit(grade.policy, attempt)
         late = f" (late, keeps {100 * kept:g}%)" if kept < 1 else ""
         received = course.clock(attempt.received_at).en
-        yield f"  {attempt.number}. sent {sent}{late}, stored {received}, from {attempt.source}"
+        batch = f" (import {attempt.import_number})" if attempt.import_number else ""
+        when = f"{'VOID, ' if attempt.void else ''}sent {sent}{late}, stored {received}"
+        yield f"  {attempt.number}. {when}, from {attempt.source}{batch}"
         yield f"     Files: {', '.join(history.files.get(attempt.number, ())) or 'none'}"
         yield from (f"     Not read: {fault.to(lang)}" for fault in attempt.faults)
     for own in grade.items:
@@ -159,7 +158,7 @@ def _item_lines(
         yield problem_text(frozen.problem, course.library, lang) + "\n"
         if not own.item.is_code:
             yield "Key: " + "; ".join(f"{p.id} = {p.answer.to(lang)}" for p in frozen.parts)
-    for answer in history.grade.record.answers.get(id, ()):
+    for answer in history.record.answers.get(id, ()):
         yield f"Attempt {answer.attempt.number} ({standing(history, id, answer)})"
         if answer.typed:
             raw = [f"{part} = {text}" for part, text in json.loads(answer.typed).items()]

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -38,6 +39,7 @@ from grader.marking.results import result_json
 @click.option("--at", metavar="TIME", help="The time of submissions that have no recorded time.")
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet: who sent what, and when.")
 @map_option
+@click.option("--dry-run", is_flag=True, help="Mark and report as usual, but store nothing.")
 @no_sandbox_option
 @json_option
 @with_invocation
@@ -50,19 +52,24 @@ def command(
     at: str | None,
     worksheet: Path | None,
     mapping: Path | None,
+    dry_run: bool,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
     """Store and mark a class's work: a folder, a zip, an LMS's download or a class table.
 
     Grading the same work again spends no attempts, and finishes an interrupted run.
+    Each run is an import, which `void` takes back.
 
     \b
     Example:
       treegrade grade hw1 submissions
       treegrade grade hw1 moodle.zip --worksheet grades.csv
     """
-    with open_set(invocation, set_name) as (course, problem_set):
+    with (
+        open_set(invocation, set_name) as (real, problem_set),
+        real.scratch_copy() if dry_run else nullcontext(real) as course,
+    ):
         time = read_time(at, course.zone) if at else None
         with (
             open_source(
@@ -73,17 +80,23 @@ def command(
             ) as runner,
         ):
             attention: list[ImportIssue] = []
-            events = grade_batch(course, problem_set, source.entries, runner, attention)
-            graded = with_progress(events, source.count, "Grading")
+            number, events = grade_batch(course, problem_set, source, runner, attention)
+            graded, stored_as = (
+                with_progress(events, source.count, "Grading"),
+                None if dry_run else number,
+            )
             if as_json:
-                _print_json(graded, attention, course.library.mistakes, invocation.language)
+                _print_json(
+                    graded, attention, stored_as, course.library.mistakes, invocation.language
+                )
             else:
-                _print_summary(problem_set, graded, attention)
+                _print_summary(problem_set, graded, attention, stored_as)
 
 
 def _print_json(
     graded: Iterable[Graded],
     attention: list[ImportIssue],
+    number: int | None,
     mistakes: Mapping[str, Mistake],
     lang: Language,
 ) -> None:
@@ -98,13 +111,16 @@ def _print_json(
             for count, value in enumerate(values):
                 line = json.dumps(value, ensure_ascii=False, allow_nan=False)
                 spool.write(f"{',' if count else ''}\n{line}")
-        spool.write("\n]}\n")
+        spool.write(f'\n], "import": {json.dumps(number)}}}\n')
         spool.seek(0)
         shutil.copyfileobj(spool, sys.stdout)
 
 
 def _print_summary(
-    problem_set: ProblemSet, graded: Iterable[Graded], attention: list[ImportIssue]
+    problem_set: ProblemSet,
+    graded: Iterable[Graded],
+    attention: list[ImportIssue],
+    number: int | None,
 ) -> None:
     tally, mistakes, points = Counter[str](), Counter[str](), {}
     for stored, grade, result in graded:
@@ -112,13 +128,16 @@ def _print_summary(
             marks = (mark for item in result.items for mark in item.marks)
             mistakes.update({name for mark in marks for name in mark.mistakes})
             tally["new" if stored.new else "old"] += 1
-        elif not stored.parsed.all_faults:
+        elif not (stored.parsed.all_faults or stored.voided_as):
             tally["untouched"] += 1
         if grade.points is not None:
             points[grade.record.student.pk] = grade.points
         tally["pending"] += grade.pending
     again = f" ({tally['old']:,} stored before)" if tally["old"] else ""
     lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
+    lines.append(
+        f"This is import {number}." if number else "This is a dry run: nothing was stored."
+    )
     if tally["untouched"]:
         lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")
     if points:
@@ -127,7 +146,7 @@ def _print_summary(
     if mistakes:
         commonest = ", ".join(f"{name} ({count:,})" for name, count in mistakes.most_common(5))
         lines.append(f"Commonest mistakes: {commonest}.")
-    if tally["pending"]:
+    if tally["pending"] and number:
         lines.append(f"Written answers await you: treegrade review {problem_set.id}")
     if attention:
         lines += ["", f"Needs attention ({len(attention):,}):"]

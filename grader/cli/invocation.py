@@ -48,6 +48,8 @@ def _system_language() -> Language:
 def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
     invocation = ctx.find_root().ensure_object(Invocation)
     if value is not None:
+        if (first := ctx.meta.setdefault(f"treegrade.{option.name}", value)) != value:
+            click.echo(f"{option.opts[0]} was given twice: using {value}, not {first}.", err=True)
         setattr(invocation, str(option.name), value)
 
 

@@ -12,6 +12,7 @@ from click.shell_completion import CompletionItem
 from exercises.refusal import Refusal
 from grader import __version__
 from grader.cli.invocation import Invocation, shared_options
+from grader.cli.repeated_options import refuse_repeats
 from grader.cli.terminal import printable
 
 # The sections of `treegrade --help`. Each name is a module of this package that defines `command`.
@@ -45,7 +46,11 @@ COMMANDS = {
         "regrade": "Mark a set again, with a preview.",
         "override": "Set a student's points for an item by hand.",
         "annul": "Give everyone full points for an item.",
-        "extend": "Give a student more time.",
+        "extend": "Give students more time, or take that back.",
+        "imports": "List the batches that were graded.",
+        "void": "Take back an import or an attempt.",
+        "retime": "Correct when an import or an attempt was sent.",
+        "rename": "Rename a set, with its records.",
         "backup": "Save the whole course in one file.",
         "restore": "Unpack a backup into a new course.",
     },
@@ -81,6 +86,11 @@ class Treegrade(click.Group):
             if name.startswith(incomplete)
         ]
         return names + click.Command.shell_complete(self, ctx, incomplete)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            refuse_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

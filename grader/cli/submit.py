@@ -11,6 +11,7 @@ from grader.cli.terminal import notice
 from grader.clock import now, read_time
 from grader.course.autograding.executors import JobRunner
 from grader.course.people.roster import find_student
+from grader.course.submissions.batch_notices import mistimed, time_notice
 from grader.course.submissions.submission import Submission
 from grader.course.submissions.submit import open_files, results, submit_one
 from grader.lms.limits import SUBMISSION_BYTES
@@ -63,7 +64,9 @@ def command(
             sent_at=read_time(at, course.zone) if at else now(),
         )
         stored = submit_one(course, problem_set, submission, JobRunner(confined=not no_sandbox))
-        [(_grade, result)] = results(course, problem_set, [stored])
+        [(grade, result)] = results(course, problem_set, [stored])
+    if at and (old := mistimed(stored, grade)):
+        notice(f"This work {time_notice(course, old)}.")
     if not stored.new:
         _say_repeated(invocation)
     print_result(result, course.library.mistakes, invocation.language, as_json=as_json)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Literal
 
 import click
@@ -34,6 +35,11 @@ def notice(text: str) -> None:
 
 def print_json(value: object, indent: int | None = 2) -> None:
     click.echo(json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False))
+
+
+def iso(moment: datetime | None) -> str | None:
+    """A time as it is written in JSON."""
+    return moment.isoformat(timespec="seconds") if moment else None
 
 
 def print_table(

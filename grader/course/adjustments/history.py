@@ -15,7 +15,7 @@ from exercises.parts import Part
 from grader.course.course import Course
 from grader.course.grades.grade import SetGrade, derive_grade
 from grader.course.grades.queries import load_records
-from grader.course.grades.records import Answer
+from grader.course.grades.records import Answer, Record
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import Variant, load_papers
@@ -28,7 +28,7 @@ class Decision:
     """An instructor's decision, even one that was later replaced."""
 
     type: str
-    """extension, override, annulment or correction"""
+    """extension, override, annulment, correction, void or retime"""
     item: str | None
     what: str
     """In words, such as “points set to 2”."""
@@ -42,7 +42,8 @@ class StudentHistory:
     """What the instructor needs to settle an appeal. Never show it to a student."""
 
     grade: SetGrade
-    """Its `record` holds each attempt, each answer and every mark."""
+    record: Record
+    """Each attempt, each answer and every mark, void ones included."""
     paper: Variant | None
     files: Mapping[int, Mapping[str, bytes]]
     """The submitted files, by attempt number and file name."""
@@ -64,11 +65,13 @@ def load_history(
             files[number][name] = content
         decisions = [
             *_decisions(course, connection, problem_set.id, student),
+            *_amendments(course, connection, problem_set.id, student),
             *(each for paper in held for each in _corrections(connection, paper)),
         ]
     decisions.sort(key=lambda each: each.made_at)
     paper = held[0] if held else None
-    return StudentHistory(derive_grade(problem_set, record), paper, files, tuple(decisions))
+    grade = derive_grade(problem_set, record)
+    return StudentHistory(grade, record.dated(), paper, files, tuple(decisions))
 
 
 def standing(history: StudentHistory, item: str, answer: Answer) -> str:
@@ -76,11 +79,18 @@ def standing(history: StudentHistory, item: str, answer: Answer) -> str:
     own = next((own for own in history.grade.items if own.item.id == item), None)
     if own is None:
         return "item removed"
-    if answer not in own.eligible:
+    if not (kept := history.grade.record.answer(item, answer.number)):
+        return "void"
+    if kept not in own.eligible:
         return "past the limit"
     if own.item.annulled or own.override:
         return "annulled" if own.item.annulled else "overridden"
-    return "counts" if answer is own.counting else "another counts"
+    counts = "counts" if kept is own.counting else "another counts"
+    return (
+        f"void, but repeated in attempt {kept.attempt.number}: {counts}"
+        if answer.attempt.void
+        else counts
+    )
 
 
 def write_files(history: StudentHistory, folder: Path) -> list[Path]:
@@ -117,6 +127,22 @@ def _decisions(
     for row in rows(db.annulments):
         what = "annulled for everyone" if row.annulled else "annulment undone"
         yield _decision("annulment", row.item_id, what, row)
+
+
+def _amendments(
+    course: Course, connection: Connection, set_id: str, student: EnrolledStudent
+) -> Iterator[Decision]:
+    a = db.attempts.c
+    query = select(db.amendments, a.number, a.import_number).join(db.attempts)
+    query = query.where(a.set_id == set_id, a.student_pk == student.pk).order_by(db.amendments.c.pk)
+    for row in connection.execute(query):
+        batch = f", with all of import {row.import_number}" if row.whole_import else ""
+        if row.action == "retime":
+            what = f"attempt {row.number} dated {course.clock(row.sent_at).en}{batch}"
+            yield _decision("retime", None, what, row)
+        else:
+            done = "voided" if row.action == "void" else "restored"
+            yield _decision("void", None, f"attempt {row.number} {done}{batch}", row)
 
 
 def _corrections(connection: Connection, paper: Variant) -> Iterator[Decision]:

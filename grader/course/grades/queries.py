@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, Table, select
 
 from db import models as db
-from db.amended import IS_VOID, RETIMED_TO
+from db.amended import IS_VOID, IS_VOID_WITH_IMPORT, RETIMED_TO
 from exercises.text import Text
 from grader.batching import chunks
 from grader.course.course import Course
@@ -39,7 +39,11 @@ def load_records(
         else:
             overrides[row.item_id] = Override(row.points, row.comment)
     attempts = {}
-    amended = IS_VOID.label("void"), RETIMED_TO.label("retimed_to")
+    amended = (
+        IS_VOID.label("void"),
+        IS_VOID_WITH_IMPORT.label("with_import"),
+        RETIMED_TO.label("retimed_to"),
+    )
     for row in connection.execute(_own(db.attempts, set_id, keys).add_columns(*amended)):
         record = records[row.student_pk]
         record.attempts.append(attempt := _attempt(row))
@@ -61,6 +65,7 @@ def _attempt(row: Row[Any]) -> Attempt:
         saw_key=row.saw_key and not row.retimed_to,
         import_number=row.import_number,
         void=row.void,
+        void_with_import=row.with_import,
         repeats=json.loads(row.repeats) if row.repeats else {},
     )
 

@@ -26,6 +26,7 @@ class Attempt:
     saw_key: bool = False
     import_number: int | None = None
     void: bool = False
+    void_with_import: bool = False
     repeats: Mapping[str, int] = field(default_factory=dict)
     """The earlier answers that it held again, which are stored only once: item id → number."""
 

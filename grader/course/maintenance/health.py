@@ -10,6 +10,7 @@ from grader.course.config import read_config
 from grader.course.course import Course
 from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import load_set
+from grader.course.problem_sets.names import has_work, orphans, stray_records
 from grader.course.problem_sets.quiz_keys import question_edits
 from grader.course.problem_sets.set_files import set_paths
 
@@ -35,6 +36,7 @@ def check_course(folder: Path) -> Iterator[Check]:
                 yield _check("secret", lambda: f"{len(course.secret)} bytes")
                 for name, path in set_paths(folder).items():
                     yield _check(f"sets/{path.name}", partial(_set, course, name))
+                yield from _records_without_a_file(course)
 
 
 def _check(name: str, attempt: Callable[[], str]) -> Check:
@@ -63,3 +65,12 @@ def _set(course: Course, name: str) -> str:
     problem_set = load_set(course, name)
     size = f"items: {len(problem_set.items)}; points: {problem_set.max_points:g}"
     return "\n".join([size, *problem_set.notices, *question_edits(course, problem_set)])
+
+
+def _records_without_a_file(course: Course) -> list[Check]:
+    """A failure if students' work is among them. Trying a set and deleting it is no fault."""
+    with course.reading() as connection:
+        return [
+            Check(f"sets/{id}.toml", not has_work(connection, id), stray_records(id))
+            for id in orphans(connection, course.folder)
+        ]

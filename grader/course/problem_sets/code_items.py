@@ -29,7 +29,7 @@ def code_items(
     return {
         item.id: CodeItem(
             item.code,
-            cases.get(item.id) or draw_cases(course, problem_set.id, item),
+            cases.get(item.id) or draw_cases(course, problem_set, item),
         )
         for item in (problem_set.items if items is None else items)
         if item.is_code

@@ -23,6 +23,7 @@ from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.clock import read_deadline, read_time
 from grader.course.course import Course
+from grader.course.problem_sets.names import former_ids, rename_notices, seed_name
 from grader.course.problem_sets.policy import Extension, Policy, Schedule
 from grader.course.problem_sets.set_files import (
     ItemFile,
@@ -97,7 +98,11 @@ class ProblemSet:
     schedule: Schedule
     notices: tuple[str, ...]
     """For the instructor: edits of the file that do not apply, and likely slips."""
-    starter: Starter | None = None
+    starter: Starter | None
+    former_ids: tuple[str, ...]
+    """The names that it had before, which sheets handed out then still carry."""
+    seed_name: str
+    """The name from which its problems are drawn."""
 
     @property
     def max_points(self) -> float:
@@ -131,14 +136,16 @@ def load_set(course: Course, name: str) -> ProblemSet:
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
             *_early_release(course, path, policy),
+            *rename_notices(connection, path),
         ]
+        names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(
         _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id)) for e in entries
     )
     _check_calls(path, [item for item in items if item.is_code])
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
-    return ProblemSet(path.stem, title, items, schedule, tuple(notices), starter)
+    return ProblemSet(path.stem, title, items, schedule, tuple(notices), starter, *names)
 
 
 def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:

@@ -1,59 +1,87 @@
-"""Assigns a paper to the student who answered it, using the variant code printed on it."""
+"""Gives a paper to the student who answered it, by the variant code printed on it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from sqlalchemy import bindparam, select, union
+from sqlalchemy import Connection, bindparam, select, union
 
 from db import models as db
+from db.amended import IS_VOID
 from exercises.text import Text
-from grader.course.course import Course
 from grader.translation import translator
 
 _ = translator("course")
 
 
-def bind_variants(
-    course: Course, set_id: str, claims: Sequence[tuple[int, str]]
-) -> dict[tuple[int, str], Text]:
-    """Assign each claim (student key, code) its paper. Returns why, for each claim refused.
+_HAS_ANSWERS = select(db.answers.c.pk).where(db.answers.c.attempt_pk == db.attempts.c.pk).exists()
+_IS_ANSWERED = (
+    select(db.attempts.c.pk)
+    .where(db.attempts.c.student_pk == db.papers.c.holder, db.attempts.c.set_id == db.papers.c.set_id)
+    .where(~IS_VOID, _HAS_ANSWERS | db.attempts.c.repeats.is_not(None))
+    .exists()
+)
+"""The SQL condition for a paper whose holder has an answer that is not void."""
 
-    A student who has answered one paper cannot switch to another.
+
+@dataclass
+class Claims:
+    """What comes of the variant codes that students gave. Both are by the student's key."""
+
+    moves: dict[int, int] = field(default_factory=dict)
+    """The key of the paper, for each student who may have it and does not hold it yet."""
+    refused: dict[int, Text] = field(default_factory=dict)
+
+
+def check_claims(connection: Connection, set_id: str, typed: Mapping[int, str]) -> Claims:
+    """Decide whether each student may have the paper with the code that they typed. Stores nothing.
+
+    An answered paper stays with its student, and they with it. An empty code means the paper that
+    the student holds.
     """
-    if not claims:
-        return {}
-    p, refused = db.papers.c, {}
-    codes = {claim: re.sub(r"[\W_]", "", claim[1]).upper() for claim in claims}
-    students = {student for student, _code in claims}
-    answers = select(db.answers.c.pk).select_from(db.answers.join(db.problems))
-    answered = answers.where(db.problems.c.paper_pk == p.pk)
-    query = select(p.pk, p.variant, p.issued_to, p.holder, answered.exists().label("answered"))
-    concerned = p.variant.in_(codes.values()), p.holder.in_(students)
-    with course.writing() as connection:
-        rows = connection.execute(union(*(query.where(c, p.set_id == set_id) for c in concerned)))
-        papers = {row.variant: row for row in rows}
-        held = {row.holder: row for row in papers.values() if row.holder}
-        wanted: dict[int, int] = {}
-        for (student, typed), code in codes.items():
-            paper, own = papers.get(code), held.get(student)
-            if paper is None:
-                fault = _(
-                    "There is no variant {code} of this set. Check the code.", code=typed[:20]
-                )
-            elif {paper.issued_to, paper.holder, wanted.get(paper.pk)} - {None, student}:
-                fault = _("Variant {code} is another student's paper. Check the code.", code=code)
-            elif own and own is not paper and (own.answered or own.pk in wanted):
-                fault = _(
-                    "Answers to variant {code} came earlier. Check the code.", code=own.variant
-                )
-            else:
-                wanted[paper.pk], held[student] = student, paper
-                continue
-            refused[student, typed] = fault
-        holders = {row.pk: row.holder for row in papers.values()}
-        moves = [{"key": pk, "holder": to} for pk, to in wanted.items() if holders[pk] != to]
-        if moves:
-            leaving = p.holder.in_([move["holder"] for move in moves]), p.set_id == set_id
-            connection.execute(db.papers.update().where(*leaving).values(holder=None))
-            connection.execute(db.papers.update().filter_by(pk=bindparam("key")), moves)
-    return refused
+    claims, p = Claims(), db.papers.c
+    codes = {student: re.sub(r"[\W_]", "", code).upper() for student, code in typed.items() if code}
+    if not codes:
+        return claims
+    query = select(p.pk, p.variant, p.issued_to, p.holder, _IS_ANSWERED.label("answered"))
+    concerned = p.variant.in_(codes.values()), p.holder.in_(codes)
+    rows = connection.execute(union(*(query.where(c, p.set_id == set_id) for c in concerned)))
+    papers = {row.variant: row for row in rows}
+    held = {row.holder: row for row in papers.values() if row.holder}
+    taken = {own.pk: holder for holder, own in held.items() if own.answered or typed.get(holder) == ""}
+    for student, code in codes.items():
+        paper, own = papers.get(code), held.get(student)
+        if paper is None:
+            claims.refused[student] = _(
+                "There is no variant {code} of this set. Check the code.", code=typed[student][:20]
+            )
+        elif {paper.issued_to, taken.get(paper.pk)} - {None, student}:
+            claims.refused[student] = _(
+                "Variant {code} is another student's paper. Check the code.", code=code
+            )
+        elif own and own is not paper and own.answered:
+            claims.refused[student] = _(
+                "Answers to variant {code} came earlier. Check the code.", code=own.variant
+            )
+        else:
+            taken[paper.pk] = student
+            if own is not paper:
+                claims.moves[student] = paper.pk
+    return claims
+
+
+def hand_over(connection: Connection, set_id: str, codes: Mapping[int, str]) -> bool:
+    """Make each student the holder of the paper with their code, unless any of them may not be."""
+    claims, p = check_claims(connection, set_id, codes), db.papers.c
+    if claims.moves and not claims.refused:
+        leaving = p.holder.in_(claims.moves), p.set_id == set_id
+        connection.execute(db.papers.update().where(*leaving).values(holder=None))
+        moves = [{"key": paper, "holder": student} for student, paper in claims.moves.items()]
+        connection.execute(db.papers.update().filter_by(pk=bindparam("key")), moves)
+    return not claims.refused
+
+
+def free_spare_papers(connection: Connection, set_id: str) -> None:
+    """Take back each unnamed paper whose answers are all void."""
+    spare = db.papers.update().filter_by(set_id=set_id, issued_to=None)
+    connection.execute(spare.where(~_IS_ANSWERED).values(holder=None))

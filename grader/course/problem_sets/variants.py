@@ -1,7 +1,7 @@
 """Issues each student's variant (draws its problems and stores them), and loads it back."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -72,7 +72,7 @@ def unnamed_papers(course: Course, problem_set: ProblemSet, count: int) -> Itera
     unnamed = select(db.papers.c.pk).filter_by(set_id=problem_set.id, issued_to=None)
     with course.writing() as connection:
         missing = count - len(connection.scalars(unnamed).all())
-        _add_papers(course, connection, problem_set.id, [None] * missing)
+        _add_papers(course, connection, problem_set, [None] * missing)
         keys = connection.scalars(unnamed.order_by(db.papers.c.pk).limit(count)).all()
     for chunk in chunks(keys):
         which = db.papers.c.pk.in_(chunk)
@@ -117,10 +117,25 @@ def issue(
         everyone = len(connection.scalars(holders).all()) == len(ids)
     if not everyone:
         with course.writing() as connection:
+            # A student whose spare paper was taken away returns to the one issued to them.
+            p, lacking = db.papers.c, sorted(ids.keys() - set(connection.scalars(holders)))
+            former = db.papers.update().where(p.set_id == problem_set.id, p.issued_to.in_(lacking))
+            connection.execute(former.values(holder=p.issued_to))
             lacking = sorted(ids.keys() - set(connection.scalars(holders)))
-            _add_papers(course, connection, problem_set.id, lacking)
+            _add_papers(course, connection, problem_set, lacking)
     papers = _complete(course, problem_set, theirs, items, ids)
     return {paper.holder: paper for paper in papers if paper.holder}
+
+
+def issue_papers(
+    course: Course, problem_set: ProblemSet, papers: Mapping[int, int], items: Sequence[Item]
+) -> dict[int, Variant]:
+    """As `issue`, for papers (student key → paper key) that the students do not hold yet."""
+    if not papers:
+        return {}
+    found = _complete(course, problem_set, db.papers.c.pk.in_(papers.values()), items, {})
+    by_key = {paper.pk: paper for paper in found}
+    return {student: by_key[key] for student, key in papers.items()}
 
 
 def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool]) -> list[Variant]:
@@ -142,10 +157,11 @@ def draw_problem(course: Course, problem_set: ProblemSet, item: Item, student_id
     return item.shared or item.recipe.draw(_seed(course, problem_set, item, student_id))
 
 
-def draw_cases(course: Course, set_id: str, item: Item) -> str:
+def draw_cases(course: Course, problem_set: ProblemSet, item: Item) -> str:
     """The cases that a code item gets when it is issued, as they are stored."""
     with naming_item(item.recipe.where):
-        return freeze_cases(item.code_data, item.code, course.seed("item", set_id, item.id))
+        seed = course.seed("item", problem_set.seed_name, item.id)
+        return freeze_cases(item.code_data, item.code, seed)
 
 
 def part_ids(course: Course, problem_set: ProblemSet) -> dict[str, list[str]]:
@@ -165,16 +181,25 @@ def part_ids(course: Course, problem_set: ProblemSet) -> dict[str, list[str]]:
 
 
 def _add_papers(
-    course: Course, connection: Connection, set_id: str, students: Sequence[int | None]
+    course: Course, connection: Connection, problem_set: ProblemSet, students: Sequence[int | None]
 ) -> None:
-    last = select(func.max(db.papers.c.serial)).where(db.papers.c.set_id == set_id)
-    offset, rows = course.seed("variant", set_id), []
-    for serial, student in enumerate(students, start=(connection.scalar(last) or 0) + 1):
-        number, base = offset + serial * _STRIDE, len(_LETTERS)
-        code = "".join(_LETTERS[number // base**place % base] for place in range(_LENGTH))
+    p, rows = db.papers.c, []
+    serial = connection.scalar(select(func.max(p.serial)).filter_by(set_id=problem_set.id)) or 0
+    # Codes made under a set's former name follow another sequence, which may meet this one.
+    earlier = select(p.variant).filter_by(set_id=problem_set.id)
+    taken = set(connection.scalars(earlier)) if problem_set.former_ids else set()
+    offset = course.seed("variant", problem_set.seed_name)
+    for student in students:
+        while (code := _code(offset + (serial := serial + 1) * _STRIDE)) in taken:
+            pass
         owner = {"issued_to": student, "holder": student}
-        rows.append({"set_id": set_id, "serial": serial, "variant": code, **owner})
+        rows.append({"set_id": problem_set.id, "serial": serial, "variant": code, **owner})
     insert_rows(connection, db.papers, rows)
+
+
+def _code(number: int) -> str:
+    base = len(_LETTERS)
+    return "".join(_LETTERS[number // base**place % base] for place in range(_LENGTH))
 
 
 def _complete(
@@ -190,7 +215,7 @@ def _complete(
     rows = []
     for item in items:
         if lacking := [paper for paper in papers if item.id not in paper.problems]:
-            item_pk = _freeze_item(course, problem_set.id, item)
+            item_pk = _freeze_item(course, problem_set, item)
             shared = item.shared and _columns(item.shared)
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
@@ -207,7 +232,7 @@ def _complete(
 
 
 def _seed(course: Course, problem_set: ProblemSet, item: Item, owner: str) -> int:
-    return course.seed("problem", owner, problem_set.id, item.id)
+    return course.seed("problem", owner, problem_set.seed_name, item.id)
 
 
 def _columns(problem: Problem) -> dict[str, object]:
@@ -220,15 +245,16 @@ def _columns(problem: Problem) -> dict[str, object]:
     }
 
 
-def _freeze_item(course: Course, set_id: str, item: Item) -> int:
+def _freeze_item(course: Course, problem_set: ProblemSet, item: Item) -> int:
     """Record an item's spec and hidden cases if this is its first issue, and return its key."""
+    set_id = problem_set.id
     query = select(db.items.c.pk, db.items.c.spec).filter_by(set_id=set_id, id=item.id)
     with course.reading() as connection:
         row = connection.execute(query).first()
     if row is None:
         if not item.shared:  # a trial draw, so that impossible options are never stored
-            item.recipe.draw(course.seed("item", set_id, item.id))
-        cases = draw_cases(course, set_id, item) if item.is_code else None
+            item.recipe.draw(course.seed("item", problem_set.seed_name, item.id))
+        cases = draw_cases(course, problem_set, item) if item.is_code else None
         new = {"set_id": set_id, "id": item.id, "spec": item.spec.dump(), "cases": cases}
         with course.writing() as connection:
             insert_new(connection, db.items, [{**new, "issued_at": now()}])

@@ -1,7 +1,7 @@
 """Reads a folder, a zip or a class table as submissions from enrolled students."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -28,6 +28,9 @@ _Entry = StudentFiles | AnswerRow | ImportIssue
 class BatchSource:
     """A lazy stream of about `count` submissions, mixed with issues for the instructor."""
 
+    path: Path
+    at: datetime | None
+    """The time of any work whose own time is unknown."""
     count: int
     entries: Iterator[Submission | ImportIssue]
 
@@ -53,12 +56,15 @@ def open_source(
                 f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
             )
         table = read_class_table(path, students, parts, mapping=mapping)
-        yield BatchSource(len(table.rows), _submissions(course, students, _rows(table), at))
+        last_rows = {row.student: row for row in table.rows}
+        entries = _submissions(course, students, _rows(table), at, last_rows)
+        yield BatchSource(path, at, len(table.rows), entries)
         return
     with open_download(
         path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
     ) as download:
-        yield BatchSource(download.count, _submissions(course, students, download.entries, at))
+        entries = _submissions(course, students, download.entries, at, {})
+        yield BatchSource(path, at, download.count, entries)
 
 
 def _stated_student(name: str, data: bytes) -> str | None:
@@ -87,6 +93,7 @@ def _submissions(
     students: Sequence[EnrolledStudent],
     entries: Iterable[_Entry],
     at: datetime | None,
+    last_rows: Mapping[str, AnswerRow],
 ) -> Iterator[Submission | ImportIssue]:
     """Unreadable files become faults of their student's submission, or of an empty one."""
     by_id = {student.id: student for student in students}
@@ -111,6 +118,7 @@ def _submissions(
             variant_code=entry.variant if isinstance(entry, AnswerRow) else None,
             faults=faults(entry.student),
             timed=time is not None,
+            is_last_row=entry is last_rows.get(entry.student),
         )
     for student, (first, *_) in list(unread.items()):
         yield Submission(by_id[student], first.path, sent_at=at, faults=faults(student))

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from exercises.parts import Number, Part, Tree
 from exercises.rules import write_rules
-from grader.course.grades.records import Answer, Record
-from grader.course.submissions.submission import ParsedAnswer, StoredSubmission
+from grader.course.grades.grade import last_sent
+from grader.course.grades.records import Answer, Attempt, Record
+from grader.course.submissions.submission import ParsedAnswer, StoredSubmission, Submission
 from grader.files import digest
 from grader.marking.choices import Picks
 from grader.marking.code.fingerprint import same_function
@@ -62,6 +63,27 @@ def find_duplicate(
         if found := [old for old in same_files if old in same] or same or same_files:
             return found[-1]
     return earlier[-1] if earlier and _says_the_same(answer, earlier[-1], parts) else None
+
+
+def replaces_the_last(
+    submission: Submission, answer: ParsedAnswer, parts: Sequence[Part], earlier: Sequence[Answer]
+) -> bool:
+    """Whether a duplicate is known to come after the last answer, and differs from it.
+
+    Where the last answer counts, going back to an older one is then a new attempt.
+    """
+    last, sent_at = last_sent(earlier), submission.sent_at
+    if _says_the_same(answer, last, parts) or answer.origin <= last.attempt.digests:
+        return False
+    if submission.is_last_row and sent_at == last.attempt.sent_at:
+        return True  # a cell was corrected back
+    times = (old.attempt.sent_at for old in earlier)
+    return sent_at is not None and all(time < sent_at for time in times if time)
+
+
+def with_the_same_files(stored: StoredSubmission, record: Record) -> list[Attempt]:
+    digests = frozenset(stored.parsed.digests.values())
+    return [attempt for attempt in record.attempts if digests and attempt.digests == digests]
 
 
 def _says_the_same(answer: ParsedAnswer, old: Answer, parts: Sequence[Part]) -> bool:

@@ -9,8 +9,8 @@ from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.course import Course
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.variant_codes import bind_variants
-from grader.course.problem_sets.variants import Variant, issue
+from grader.course.problem_sets.variant_codes import check_claims
+from grader.course.problem_sets.variants import Variant, issue, issue_papers
 from grader.course.submissions.duplicates import files_fingerprint, typed_fingerprint
 from grader.course.submissions.sent_files import sort_files
 from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmission, Submission
@@ -36,15 +36,18 @@ def parse(
     every = [sort_files(problem_set, submission) for submission in submissions]
     if any(parsed.scripts for parsed in every):
         check_sandbox()
-    claims = [(p.submission.student.pk, p.variant_code) for p in every if p.variant_code]
-    refused = bind_variants(course, problem_set.id, claims)
+    codes = {p.submission.student.pk: p.variant_code or "" for p in every}
+    with course.reading() as connection:
+        claims = check_claims(connection, problem_set.id, codes)
     # Issue only shared items: a student cannot have answered a random problem never handed out.
     shared = [item for item in problem_set.items if item.shared]
-    variants = issue(course, problem_set, [each.student for each in submissions], shared)
+    staying = [each.student for each in submissions if each.student.pk not in claims.moves]
+    variants = issue(course, problem_set, staying, shared)
+    variants |= issue_papers(course, problem_set, claims.moves, shared)
     for parsed in every:
         student = parsed.submission.student.pk
         parser = _AnswerParser(problem_set, parsed, variants[student])
-        if fault := refused.get((student, parsed.variant_code or "")):
+        if fault := claims.refused.get(student):
             parsed.faults.append(fault)
         else:
             for name, text in parsed.sheets.items():

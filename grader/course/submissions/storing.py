@@ -1,9 +1,10 @@
 """Stores parsed submissions, byte for byte, in one write transaction."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from db import models as db
 from db.database import insert_rows
@@ -16,8 +17,14 @@ from grader.course.grades.queries import load_records
 from grader.course.grades.records import Record
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.variant_codes import hand_over
 from grader.course.problem_sets.variants import Variant
-from grader.course.submissions.duplicates import adds_to_the_record, find_duplicate
+from grader.course.submissions.duplicates import (
+    adds_to_the_record,
+    find_duplicate,
+    replaces_the_last,
+    with_the_same_files,
+)
 from grader.course.submissions.submission import ParsedAnswer, ParsedSubmission, StoredSubmission
 from grader.marking.code.presence import renaming_advice
 from grader.translation import translator
@@ -38,11 +45,15 @@ def store(
     every = [StoredSubmission(parsed, variant) for parsed, variant in chunk]
     with course.writing() as connection:
         records = load_records(connection, problem_set.id, [stored.student for stored in every])
-        fresh = []
+        highest, fresh = _highest_numbers(connection, every), []
         for stored in every:
-            record = records[stored.student.pk]
+            whole = records[stored.student.pk]
+            if not refuse_faults and (number := _voided_as(stored, whole)):
+                stored.voided_as = number
+                continue
+            record = whole.without_void()
             imported = () if refuse_faults else (attempt.digests for attempt in record.attempts)
-            _number_answers(problem_set, stored, record, frozenset[str]().union(*imported))
+            _number_answers(problem_set, stored, record, frozenset[str]().union(*imported), highest)
             if refuse_faults:
                 _refuse_if_any(
                     stored.parsed.all_faults or _why_useless(problem_set, stored, record)
@@ -50,23 +61,47 @@ def store(
             if stored.new or (
                 record.unread if refuse_faults else adds_to_the_record(stored, record)
             ):
-                fresh.append((stored, len(record.attempts) + 1))
+                fresh.append((stored, len(whole.attempts) + 1))
         if fresh:
             _insert(connection, problem_set, fresh)
     return every
 
 
+def _highest_numbers(connection: Connection, every: Sequence[StoredSubmission]) -> dict[int, int]:
+    """By problem key, the highest number of any answer to it, whether void or not."""
+    a, papers = db.answers.c, [stored.variant.pk for stored in every]
+    query = select(a.problem_pk, func.max(a.number)).join(db.problems).group_by(a.problem_pk)
+    return dict(connection.execute(query.where(db.problems.c.paper_pk.in_(papers))).tuples().all())
+
+
+def _voided_as(stored: StoredSubmission, whole: Record) -> int | None:
+    """An attempt that was voided by its number must not come back with the next download."""
+    same = with_the_same_files(stored, whole)
+    if all(attempt.void for attempt in same):
+        return next((attempt.number for attempt in same if not attempt.void_with_import), None)
+    return None
+
+
 def _number_answers(
-    problem_set: ProblemSet, stored: StoredSubmission, record: Record, imported: frozenset[str]
+    problem_set: ProblemSet,
+    stored: StoredSubmission,
+    record: Record,
+    imported: frozenset[str],
+    highest: Mapping[int, int],
 ) -> None:
-    """Give each answer the next number of its item or, if it is a duplicate, the old one."""
+    """Give each answer the next number of its problem or, if it is a duplicate, the old one."""
     answers = stored.parsed.answers | _unrelated_code_answers(stored, record)
+    submission, keep = stored.parsed.submission, policy_for(stored.student, problem_set).keep
     for item in problem_set.items:
         if answer := answers.get(item.id):
-            earlier, parts = record.answers.get(item.id, []), stored.variant.problems[item.id].parts
-            duplicate = find_duplicate(answer, parts, earlier, imported)
-            stored.numbers[item.id] = duplicate.number if duplicate else len(earlier) + 1
-            if not duplicate:
+            earlier, problem = record.answers.get(item.id, []), stored.variant.problems[item.id]
+            duplicate = find_duplicate(answer, problem.parts, earlier, imported)
+            if duplicate and not (
+                keep == "last" and replaces_the_last(submission, answer, problem.parts, earlier)
+            ):
+                stored.numbers[item.id] = duplicate.number
+            else:
+                stored.numbers[item.id] = highest.get(problem.pk, 0) + 1
                 stored.new[item.id] = answer
 
 
@@ -94,12 +129,13 @@ def _why_useless(problem_set: ProblemSet, stored: StoredSubmission, record: Reco
     if not stored.numbers:
         return [_("There are no answers in what was sent. Fill some in, and save first.")]
     policy = policy_for(stored.student, problem_set)
-    spent = [
-        item
-        for item, number in stored.numbers.items()
-        for before in [record.answers.get(item, [])[: number - 1]]
-        if policy.attempts_left(item, (answer.readable for answer in before)) == 0
-    ]
+
+    def was_spent(item: str) -> bool:
+        earlier = record.answers.get(item, ())
+        before = takewhile(lambda old: old.number != stored.numbers[item], earlier)
+        return policy.attempts_left(item, (answer.readable for answer in before)) == 0
+
+    spent = list(filter(was_spent, stored.numbers))
     if spent and set(stored.new) <= set(spent):
         return [
             _("No attempts are left for {items}: the limit is reached.", items=", ".join(spent))
@@ -118,12 +154,12 @@ def _insert(
     connection: Connection, problem_set: ProblemSet, fresh: Sequence[tuple[StoredSubmission, int]]
 ) -> None:
     """Insert each submission as the attempt with the given number, with its files and answers."""
-    p, received = db.papers.c, now()
-    held = {(stored.variant.pk, stored.student.pk) for stored, _number in fresh}
-    holding = select(p.pk, p.holder).where(p.pk.in_([paper for paper, _student in held]))
-    if held != set(map(tuple, connection.execute(holding))):
+    answered = {
+        stored.student.pk: stored.variant.variant for stored, _number in fresh if stored.new
+    }
+    if not hand_over(connection, problem_set.id, answered):
         raise Refusal(_("The paper changed hands while it was being read. Send it again."))
-    common = {"set_id": problem_set.id, "received_at": received}
+    common = {"set_id": problem_set.id, "received_at": now()}
     attempts = [
         {"number": number, **common, **_attempt_row(problem_set, stored)}
         for stored, number in fresh
@@ -163,5 +199,6 @@ def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str,
         "digests": " ".join(parsed.digests.values()),
         "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
         "saw_key": is_released and submission.source in FROM_STUDENTS,
+        "import_number": submission.import_number,
         "repeats": json.dumps(repeats) if repeats else None,
     }

@@ -28,6 +28,9 @@ class Submission:
     """A message for each file of this student's that could not even be opened."""
     timed: bool = False
     """Whether `sent_at` came with the work itself, from a worksheet or a table."""
+    is_last_row: bool = False
+    """Whether it is its student's last row in a class table."""
+    import_number: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,8 @@ class StoredSubmission:
     """For each item answered, the answer's number among the student's answers to that item."""
     new: dict[str, ParsedAnswer] = field(default_factory=dict)
     """The answers that are not duplicates."""
+    voided_as: int | None = None
+    """If it was passed over because a void attempt has the same files, that attempt's number."""
 
     @property
     def student(self) -> EnrolledStudent:

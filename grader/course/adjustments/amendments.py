@@ -1,0 +1,180 @@
+"""Voiding attempts, restoring them and correcting their times. Nothing is deleted or changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from db import models as db
+from db.amended import IS_VOID, IS_VOID_WITH_IMPORT
+from db.database import insert_rows
+from exercises.refusal import Refusal
+from grader.batching import chunks
+from grader.course.adjustments.overrides import remark
+from grader.course.course import Course, decision
+from grader.course.grades.grade import derive_grade
+from grader.course.grades.queries import load_records
+from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.variant_codes import free_spare_papers, hand_over
+
+
+@dataclass(frozen=True)
+class Target:
+    """The attempt with this number of one student or, with no student, that whole import."""
+
+    number: int
+    student: EnrolledStudent | None = None
+
+    def __str__(self) -> str:
+        return (
+            f"attempt {self.number} of {self.student.id}"
+            if self.student
+            else f"import {self.number}"
+        )
+
+
+@dataclass(frozen=True)
+class Amended:
+    attempts: int
+    changes: Sequence[tuple[EnrolledStudent, float | None, float | None]]
+    """Each student whose grade changed, with their points before and after."""
+    notices: Sequence[str]
+
+
+def void(
+    course: Course,
+    problem_set: ProblemSet,
+    target: Target,
+    *,
+    undo: bool = False,
+    reason: str,
+    author: str | None = None,
+) -> Amended:
+    """Make attempts neither count nor use up the limit, or undo that."""
+    with course.writing() as connection:
+        every, notices = _attempts(connection, problem_set.id, target), []
+        if undo:
+            chosen = [a for a in every if (a.void if target.student else a.void_with_import)]
+            if not chosen:
+                raise Refusal(f"There is nothing to undo: {target} was not voided.")
+            if alone := sum(attempt.void for attempt in every) - len(chosen):
+                notices.append(f"Attempts that you voided one by one stay void: {alone}.")
+            _take_papers_back(connection, problem_set.id, chosen)
+        else:
+            if not (chosen := [attempt for attempt in every if not attempt.void]):
+                raise Refusal(f"There is nothing to void: {target} is void already.")
+            notices += _later_imports(connection, problem_set.id, target)
+        values = {"action": "restore" if undo else "void", **_decision(reason, author)}
+        amended = _amend(connection, problem_set, target, chosen, values, notices)
+        free_spare_papers(connection, problem_set.id)
+        return amended
+
+
+def retime(
+    course: Course,
+    problem_set: ProblemSet,
+    target: Target,
+    at: datetime,
+    *,
+    reason: str,
+    author: str | None = None,
+) -> Amended:
+    """Correct when attempts were sent. In an import, those with a time of their own keep it."""
+    with course.writing() as connection:
+        every = _attempts(connection, problem_set.id, target)
+        chosen = every if target.student else [a for a in every if not a.has_own_time]
+        if not chosen:
+            raise Refusal(
+                f"Each attempt of {target} has a time of its own, from a worksheet, a table or an "
+                "earlier correction. Correct them one by one."
+            )
+        kept = len(every) - len(chosen)
+        notices = [f"Attempts that have a time of their own keep it: {kept}."] if kept else []
+        values = {"action": "retime", "sent_at": at, **_decision(reason, author)}
+        return _amend(connection, problem_set, target, chosen, values, notices)
+
+
+def _decision(reason: str, author: str | None) -> dict[str, object]:
+    if not remark(reason):
+        raise Refusal("Give a reason. It is for your records, and stays private.")
+    return decision(remark(reason), author)
+
+
+def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[Row[Any]]:
+    a, m = db.attempts.c, db.amendments.c
+    which: list[ColumnElement[bool]] = [a.set_id == set_id]
+    given = None
+    if target.student:
+        which += [a.student_pk == target.student.pk, a.number == target.number]
+    else:
+        which.append(a.import_number == target.number)
+        query = db.imports.select().filter_by(set_id=set_id, number=target.number)
+        if (batch := connection.execute(query).first()) is None:
+            raise Refusal(f"{set_id} has no {target}. `treegrade imports {set_id}` lists them.")
+        given = batch.sent_at
+    retimed_alone = select(m.pk).where(m.attempt_pk == a.pk, m.action == "retime", ~m.whole_import)
+    rows = connection.execute(
+        select(a.pk, a.student_pk, IS_VOID.label("void"))
+        .add_columns(IS_VOID_WITH_IMPORT.label("void_with_import"))
+        .add_columns(
+            (a.sent_at.is_distinct_from(given) | retimed_alone.exists()).label("has_own_time")
+        )
+        .where(*which)
+    ).all()
+    if not rows and target.student:
+        raise Refusal(f"There is no {target} on {set_id}. `treegrade attempts` lists them.")
+    if not rows:
+        raise Refusal(
+            f"Nothing was stored by {target}: any work in it had come in an earlier one. "
+            f"`treegrade imports {set_id}` lists them."
+        )
+    return rows
+
+
+def _later_imports(connection: Connection, set_id: str, target: Target) -> Iterator[str]:
+    own = db.imports.c
+    later = select(own.number).where(own.set_id == set_id, own.number > target.number)
+    if not target.student and (numbers := sorted(connection.scalars(later))):
+        yield (
+            f"Later imports ({', '.join(map(str, numbers))}) still count, but did not store files "
+            f"that {target} had already brought. If any of those should count, grade them again."
+        )
+
+
+def _take_papers_back(connection: Connection, set_id: str, attempts: Sequence[Row[Any]]) -> None:
+    """While their answers were void, a student may have changed paper, or lost it to another."""
+    a, p = db.attempts.c, db.papers.c
+    answered = db.attempts.join(db.answers).join(db.problems)
+    for chunk in chunks(attempt.pk for attempt in attempts):
+        query = select(a.student_pk, p.variant).select_from(answered).where(a.pk.in_(chunk))
+        query = query.join(db.papers, p.pk == db.problems.c.paper_pk)
+        if not hand_over(connection, set_id, dict(connection.execute(query).tuples().all())):
+            raise Refusal(
+                "This cannot be undone yet: a paper that it answered has gone to another student, "
+                "or its student has answered another paper. Void that later work first."
+            )
+
+
+def _amend(
+    connection: Connection,
+    problem_set: ProblemSet,
+    target: Target,
+    attempts: Sequence[Row[Any]],
+    values: dict[str, object],
+    notices: Sequence[str],
+) -> Amended:
+    def points() -> dict[EnrolledStudent, float | None]:
+        found = {}
+        for chunk in chunks({attempt.student_pk for attempt in attempts}):
+            students = load_students(connection, db.students.c.pk.in_(chunk))
+            for record in load_records(connection, problem_set.id, students).values():
+                found[record.student] = derive_grade(problem_set, record).points
+        return found
+
+    before, values = points(), values | {"whole_import": target.student is None}
+    insert_rows(connection, db.amendments, [{"attempt_pk": a.pk, **values} for a in attempts])
+    changes = [(who, before[who], after) for who, after in points().items() if before[who] != after]
+    return Amended(len(attempts), sorted(changes, key=lambda change: change[0].id), notices)
