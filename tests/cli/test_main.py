@@ -32,3 +32,20 @@ def test_a_language_may_be_spelt_as_people_do(spelling):
         run(*sample, spelling).stdout == run(*sample, "pt-BR").stdout != run(*sample, "EN").stdout
     )
     assert "'pt-BR'" in run(*sample, "fr", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["override", "hw1", "q1", "--student", "001", "--student=002", "--points", "1"],
+        ["roster", "links", "--base-url", "http://a", "--student", "001", "--student", "002"],
+        ["--course", "a", "--course", "b", "grades", "hw1"],
+    ],
+)
+def test_an_option_given_two_values_is_refused(args):
+    assert "takes one value, but was given 2" in run(*args, status=2).stderr
+
+
+def test_an_option_may_be_repeated_with_the_same_value_or_on_both_sides_of_the_command():
+    assert not run("sample", "gini", "--seed", 1, "--seed", 1).stderr
+    assert "using pt-BR, not en" in run("--lang", "en", "sample", "gini", "--lang", "pt").stderr
