@@ -12,6 +12,7 @@ from grader.cli.terminal import console, notice
 from grader.course.course import Course
 from grader.course.problem_sets.code_items import task_edits
 from grader.course.problem_sets.loading import ProblemSet, load_set
+from grader.course.problem_sets.names import rename_notices
 from grader.course.problem_sets.quiz_keys import question_edits
 from grader.course.problem_sets.set_files import set_paths
 
@@ -53,7 +54,7 @@ def read_set(course: Course, name: str) -> ProblemSet:
     """Load a set, and warn the instructor of edits that have no effect on issued problems."""
     problem_set = load_set(course, name)
     edits = (*question_edits(course, problem_set), *task_edits(problem_set))
-    for line in (*problem_set.notices, *edits):
+    for line in (*problem_set.notices, *edits, *rename_notices(course, problem_set.id)):
         notice(line)
     return problem_set
 

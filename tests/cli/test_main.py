@@ -38,7 +38,7 @@ def test_a_language_may_be_spelt_as_people_do(spelling):
     "args",
     [
         ["override", "hw1", "q1", "--student", "001", "--student=002", "--points", "1"],
-        ["roster", "links", "--base-url", "http://a", "--student", "001", "--student", "002"],
+        ["roster", "links", "--base-url", "http://a", "--base-url", "http://b"],
         ["--course", "a", "--course", "b", "grades", "hw1"],
     ],
 )

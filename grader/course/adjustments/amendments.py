@@ -151,7 +151,7 @@ def _take_papers_back(connection: Connection, set_id: str, attempts: Sequence[Ro
     for chunk in chunks(attempt.pk for attempt in attempts):
         query = select(a.student_pk, p.variant).select_from(answered).where(a.pk.in_(chunk))
         query = query.join(db.papers, p.pk == db.problems.c.paper_pk)
-        if not hand_over(connection, set_id, dict(connection.execute(query).tuples().all())):
+        if not hand_over(connection, set_id, dict(connection.execute(query).all())):
             raise Refusal(
                 "This cannot be undone yet: a paper that it answered has gone to another student, "
                 "or its student has answered another paper. Void that later work first."

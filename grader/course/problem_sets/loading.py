@@ -23,7 +23,7 @@ from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.clock import read_deadline, read_time
 from grader.course.course import Course
-from grader.course.problem_sets.names import former_ids, rename_notices, seed_name
+from grader.course.problem_sets.names import former_ids, seed_name
 from grader.course.problem_sets.policy import Extension, Policy, Schedule
 from grader.course.problem_sets.set_files import (
     ItemFile,
@@ -136,7 +136,6 @@ def load_set(course: Course, name: str) -> ProblemSet:
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
             *_early_release(course, path, policy),
-            *rename_notices(connection, path),
         ]
         names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(

@@ -85,12 +85,11 @@ def stray_records(set_id: str) -> str:
     )
 
 
-def rename_notices(connection: Connection, path: Path) -> list[str]:
-    """If the set in this file has no work, a notice of each set that has work but no file."""
-    if has_work(connection, path.stem):
-        return []
-    lost = orphans(connection, path.parent.parent)
-    return [stray_records(id) for id in lost if has_work(connection, id)]
+def rename_notices(course: Course, set_id: str) -> list[str]:
+    """If this set has no work, a notice of each set that has work but no file."""
+    with course.reading() as connection:
+        lost = [] if has_work(connection, set_id) else orphans(connection, course.folder)
+        return [stray_records(id) for id in lost if has_work(connection, id)]
 
 
 def _recorded(connection: Connection) -> set[str]:

@@ -17,7 +17,9 @@ _ = translator("course")
 _HAS_ANSWERS = select(db.answers.c.pk).where(db.answers.c.attempt_pk == db.attempts.c.pk).exists()
 _IS_ANSWERED = (
     select(db.attempts.c.pk)
-    .where(db.attempts.c.student_pk == db.papers.c.holder, db.attempts.c.set_id == db.papers.c.set_id)
+    .where(
+        db.attempts.c.student_pk == db.papers.c.holder, db.attempts.c.set_id == db.papers.c.set_id
+    )
     .where(~IS_VOID, _HAS_ANSWERS | db.attempts.c.repeats.is_not(None))
     .exists()
 )
@@ -48,7 +50,9 @@ def check_claims(connection: Connection, set_id: str, typed: Mapping[int, str]) 
     rows = connection.execute(union(*(query.where(c, p.set_id == set_id) for c in concerned)))
     papers = {row.variant: row for row in rows}
     held = {row.holder: row for row in papers.values() if row.holder}
-    taken = {own.pk: holder for holder, own in held.items() if own.answered or typed.get(holder) == ""}
+    taken = {
+        own.pk: holder for holder, own in held.items() if own.answered or typed.get(holder) == ""
+    }
     for student, code in codes.items():
         paper, own = papers.get(code), held.get(student)
         if paper is None:

@@ -1,7 +1,7 @@
 """Reads a folder, a zip or a class table as submissions from enrolled students."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -56,14 +56,13 @@ def open_source(
                 f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
             )
         table = read_class_table(path, students, parts, mapping=mapping)
-        last_rows = {row.student: row for row in table.rows}
-        entries = _submissions(course, students, _rows(table), at, last_rows)
+        entries = _submissions(course, students, _rows(table), at)
         yield BatchSource(path, at, len(table.rows), entries)
         return
     with open_download(
         path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
     ) as download:
-        entries = _submissions(course, students, download.entries, at, {})
+        entries = _submissions(course, students, download.entries, at)
         yield BatchSource(path, at, download.count, entries)
 
 
@@ -93,7 +92,6 @@ def _submissions(
     students: Sequence[EnrolledStudent],
     entries: Iterable[_Entry],
     at: datetime | None,
-    last_rows: Mapping[str, AnswerRow],
 ) -> Iterator[Submission | ImportIssue]:
     """Unreadable files become faults of their student's submission, or of an empty one."""
     by_id = {student.id: student for student in students}
@@ -118,7 +116,6 @@ def _submissions(
             variant_code=entry.variant if isinstance(entry, AnswerRow) else None,
             faults=faults(entry.student),
             timed=time is not None,
-            is_last_row=entry is last_rows.get(entry.student),
         )
     for student, (first, *_) in list(unread.items()):
         yield Submission(by_id[student], first.path, sent_at=at, faults=faults(student))

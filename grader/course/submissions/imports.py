@@ -41,7 +41,7 @@ def list_imports(course: Course, set_id: str) -> list[Import]:
     retimes = retimes.where(a.set_id == set_id, m.action == "retime", m.whole_import)
     with course.reading() as connection:
         stored = {number: (count, void) for number, count, void in connection.execute(counts)}
-        retimed = dict(connection.execute(retimes).tuples().all())
+        retimed = dict(connection.execute(retimes).all())
         rows = connection.execute(db.imports.select().filter_by(set_id=set_id).order_by("number"))
         return [
             Import(

@@ -71,7 +71,7 @@ def _highest_numbers(connection: Connection, every: Sequence[StoredSubmission]) 
     """By problem key, the highest number of any answer to it, whether void or not."""
     a, papers = db.answers.c, [stored.variant.pk for stored in every]
     query = select(a.problem_pk, func.max(a.number)).join(db.problems).group_by(a.problem_pk)
-    return dict(connection.execute(query.where(db.problems.c.paper_pk.in_(papers))).tuples().all())
+    return dict(connection.execute(query.where(db.problems.c.paper_pk.in_(papers))).all())
 
 
 def _voided_as(stored: StoredSubmission, whole: Record) -> int | None:

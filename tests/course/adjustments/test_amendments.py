@@ -23,7 +23,9 @@ def test_a_dry_run_reports_the_same_and_stores_nothing(tmp_path, database):
     files = {**sheets(UNWEIGHTED), "001/solution.py": ENTROPY, "nobody/answers.txt": RIGHT}
     before = every_row(course)
     dry = course.grade(files, "--dry-run")
-    assert "nothing was stored" in course.run("grade", "hw1", course.batch(files), "--dry-run").stdout
+    assert (
+        "nothing was stored" in course.run("grade", "hw1", course.batch(files), "--dry-run").stdout
+    )
     assert every_row(course) == before
     assert dry["import"] is None
     assert course.grade(files) == dry | {"import": 1}

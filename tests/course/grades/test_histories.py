@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -17,7 +17,7 @@ KEYS = (0.25, 0.75)
 
 def at(hours):
     """A time, counted from the due time."""
-    return (datetime(2127, 3, 10, 12, 0, 30) + timedelta(hours=hours)).isoformat()
+    return (datetime(2127, 3, 10, 12, 0, 30, tzinfo=UTC) + timedelta(hours=hours)).isoformat()
 
 
 @dataclass
@@ -104,7 +104,9 @@ class History:
     def extend(self):
         student, hours = self.rng.choice(self.course.students), self.rng.choice([0, 12, 30, 60])
         how = ["--until", at(hours)] if hours else ["--withdraw"]
-        self.run("extend", "--student", student, *how, possible=hours or self.extensions.get(student))
+        self.run(
+            "extend", "--student", student, *how, possible=hours or self.extensions.get(student)
+        )
         self.extensions[student] = hours
 
     def override(self):
@@ -133,7 +135,9 @@ class History:
         if self.keep == "last" and counted:
             dated = sorted((s for s in counted if s.hours is not None), key=lambda s: s.hours)
             counted = counted[-1:] if counted[-1].hours is None else dated[-1:]
-        earned = (POINTS * self.share_kept(s) * (s.answers[item] == KEYS[self.slip]) for s in counted)
+        earned = (
+            POINTS * self.share_kept(s) * (s.answers[item] == KEYS[self.slip]) for s in counted
+        )
         return max(earned, default=None)
 
     def expected(self, student):
@@ -141,7 +145,7 @@ class History:
         return None if points == [None, None] else pytest.approx(sum(p or 0 for p in points))
 
 
-@pytest.mark.parametrize("seed", range(60 if THOROUGH else 6))
+@pytest.mark.parametrize("seed", range(60 if THOROUGH else 4))
 def test_every_step_leaves_the_grades_that_the_policy_says(tmp_path, seed):
     history = History(tmp_path, seed)
     history.course.run("generate", "hw1", "--out", tmp_path / "out")

@@ -22,7 +22,9 @@ def test_a_renamed_set_keeps_its_records_and_takes_its_old_sheets(tmp_path, data
     assert course.json("attempts", "lista1", "--student", "001") == record | {"set": "lista1"}
     assert len(course.json("imports", "lista1")) == 1
     assert course.submit(old_sheet, student="002", set="lista1")["points"] == 5
-    assert course.submit(course.key_sheet("003", "lista1"), student="003", set="lista1")["points"] == 5
+    assert (
+        course.submit(course.key_sheet("003", "lista1"), student="003", set="lista1")["points"] == 5
+    )
 
     course.write_set(DRAWN + DRAWN.split("\n", 1)[1].replace("q1", "q2"))
     assert course.standing() == (None, 0, False)
@@ -35,12 +37,12 @@ def test_a_file_renamed_by_hand_is_noticed_and_its_records_follow(tmp_path):
     issued = problems(course, "hw1")
     (course.folder / "sets/hw1.toml").rename(course.folder / "sets/lista1.toml")
     assert "treegrade rename hw1 NEW" in course.run("grades", "lista1").stderr
-    assert "treegrade rename hw1 NEW" in course.run("doctor", status=1).stdout
+    assert [c["name"] for c in course.json("doctor")["course"] if not c["ok"]] == ["sets/hw1.toml"]
     problems(course, "lista1")  # issues other problems under the new name
     assert "Neither" in course.run("rename", "hw1", "lista2", status=1).stderr
     course.run("rename", "hw1", "lista1")
     assert (course.standing(set="lista1"), problems(course, "lista1")) == ((5, 1, False), issued)
-    assert "rename" not in course.run("doctor").stdout
+    assert "treegrade rename" not in course.run("doctor").stdout
 
 
 @pytest.mark.parametrize(

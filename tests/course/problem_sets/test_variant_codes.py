@@ -34,5 +34,7 @@ def test_voiding_a_wrong_claim_frees_the_paper_for_its_owner(course):
     course.run("void", "hw1", *attempt, *WHY)
     course.submit(sheet, student="002")
     assert course.submit(course.own)["points"] == 1
-    assert "cannot be undone" in course.run("void", "hw1", *attempt, "--undo", *WHY, status=1).stderr
+    assert (
+        "cannot be undone" in course.run("void", "hw1", *attempt, "--undo", *WHY, status=1).stderr
+    )
     assert course.json("regrade", "hw1")["attention"] == []
