@@ -1,7 +1,7 @@
 """Reads a folder, a zip or a class table as submissions from enrolled students."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -56,7 +56,8 @@ def open_source(
                 f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
             )
         table = read_class_table(path, students, parts, mapping=mapping)
-        entries = _submissions(course, students, _rows(table), at)
+        last_rows = {row.student: row.path for row in table.rows}.values()
+        entries = _submissions(course, students, _rows(table), at, set(last_rows))
         yield BatchSource(path, at, len(table.rows), entries)
         return
     with open_download(
@@ -92,6 +93,7 @@ def _submissions(
     students: Sequence[EnrolledStudent],
     entries: Iterable[_Entry],
     at: datetime | None,
+    last_rows: Container[str] = (),
 ) -> Iterator[Submission | ImportIssue]:
     """Unreadable files become faults of their student's submission, or of an empty one."""
     by_id = {student.id: student for student in students}
@@ -116,6 +118,7 @@ def _submissions(
             variant_code=entry.variant if isinstance(entry, AnswerRow) else None,
             faults=faults(entry.student),
             timed=time is not None,
+            is_last_row=entry.path in last_rows,
         )
     for student, (first, *_) in list(unread.items()):
         yield Submission(by_id[student], first.path, sent_at=at, faults=faults(student))

@@ -75,7 +75,7 @@ def replaces_the_last(
     last, sent_at = last_sent(earlier), submission.sent_at
     if _says_the_same(answer, last, parts) or answer.origin <= last.attempt.digests:
         return False
-    if submission.typed and sent_at == last.attempt.sent_at:
+    if submission.is_last_row and sent_at == last.attempt.sent_at:
         return True  # a class table's cell was corrected back
     times = (old.attempt.sent_at for old in earlier)
     return sent_at is not None and all(time < sent_at for time in times if time)

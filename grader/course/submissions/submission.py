@@ -28,6 +28,8 @@ class Submission:
     """A message for each file of this student's that could not even be opened."""
     timed: bool = False
     """Whether `sent_at` came with the work itself, from a worksheet or a table."""
+    is_last_row: bool = False
+    """Whether it is its student's last row in a class table."""
     import_number: int | None = None
 
 

@@ -58,8 +58,9 @@ def test_a_tables_cell_can_be_corrected_back(tmp_path, time):
         assert course.standing() == (*expected, False)
 
 
-def test_the_last_row_of_a_table_counts_though_it_repeats_the_first(tmp_path):
-    course, times = make_course(tmp_path, LAST), ("2001-03-01", "2001-03-02", "2001-03-03")
+@pytest.mark.parametrize("days", ["123", "111"])
+def test_the_last_row_of_a_table_counts_though_it_repeats_the_first(tmp_path, days):
+    course, times = make_course(tmp_path, LAST), [f"2001-03-0{day}" for day in days]
     rows = "".join(f"001,{t},{cell}\n" for t, cell in zip(times, (0.94, 0.49, 0.94), strict=True))
     for _ in range(2):
         path = course.batch({"class.csv": f"id,timestamp,q1.parent\n{rows}"}) / "class.csv"
