@@ -27,6 +27,7 @@ from grader.clock import read_time
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.batch import Graded, grade_batch
 from grader.course.submissions.batch_sources import open_source
+from grader.course.submissions.imports import RunningImport
 from grader.lms.models import ImportIssue
 from grader.marking.results import result_json
 
@@ -80,23 +81,22 @@ def command(
             ) as runner,
         ):
             attention: list[ImportIssue] = []
-            number, events = grade_batch(course, problem_set, source, runner, attention)
-            graded, stored_as = (
+            batch = RunningImport(problem_set.id, path, time)
+            events = grade_batch(course, problem_set, batch, source.entries, runner, attention)
+            graded, kept = (
                 with_progress(events, source.count, "Grading"),
-                None if dry_run else number,
+                None if dry_run else batch,
             )
             if as_json:
-                _print_json(
-                    graded, attention, stored_as, course.library.mistakes, invocation.language
-                )
+                _print_json(graded, attention, kept, course.library.mistakes, invocation.language)
             else:
-                _print_summary(problem_set, graded, attention, stored_as)
+                _print_summary(problem_set, graded, attention, kept)
 
 
 def _print_json(
     graded: Iterable[Graded],
     attention: list[ImportIssue],
-    number: int | None,
+    batch: RunningImport | None,
     mistakes: Mapping[str, Mistake],
     lang: Language,
 ) -> None:
@@ -111,7 +111,7 @@ def _print_json(
             for count, value in enumerate(values):
                 line = json.dumps(value, ensure_ascii=False, allow_nan=False)
                 spool.write(f"{',' if count else ''}\n{line}")
-        spool.write(f'\n], "import": {json.dumps(number)}}}\n')
+        spool.write(f'\n], "import": {json.dumps(batch and batch.number)}}}\n')
         spool.seek(0)
         shutil.copyfileobj(spool, sys.stdout)
 
@@ -120,7 +120,7 @@ def _print_summary(
     problem_set: ProblemSet,
     graded: Iterable[Graded],
     attention: list[ImportIssue],
-    number: int | None,
+    batch: RunningImport | None,
 ) -> None:
     tally, mistakes, points = Counter[str](), Counter[str](), {}
     for stored, grade, result in graded:
@@ -136,7 +136,7 @@ def _print_summary(
     again = f" ({tally['old']:,} stored before)" if tally["old"] else ""
     lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
     lines.append(
-        f"This is import {number}." if number else "This is a dry run: nothing was stored."
+        f"This is import {batch.number}." if batch else "This is a dry run: nothing was stored."
     )
     if tally["untouched"]:
         lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")
@@ -146,7 +146,7 @@ def _print_summary(
     if mistakes:
         commonest = ", ".join(f"{name} ({count:,})" for name, count in mistakes.most_common(5))
         lines.append(f"Commonest mistakes: {commonest}.")
-    if tally["pending"] and number:
+    if tally["pending"] and batch:
         lines.append(f"Written answers await you: treegrade review {problem_set.id}")
     if attention:
         lines += ["", f"Needs attention ({len(attention):,}):"]

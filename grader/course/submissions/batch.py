@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from grader.course.autograding.executors import JobRunner
 from grader.course.autograding.jobs import mark_pending, pending_attempts
@@ -10,8 +9,7 @@ from grader.course.course import Course
 from grader.course.grades.grade import SetGrade
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.batch_notices import BatchNotices
-from grader.course.submissions.batch_sources import BatchSource
-from grader.course.submissions.imports import add_import
+from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.submission import StoredSubmission, Submission
 from grader.course.submissions.submit import results, submit
 from grader.lms.models import ImportIssue
@@ -26,37 +24,28 @@ Graded = tuple[StoredSubmission, SetGrade, Result]
 def grade_batch(
     course: Course,
     problem_set: ProblemSet,
-    source: BatchSource,
+    batch: RunningImport,
+    entries: Iterable[Submission | ImportIssue],
     runner: JobRunner,
     issues: list[ImportIssue],
-) -> tuple[int, Iterator[Graded]]:
-    """The import's number, and an iterator that does the work.
+) -> Iterator[Graded]:
+    """Store and mark every submission, then whatever an earlier run left unmarked.
 
-    It stores and marks every submission, then whatever an earlier run left unmarked. What needs
-    the instructor's attention is added to `issues` on the way.
+    What needs the instructor's attention is added to `issues` on the way.
     """
-    number = add_import(course, problem_set.id, str(source.path.resolve()), source.at)
-    notices = BatchNotices(course, problem_set, str(source.path), number)
-
-    def graded() -> Iterator[Graded]:
-        left_over, work = (
-            pending_attempts(course, problem_set.id),
-            _chunks(source.entries, number, issues),
-        )
-        for chunk in submit(course, problem_set, work, runner, refuse_faults=False):
-            for stored, (grade, result) in zip(
-                chunk, results(course, problem_set, chunk), strict=True
-            ):
-                issues.extend(notices.about(stored, grade))
-                yield stored, grade, result
-        deque(mark_pending(course, left_over, runner), maxlen=0)
-        issues[:0] = notices.about_the_whole(runner)
-
-    return number, graded()
+    left_over, notices = pending_attempts(course, problem_set.id), BatchNotices(course, problem_set)
+    chunks = _chunks(entries, issues)
+    for chunk in submit(course, problem_set, chunks, runner, refuse_faults=False, batch=batch):
+        for stored, (grade, result) in zip(chunk, results(course, problem_set, chunk), strict=True):
+            issues.extend(notices.about(stored, grade))
+            yield stored, grade, result
+    deque(mark_pending(course, left_over, runner), maxlen=0)
+    batch.finish(course)
+    issues[:0] = notices.about_the_whole(batch, runner)
 
 
 def _chunks(
-    entries: Iterable[Submission | ImportIssue], number: int, issues: list[ImportIssue]
+    entries: Iterable[Submission | ImportIssue], issues: list[ImportIssue]
 ) -> Iterator[list[Submission]]:
     """Split the submissions into chunks in which no student comes twice."""
     chunk: dict[int, Submission] = {}
@@ -68,7 +57,7 @@ def _chunks(
         if entry.student.pk in chunk or len(chunk) == CHUNK_SUBMISSIONS or size > CHUNK_BYTES:
             yield list(chunk.values())
             chunk, size = {}, 0
-        chunk[entry.student.pk] = replace(entry, import_number=number)
+        chunk[entry.student.pk] = entry
         size += sum(map(len, entry.files.values()))
     if chunk:
         yield list(chunk.values())

@@ -11,6 +11,7 @@ from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.records import Attempt
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.duplicates import with_the_same_files
+from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.other_sets import SAMPLE, better_set, mean_credit
 from grader.course.submissions.submission import StoredSubmission, Submission
 from grader.lms.models import ImportIssue
@@ -22,8 +23,6 @@ class BatchNotices:
 
     course: Course
     problem_set: ProblemSet
-    path: str
-    import_number: int
     _sample: list[tuple[Submission, float]] = field(default_factory=list)
     _mistimed: Counter[int] = field(default_factory=Counter)
     """By earlier import, how much of its work came again with another --at."""
@@ -40,17 +39,17 @@ class BatchNotices:
                 reasons.append(time_notice(self.course, old))
         return (ImportIssue(submission.source, why, stored.student.id) for why in reasons)
 
-    def about_the_whole(self, runner: JobRunner) -> Iterator[ImportIssue]:
+    def about_the_whole(self, batch: RunningImport, runner: JobRunner) -> Iterator[ImportIssue]:
         id = self.problem_set.id
         if other := better_set(self.course, self.problem_set, self._sample, runner):
             yield ImportIssue(
-                self.path,
+                str(batch.path),
                 f"looks like work for {other}, where it would earn much more. Once stored, it can "
-                f"be taken back: `treegrade void {id} --import {self.import_number} --reason TEXT`",
+                f"be taken back: `treegrade void {id} --import {batch.number} --reason TEXT`",
             )
         for number, count in sorted(self._mistimed.items()):
             yield ImportIssue(
-                self.path,
+                str(batch.path),
                 f"--at does not change the time of work that import {number} stored "
                 f"(submissions: {count:,}). If that time is wrong, run "
                 f"`treegrade retime {id} --import {number} --at TIME --reason TEXT`",

@@ -28,9 +28,6 @@ _Entry = StudentFiles | AnswerRow | ImportIssue
 class BatchSource:
     """A lazy stream of about `count` submissions, mixed with issues for the instructor."""
 
-    path: Path
-    at: datetime | None
-    """The time of any work whose own time is unknown."""
     count: int
     entries: Iterator[Submission | ImportIssue]
 
@@ -58,13 +55,13 @@ def open_source(
         table = read_class_table(path, students, parts, mapping=mapping)
         last_rows = {row.student: row.path for row in table.rows}.values()
         entries = _submissions(course, students, _rows(table), at, set(last_rows))
-        yield BatchSource(path, at, len(table.rows), entries)
+        yield BatchSource(len(table.rows), entries)
         return
     with open_download(
         path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
     ) as download:
         entries = _submissions(course, students, download.entries, at)
-        yield BatchSource(path, at, download.count, entries)
+        yield BatchSource(download.count, entries)
 
 
 def _stated_student(name: str, data: bytes) -> str | None:

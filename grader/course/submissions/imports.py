@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from db import models as db
 from db.amended import IS_VOID
@@ -24,13 +25,33 @@ class Import:
     """The time of sending of its work that came with none, as last corrected."""
 
 
-def add_import(course: Course, set_id: str, source: str, at: datetime | None) -> int:
-    """Record an import that is about to begin, and return its number."""
-    with course.writing() as connection:
-        last = connection.scalar(select(func.max(db.imports.c.number)).filter_by(set_id=set_id))
-        row = {"set_id": set_id, "number": (last or 0) + 1, "source": source, "sent_at": at}
-        connection.execute(db.imports.insert(), row | decision())
-    return (last or 0) + 1
+@dataclass
+class RunningImport:
+    """An import in progress. It is recorded, and gets its number, with its first attempt."""
+
+    set_id: str
+    path: Path
+    at: datetime | None
+    number: int | None = None
+
+    def record(self, connection: Connection) -> int:
+        if self.number is None:
+            last = select(func.max(db.imports.c.number)).filter_by(set_id=self.set_id)
+            self.number = (connection.scalar(last) or 0) + 1
+            row = {"number": self.number, **self._columns, **decision()}
+            connection.execute(db.imports.insert(), row)
+        return self.number
+
+    def finish(self, course: Course) -> None:
+        """The same command run again, with nothing new to store, is still the same import."""
+        if self.number is None:
+            with course.writing() as connection:
+                same = select(func.max(db.imports.c.number)).filter_by(**self._columns)
+                self.number = connection.scalar(same) or self.record(connection)
+
+    @property
+    def _columns(self) -> dict[str, object]:
+        return {"set_id": self.set_id, "source": str(self.path.resolve()), "sent_at": self.at}
 
 
 def list_imports(course: Course, set_id: str) -> list[Import]:

@@ -25,6 +25,7 @@ from grader.course.submissions.duplicates import (
     replaces_the_last,
     with_the_same_files,
 )
+from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.submission import ParsedAnswer, ParsedSubmission, StoredSubmission
 from grader.marking.code.presence import renaming_advice
 from grader.translation import translator
@@ -38,6 +39,7 @@ def store(
     chunk: Sequence[tuple[ParsedSubmission, Variant]],
     *,
     refuse_faults: bool,
+    batch: RunningImport | None = None,
 ) -> list[StoredSubmission]:
     """Add an attempt for each submission that has anything new."""
     if refuse_faults:  # before waiting for the database
@@ -63,7 +65,7 @@ def store(
             ):
                 fresh.append((stored, len(whole.attempts) + 1))
         if fresh:
-            _insert(connection, problem_set, fresh)
+            _insert(connection, problem_set, fresh, batch.record(connection) if batch else None)
     return every
 
 
@@ -151,7 +153,10 @@ def _refuse_if_any(faults: Sequence[Text]) -> None:
 
 
 def _insert(
-    connection: Connection, problem_set: ProblemSet, fresh: Sequence[tuple[StoredSubmission, int]]
+    connection: Connection,
+    problem_set: ProblemSet,
+    fresh: Sequence[tuple[StoredSubmission, int]],
+    import_number: int | None,
 ) -> None:
     """Insert each submission as the attempt with the given number, with its files and answers."""
     answered = {
@@ -159,7 +164,7 @@ def _insert(
     }
     if not hand_over(connection, problem_set.id, answered):
         raise Refusal(_("The paper changed hands while it was being read. Send it again."))
-    common = {"set_id": problem_set.id, "received_at": now()}
+    common = {"set_id": problem_set.id, "received_at": now(), "import_number": import_number}
     attempts = [
         {"number": number, **common, **_attempt_row(problem_set, stored)}
         for stored, number in fresh
@@ -199,6 +204,5 @@ def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str,
         "digests": " ".join(parsed.digests.values()),
         "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
         "saw_key": is_released and submission.source in FROM_STUDENTS,
-        "import_number": submission.import_number,
         "repeats": json.dumps(repeats) if repeats else None,
     }

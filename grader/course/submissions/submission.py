@@ -30,7 +30,6 @@ class Submission:
     """Whether `sent_at` came with the work itself, from a worksheet or a table."""
     is_last_row: bool = False
     """Whether it is its student's last row in a class table."""
-    import_number: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from grader.course.grades.gradebook import class_grades
 from grader.course.grades.results import attempt_result
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
+from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.parsing import parse
 from grader.course.submissions.storing import store
 from grader.course.submissions.submission import StoredSubmission, Submission
@@ -32,6 +33,7 @@ def submit(
     *,
     refuse_faults: bool,
     background: BackgroundMarker | None = None,
+    batch: RunningImport | None = None,
 ) -> Iterator[list[StoredSubmission]]:
     """Parse, store and mark each chunk, in which no student may come twice.
 
@@ -45,7 +47,7 @@ def submit(
 
     def start(chunk: Sequence[Submission]) -> tuple[list[StoredSubmission], StartedJobs]:
         parsed = parse(course, problem_set, chunk, check_sandbox)
-        stored = store(course, problem_set, parsed, refuse_faults=refuse_faults)
+        stored = store(course, problem_set, parsed, refuse_faults=refuse_faults, batch=batch)
         students = [submission.student.pk for submission in chunk]
         return stored, runner.start(pending_jobs(course, problem_set.id, students, *only))
 

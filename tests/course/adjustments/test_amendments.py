@@ -79,7 +79,7 @@ def test_a_void_import_can_be_graded_again_but_a_void_attempt_stays_out(tmp_path
     course = make_course(tmp_path)
     course.grade(sheets(RIGHT))
     course.run("void", "hw1", "--student", "002", "--attempt", 1, *WHY)
-    assert "attempt 1, which is void" in reasons(course.grade(sheets(RIGHT)))
+    assert "attempt 1, which is void" in reasons(course.grade(sheets(RIGHT), name="copy"))
     assert "Later imports (2)" in course.run("void", "hw1", "--import", 1, *WHY).stderr
     course.grade(sheets(RIGHT))
     assert [course.standing(id)[0] for id in ("001", "002")] == [5, None]
@@ -124,7 +124,7 @@ def test_work_with_a_time_of_its_own_keeps_it_when_its_import_is_retimed(tmp_pat
 def test_a_void_that_cannot_be_done_changes_nothing(tmp_path, args, status, message):
     course = make_course(tmp_path)
     course.grade(sheets(RIGHT))
-    course.grade(sheets(RIGHT))
+    course.grade(sheets(RIGHT), name="copy")
     assert message in course.run("void", "hw1", *args, status=status).stderr
     assert course.count("amendments") == 0
 

@@ -68,8 +68,8 @@ class History:
         old = self.rng.choice(self.sent).batch
         own = [sent for sent in self.sent if sent.batch == old]
         if all(sent.void != "import" for sent in own):
-            self.course.grade(self.batches[old - 1][0], name=str(old))
-            self.batches.append(None)
+            files, args = self.batches[old - 1]
+            assert self.course.grade(files, *args, name=str(old))["import"] == old
 
     def target(self):
         chosen = self.rng.choice(self.sent)
