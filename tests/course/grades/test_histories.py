@@ -60,16 +60,20 @@ class History:
             unique = len(self.sent) * 1e-6  # within the tolerance, but no duplicate
             sheet = (f"[{id}]\nshare = {value + unique:.6f}\n" for id, value in answers.items())
             files[f"{student}/answers.txt"] = "".join(sheet)
-        self.batches.append((files, [] if hours is None else ["--at", at(hours)]))
-        assert self.course.grade(files, *self.batches[-1][1], name=str(number))["import"] == number
+        self.batches.append((files, hours))
+        self.run_import(number)
+
+    def run_import(self, number):
+        files, hours = self.batches[number - 1]
+        args = [] if hours is None else ["--at", at(hours)]
+        assert self.course.grade(files, *args, name=str(number))["import"] == number
 
     def grade_again(self):
         """Work that is already stored, or was voided by its number, adds nothing."""
         old = self.rng.choice(self.sent).batch
         own = [sent for sent in self.sent if sent.batch == old]
-        if all(sent.void != "import" for sent in own):
-            files, args = self.batches[old - 1]
-            assert self.course.grade(files, *args, name=str(old))["import"] == old
+        if all(sent.void != "import" and sent.hours == self.batches[old - 1][1] for sent in own):
+            self.run_import(old)
 
     def target(self):
         chosen = self.rng.choice(self.sent)
