@@ -10,7 +10,13 @@ from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown, student_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import iso, notice, print_json, printable
-from grader.course.adjustments.history import StudentHistory, load_history, standing, write_files
+from grader.course.adjustments.history import (
+    StudentHistory,
+    load_history,
+    standing,
+    why_points,
+    write_files,
+)
 from grader.course.adjustments.regrade import gist
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade
@@ -19,6 +25,7 @@ from grader.course.grades.records import Answer, Attempt, Mark
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
+from grader.lms.models import points_so_far
 from grader.marking.code.presence import is_code
 from grader.marking.results import SIGNS
 from grader.render.terminal import problem_text
@@ -123,7 +130,8 @@ def _lines(
 ) -> Iterator[str]:
     grade, student = history.grade, history.grade.record.student
     status = ", provisional" if grade.provisional else ""
-    total = f"{shown(grade.points)} of {grade.max_points:g}{status}"
+    so_far = points_so_far(grade.points, grade.provisional)
+    total = f"{shown(so_far)} of {grade.max_points:g}{status}"
     yield f"{student.id} {student.name} · {problem_set.id} · {total}"
     if grade.policy.due:
         yield f"Due {course.clock(grade.policy.due).en}"
@@ -139,7 +147,10 @@ def _lines(
         yield f"     Files: {', '.join(history.files.get(attempt.number, ())) or 'none'}"
         yield from (f"     Not read: {fault.to(lang)}" for fault in attempt.faults)
     for own in grade.items:
-        yield f"\n[{own.item.id}] {shown(own.points)} of {own.item.points:g}"
+        points = f"{shown(points_so_far(own.points, own.provisional))} of {own.item.points:g}"
+        yield f"\n[{own.item.id}] {points}{', provisional' if own.provisional else ''}"
+        if why := why_points(history, own):
+            yield f"  {why}"
         yield from (_indent(line, 2) for line in _item_lines(course, history, own, lang))
     if history.decisions:
         yield "\nDecisions"

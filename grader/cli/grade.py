@@ -130,9 +130,10 @@ def _print_summary(
             tally["new" if stored.new else "old"] += 1
         elif not (stored.parsed.all_faults or stored.voided_as):
             tally["untouched"] += 1
-        if grade.points is not None:
+        if grade.points is not None and not grade.provisional:
             points[grade.record.student.pk] = grade.points
         tally["pending"] += grade.pending
+        tally["provisional"] += grade.provisional
     again = f" ({tally['old']:,} stored before)" if tally["old"] else ""
     lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
     lines.append(
@@ -142,7 +143,8 @@ def _print_summary(
         lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")
     if points:
         mean = sum(points.values()) / len(points)
-        lines.append(f"Mean grade: {mean:.2f} of {problem_set.max_points:g}.")
+        without = ", without provisional grades" if tally["provisional"] else ""
+        lines.append(f"Mean grade: {mean:.2f} of {problem_set.max_points:g}{without}.")
     if mistakes:
         commonest = ", ".join(f"{name} ({count:,})" for name, count in mistakes.most_common(5))
         lines.append(f"Commonest mistakes: {commonest}.")

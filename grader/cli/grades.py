@@ -27,6 +27,11 @@ from grader.lms.tables import csv_text, write_table
 )
 @click.option("--out", type=FILE, help="The file to write. By default CSV goes to stdout.")
 @click.option("--scale", type=float, metavar="MAX", help="Give grades out of MAX, such as 10.")
+@click.option(
+    "--so-far",
+    is_flag=True,
+    help="Give Moodle or Canvas the points so far of students with written answers to mark.",
+)
 @map_option
 @json_option
 @with_invocation
@@ -37,6 +42,7 @@ def command(
     template: Path | None,
     out: Path | None,
     scale: float | None,
+    so_far: bool,
     mapping: Path | None,
     as_json: bool,
 ) -> None:
@@ -54,7 +60,9 @@ def command(
         rows = list(gradebook_rows(course, sets, enrolled(course), scale))
     if exporting := form or out or template:
         titles = [" + ".join(s.title for s in sets), " + ".join(s.id for s in sets)]
-        export = grade_file([grade for grade, _ in rows], titles, form, template, mapping)
+        export = grade_file(
+            [grade for grade, _ in rows], titles, form, template, mapping, so_far=so_far
+        )
         if out:
             write_table(out, export)
             notice(f"Wrote the gradebook of {counted(len(rows), 'student')} to {out}.")
@@ -108,11 +116,12 @@ def _as_json(grade: GradeRow, attempts: int) -> dict[str, object]:
 def _as_cells(grade: GradeRow, attempts: int) -> list[str]:
     missing = grade.points is None
     states = {"pending": grade.pending, "provisional": grade.provisional, "missing": missing}
+    status = [name for name, holds in states.items() if holds][:1]
     return [
         grade.student.id,
         grade.student.name,
-        "–" if grade.points is None else f"{grade.points:.2f}",
+        "–" if grade.points_so_far is None else f"{grade.points:.2f}",
         plain(grade.max_points).en,
         str(attempts),
-        next((name for name, holds in states.items() if holds), ""),
+        ", ".join([*status, *grade.flags]),
     ]

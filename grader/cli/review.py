@@ -1,3 +1,4 @@
+import secrets
 import sys
 import textwrap
 from contextlib import suppress
@@ -9,10 +10,14 @@ from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.cli.courses import counted, open_set, set_argument, shown
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.terminal import console, print_json, styled
+from grader.cli.terminal import console, notice, print_json, styled
+from grader.course.adjustments.claims import Entry, claim, give_back
 from grader.course.adjustments.manual_grading import (
     AnswerGroup,
     GradingQueue,
+    StaleMark,
+    awaits_mark,
+    count_unmarked,
     grading_queues,
     mark_written,
 )
@@ -40,6 +45,7 @@ def command(
 
     Press 0 to 4 to give that many quarters of the points. To add a comment, press c first. With
     piped input, put each key or comment on its own line. --json only lists the answers to mark.
+    Several people may mark at once: nobody's mark replaces one that they have not seen.
 
     \b
     Example:
@@ -57,11 +63,17 @@ def command(
             click.echo("No written answer awaits a mark.")
             return
         session = _Session(course, problem_set, invocation.language, queue)
-        with suppress(EOFError, KeyboardInterrupt):
-            session.run()
-    left = sum(len(group.answers) for _, group in queue if group.credit is None)
+        try:
+            with suppress(EOFError, KeyboardInterrupt):
+                session.run()
+        finally:
+            give_back(course, session.marker)
+        queues = grading_queues(course, problem_set)
+    left = count_unmarked([queue for queue in queues if only in (None, queue.item.id)])
     rest = f"{left:,} left: review again to go on" if left else "none left"
     click.echo(f"\nMarked {counted(len(session.marked), 'answer')}; {rest}.")
+    if session.refused:
+        raise Refusal(f"{counted(session.refused, 'mark')} not saved. See them with --again.")
 
 
 def _entry_json(queue: GradingQueue, group: AnswerGroup) -> dict[str, object]:
@@ -76,26 +88,51 @@ class _Session:
         course: Course,
         problem_set: ProblemSet,
         lang: Language,
-        queue: list[tuple[GradingQueue, AnswerGroup]],
+        queue: list[Entry],
     ) -> None:
         self.course, self.problem_set, self.lang, self.queue = course, problem_set, lang, queue
         self.marked: set[int] = set()
+        self.passed_over: set[int] = set()
+        self.marker = secrets.token_hex(8)
+        self.refused = 0
+        """How many piped marks came after someone else's."""
+        self.shown = {
+            (queue.part.id, pk): group.marking for queue, group in queue for pk in group.answers
+        }
         self.out = console()
         self.out.width = min(self.out.width, MAX_WIDTH)
 
     def run(self) -> None:
-        place, current = 0, None
+        place, step, current = 0, 1, None
         while place < len(self.queue) or self.go_back_from_the_end():
-            place = min(place, len(self.queue) - 1)
+            if place == len(self.queue):
+                place, step = place - 1, -1
             queue, group = self.queue[place]
+            if not self.take(queue, group):
+                self.passed_over.update(group.answers)
+                step = step if place else 1
+                place += step
+                continue
+            self.passed_over.difference_update(group.answers)
             # In a terminal, repeat the question and its rubric above every answer.
             if queue is not current or sys.stdin.isatty():
                 self.out.clear()
                 self.show_question(queue)
             self.show_answer(place, group)
-            place, current = max(0, place + self.decide(queue, group)), queue
+            step = self.decide(queue, group)
+            place, current = max(0, place + step), queue
+
+    def take(self, queue: GradingQueue, group: AnswerGroup) -> bool:
+        """Claim a group, unless another marker has it open or has marked it since we started."""
+        # Passing over a group would apply each later piped line to the wrong answer.
+        if not sys.stdin.isatty() or group.credit is not None:
+            return True
+        is_free = bool(claim(self.course, self.marker, [(queue, group)]).places)
+        return is_free and awaits_mark(self.course, self.problem_set, queue.part.id, group.answers)
 
     def go_back_from_the_end(self) -> bool:
+        if self.passed_over:
+            self.say(f"Left to other markers: {counted(len(self.passed_over), 'answer')}.", "cyan")
         return _key("That was the last. b back · any other key ends > ") == "b"
 
     def decide(self, queue: GradingQueue, group: AnswerGroup) -> int:
@@ -103,8 +140,11 @@ class _Session:
         comment, worth = group.comment, queue.item.points / len(queue.problem.parts)
         scale = " · ".join(f"{key} → {shown(worth * share)}" for key, share in CREDITS.items())
         self.say(f"Points: {scale}\n{OTHER_KEYS}", "dim")
-        while (key := _key("> ")) not in CREDITS:
-            match key:
+        while True:
+            match key := _key("> "):
+                case _ if key in CREDITS:
+                    if self.save(queue, group, CREDITS[key], comment) or not sys.stdin.isatty():
+                        return 1
                 case "s" | "b":
                     return 1 if key == "s" else -1
                 case "q":
@@ -116,13 +156,29 @@ class _Session:
                 case _ if key and not sys.stdin.isatty():
                     # Ignoring a bad piped line would apply each later line to the wrong answer.
                     raise Refusal(f"“{key[:40]}” is not one of: 0 to 4 · {OTHER_KEYS}.")
-        credit = CREDITS[key]
-        mark_written(
-            self.course, self.problem_set, queue.part.id, group.answers, credit, comment=comment
-        )
+
+    def save(
+        self, queue: GradingQueue, group: AnswerGroup, credit: float, comment: str | None
+    ) -> bool:
+        """Store a mark or, if someone else's came first, say so and return False."""
+        course, part, answers = self.course, queue.part.id, group.answers
+        shown = {pk: self.shown[part, pk] for pk in answers}
+        try:
+            mark_written(
+                course, self.problem_set, part, answers, credit, comment=comment, shown=shown
+            )
+        except StaleMark as stale:
+            if sys.stdin.isatty():
+                self.say(f"{stale} Mark it again to replace that, or press s to keep it.", "red")
+                self.shown |= {(part, pk): marking for pk, marking in stale.found.items()}
+            else:
+                notice(f"{stale} The answer: “{textwrap.shorten(group.text, 60)}”")
+                self.refused += 1
+            return False
         group.credit, group.comment = credit, comment
-        self.marked.update(group.answers)
-        return 1
+        self.shown |= {(part, pk): group.marking for pk in answers}
+        self.marked.update(answers)
+        return True
 
     def pick_comment(self, queue: GradingQueue) -> str | None:
         earlier = {str(number): text for number, text in enumerate(queue.comments, start=1)}
@@ -150,8 +206,7 @@ class _Session:
         self.out.print(Rule(styled(title), align="left"))
         self.say(group.text + "\n", "bold")
         if group.credit is not None:
-            remarked = f", with “{group.comment}”" if group.comment else ""
-            self.say(f"Marked {100 * group.credit:g}%{remarked}.", "cyan")
+            self.say(f"Marked {group.marking}.", "cyan")
 
     def say(self, text: str, style: str = "") -> None:
         self.out.print(styled(text, style))

@@ -1,6 +1,7 @@
 """Chooses how grades are exported: our own table, an LMS's import file, or a filled template."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from grader.lms.canvas import canvas_gradebook, fill_canvas_gradebook
@@ -17,21 +18,32 @@ def grade_file(
     form: str | None = None,
     template: Path | None = None,
     mapping: Path | None = None,
+    *,
+    so_far: bool = False,
 ) -> ExportTable:
     """The gradebook in the `form` "moodle" or "canvas", or else in treegrade's own format.
 
     With a template, a missing `form` is detected from its header. The first of `titles` names a new
     column; in a Canvas template, any of them may name the column to fill in.
+
+    An LMS cannot show that a grade is unfinished. So it gets none with a written answer unmarked,
+    unless `so_far`, and never a zero that may change.
     """
+    if template is None and form not in ("moodle", "canvas"):
+        return gradebook(grades)
+    grades = [
+        replace(grade, points=None if grade.pending and not so_far else grade.points_so_far)
+        for grade in grades
+    ]
     if template is None:
-        write = {"moodle": moodle_gradebook, "canvas": canvas_gradebook}.get(form or "")
-        return write(grades, titles[0]) if write else gradebook(grades)
-    if (form or _form_of(template)) == "moodle":
+        return (moodle_gradebook if form == "moodle" else canvas_gradebook)(grades, titles[0])
+    if (form or template_format(template)) == "moodle":
         return fill_worksheet(template, grades, mapping=mapping)
     return fill_canvas_gradebook(template, grades, titles, mapping=mapping)
 
 
-def _form_of(template: Path) -> str:
+def template_format(template: Path) -> str:
+    """Either "moodle" or "canvas", by the file's header."""
     table = read_table(
         template,
         lambda cells: Columns(cells).has("participant", "canvas_id"),

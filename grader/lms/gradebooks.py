@@ -1,7 +1,7 @@
 """Our own gradebook, and what the exports to Moodle and Canvas share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from exercises.refusal import Refusal
 from grader.lms.models import Cell, ExportTable, GradeRow
@@ -11,15 +11,15 @@ _LISTED = 20
 
 
 def gradebook(grades: Sequence[GradeRow]) -> ExportTable:
-    """One row per student, with a column for each item or set. Missing work is an empty cell."""
+    """One row per student, with a column for each item or set. Only graded work has a 0."""
     columns = list(dict.fromkeys(column for grade in grades for column in grade.breakdown))
     rows: list[list[Cell]] = [["id", "name", "email", *columns, "points", "max_points", "status"]]
     for grade in grades:
         student = grade.student
-        numbers = [*map(grade.breakdown.get, columns), grade.points, grade.max_points]
+        numbers = [*map(grade.breakdown.get, columns), grade.points_so_far, grade.max_points]
         rounded = [None if number is None else round(number, 4) for number in numbers]
         rows.append([student.id, student.name, student.email, *rounded, _status(grade)])
-    return ExportTable(rows)
+    return ExportTable(rows, tuple(_unfinished_notices(grades)))
 
 
 def _status(grade: GradeRow) -> str:
@@ -62,14 +62,22 @@ def notice(what: str, who: Iterable[str]) -> list[str]:
 
 def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -> list[str]:
     """Notices of the students not `written` to an LMS's file, and of grades that may change."""
+    blank = [grade for grade in grades if grade.points is None]
     sent = [grade for grade in grades if grade.points is not None]
-    filled = [grade for grade in sent if grade.student.id in written]
-    lists = {
-        "No grade to give, so left as they are": [g for g in grades if g.points is None],
-        f"Left out, {why_not}": [g for g in sent if g.student.id not in written],
-        "Written answers are pending review": [g for g in filled if g.pending],
-        "The grade is provisional": [g for g in filled if g.provisional and not g.pending],
-    }
+    absent = (g.student.id for g in sent if g.student.id not in written)
+    missing = (g.student.id for g in blank if not (g.pending or g.provisional))
     return [
-        line for what, who in lists.items() for line in notice(what, (g.student.id for g in who))
+        *_unfinished_notices(blank, "Left out while "),
+        *notice("No grade to give, so left as they are", missing),
+        *notice(f"Left out, {why_not}", absent),
+        *_unfinished_notices([grade for grade in sent if grade.student.id in written]),
     ]
+
+
+def _unfinished_notices(grades: Sequence[GradeRow], prefix: str = "") -> Iterator[str]:
+    for status, what in (
+        ("pending", "written answers are pending review"),
+        ("provisional", "the grade is provisional"),
+    ):
+        who = (grade.student.id for grade in grades if _status(grade) == status)
+        yield from notice((prefix + what).capitalize(), who)

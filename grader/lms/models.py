@@ -97,6 +97,17 @@ class GradeRow:
     provisional: bool = False
     pending: bool = False
     breakdown: Mapping[str, float | None] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()
+    """Any of "late", "extended" and "overridden"."""
+
+    @property
+    def points_so_far(self) -> float | None:
+        return points_so_far(self.points, self.provisional or self.pending)
+
+
+def points_so_far(points: float | None, provisional: bool) -> float | None:
+    """The points to show. A zero that may still change is None, lest it pass for a graded zero."""
+    return None if provisional and not points else points
 
 
 @dataclass(frozen=True)

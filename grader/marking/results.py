@@ -36,6 +36,9 @@ class ItemResult:
     marks: tuple[PartMark, ...]
     notes: tuple[Text, ...] = ()
     """What else bears on the points: lateness, an instructor's comment, an override."""
+    late: bool = False
+    """Whether lateness cost some of the points."""
+    provisional: bool = False
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Spread:
-    """The grades of the `n` students who have one."""
+    """The grades of the `n` students who have one that is not provisional."""
 
     n: int
     bands: tuple[Band, ...]

@@ -15,7 +15,18 @@ from grader.course.course import Course
 from grader.course.practice.store import Learner
 from grader.course.problem_sets.cache import ProblemSetCache
 from grader.render.environment import STYLESHEET
-from grader.web import access, api, forms, instructor, instructor_actions, own_link, sets, study
+from grader.web import (
+    access,
+    api,
+    forms,
+    instructor,
+    instructor_actions,
+    instructor_exports,
+    instructor_review,
+    own_link,
+    sets,
+    study,
+)
 from grader.web.errors import explain_errors
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import keep_language
@@ -58,7 +69,16 @@ def course_app(
     )
     app.before_request(access.guard)
     CSRFProtect(app).exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
-    for module in (access, own_link, sets, api, instructor, instructor_actions):
+    for module in (
+        access,
+        own_link,
+        sets,
+        api,
+        instructor,
+        instructor_actions,
+        instructor_exports,
+        instructor_review,
+    ):
         app.register_blueprint(module.views)
     return app
 

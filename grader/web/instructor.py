@@ -10,23 +10,22 @@ from typing import Generic, TypeVar
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
-from exercises.refusal import Refusal
-from exercises.text import fold
 from grader.course.adjustments.deadlines import still_open
-from grader.course.adjustments.history import load_history, standing
-from grader.course.adjustments.manual_grading import grading_queues
-from grader.course.adjustments.overrides import MAX_REMARK
-from grader.course.grades.gradebook import class_grades
+from grader.course.adjustments.history import load_history, standing, why_points
+from grader.course.adjustments.overrides import MAX_REMARK, points_stamp
+from grader.course.grades.gradebook import class_grades, grade_flags, item_flag
 from grader.course.grades.late_penalty import late_credit
+from grader.course.grades.listing import in_order, search
 from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
 from grader.course.reports.class_report import class_report
 from grader.decoding import decode
+from grader.lms.models import points_so_far
 from grader.render.environment import environment
 from grader.render.report import report_body
-from grader.web.downloads import FORMATS, attachment, gradebook_file, posted_export
+from grader.web.downloads import attachment
 from grader.web.pages import render
 from grader.web.site import course_site
 
@@ -34,11 +33,11 @@ T = TypeVar("T")
 
 views = Blueprint("instructor", __name__, url_prefix="/instructor")
 
-STUDENTS_A_PAGE, ANSWERS_A_PAGE = 100, 20
+STUDENTS_A_PAGE = 100
 EXCERPT = 20_000
 """How many characters of a submitted file a page shows. The download is complete."""
-SHARES = (0, 25, 50, 75, 100)
-"""The percentages that a written answer may be given here."""
+AUTHOR = "instructor (site)"
+"""The author recorded for each change. Staff share one link, so the person is unknown."""
 
 
 @dataclass(frozen=True)
@@ -74,21 +73,25 @@ def any_student(key: int) -> EnrolledStudent:
 def index() -> str:
     """List every set, with any errors in its file."""
     here = course_site()
-    return _render("index", sets=here.set_cache.sets(), enrolled=len(enrolled(here.course)))
+    return render_page("index", sets=here.set_cache.sets(), enrolled=len(enrolled(here.course)))
 
 
 @views.get("/sets/<name>")
 def gradebook(name: str) -> str:
+    """The grades of the students that `q` finds, in the order of the column `sort`."""
     course, problem_set, sought = course_site().course, any_set(name), request.args.get("q", "")
-    wanted = fold(sought)
-    found = [s for s in enrolled(course) if wanted in fold(f"{s.id} {s.name} {s.email or ''}")]
-    page = _page(found, STUDENTS_A_PAGE)
-    return _render(
+    column, descending = request.args.get("sort", "id"), "desc" in request.args
+    found = search(enrolled(course), sought)
+    page = _page(in_order(course, problem_set, found, column, descending), STUDENTS_A_PAGE)
+    return render_page(
         "gradebook",
         problem_set=problem_set,
         grades=list(class_grades(course, problem_set, page.entries)),
         page=page,
         sought=sought,
+        column=column,
+        descending=descending,
+        flags=partial(grade_flags, problem_set),
         still_open=still_open(problem_set),
     )
 
@@ -97,49 +100,7 @@ def gradebook(name: str) -> str:
 def report(name: str) -> str:
     here, problem_set = course_site(), any_set(name)
     body = report_body(class_report(here.course, problem_set), here.course.library, here.language)
-    return _render("report", problem_set=problem_set, body=body)
-
-
-@views.get("/sets/<name>/review")
-def review(name: str) -> str:
-    problem_set, again = any_set(name), "again" in request.args
-    queues = grading_queues(course_site().course, problem_set, again=again)
-    return _render(
-        "review",
-        problem_set=problem_set,
-        page=_page([(queue, group) for queue in queues for group in queue.groups], ANSWERS_A_PAGE),
-        comments=dict.fromkeys(comment for queue in queues for comment in queue.comments),
-        again=again,
-        shares=SHARES,
-    )
-
-
-@views.route("/sets/<name>/exports", methods=["GET", "POST"])
-def exports(name: str) -> Response | tuple[str, int]:
-    """The export form. A POST downloads the gradebook or, with `preview`, shows its warnings."""
-    problem_set, refusal = any_set(name), None
-    notices: Sequence[str] = ()
-    chosen, form = request.form.getlist("set") or [name], request.form.get("format", "xlsx")
-    if request.method == "POST":
-        try:
-            export = posted_export([any_set(id) for id in dict.fromkeys(chosen)], form)
-            if "preview" not in request.form:
-                return gradebook_file(export, "+".join(chosen), form)
-            notices = export.notices or ("The file has nothing that needs a warning.",)
-        except Refusal as fault:
-            refusal = str(fault)
-    page = _render(
-        "exports",
-        problem_set=problem_set,
-        sets=course_site().set_cache.sets().loaded.values(),
-        chosen=chosen,
-        formats=FORMATS,
-        form=form,
-        scale=request.form.get("scale", ""),
-        notices=notices,
-        refusal=refusal,
-    )
-    return page, 422 if refusal else 200
+    return render_page("report", problem_set=problem_set, body=body)
 
 
 @views.get("/sets/<name>/students/<serial:key>")
@@ -147,15 +108,17 @@ def appeal(name: str, key: int, refused: Refused | None = None) -> str:
     """One student's full record on a set: problems, attempts, marks and adjustments."""
     here, problem_set = course_site(), any_set(name)
     record = load_history(here.course, problem_set, any_student(key))
-    return _render(
+    return render_page(
         "appeal",
         problem_set=problem_set,
         appeal=record,
         excerpt=_excerpt,
         late_credit=late_credit,
         marks=vars(environment(here.language).get_template("marks.html").module)["marks"],
+        points_stamp=points_stamp,
         raw=_raw,
         refused=refused,
+        why_points=partial(why_points, record),
         standing=partial(standing, record),
     )
 
@@ -169,10 +132,13 @@ def sent_file(name: str, key: int, number: int, place: int) -> Response:
     return attachment(content, label)
 
 
-def _render(template: str, **values: object) -> str:
+def render_page(template: str, **values: object) -> str:
+    """Render a template of `templates/instructor/`."""
     shared = {
         "course_lang": course_site().language,
         "MAX_REMARK": MAX_REMARK,
+        "item_flag": item_flag,
+        "points_so_far": points_so_far,
         "policy_for": policy_for,
     }
     return render(f"instructor/{template}.html", lang="en", **shared, **values)

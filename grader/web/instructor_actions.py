@@ -1,24 +1,18 @@
-"""The instructor's form posts: overrides, extensions, manual marks and releasing solutions."""
+"""The instructor's form posts: overrides, extensions and releasing solutions."""
 
-import re
-
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, flash, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.clock import read_deadline
 from grader.course.adjustments.deadlines import extend, extension_warnings, release
-from grader.course.adjustments.manual_grading import mark_written
 from grader.course.adjustments.overrides import override, remark
 from grader.course.problem_sets.policy import policy_for
 from grader.marking.parse_number import read_number
-from grader.web.instructor import SHARES, Refused, any_set, any_student, appeal
+from grader.web.instructor import AUTHOR, Refused, any_set, any_student, appeal
 from grader.web.site import course_site
 
 views = Blueprint("decisions", __name__, url_prefix="/instructor/sets/<name>")
-
-AUTHOR = "instructor (site)"
-"""The author recorded for each change. Staff share one link, so the person is unknown."""
 
 
 @views.post("/students/<serial:key>/items/<item>/override")
@@ -35,6 +29,7 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
             reason=request.form["reason"],
             comment=None if withdraw else request.form.get("comment"),
             author=AUTHOR,
+            shown=request.form.get("shown"),
         )
     except Refusal as refusal:
         return appeal(name, key, Refused(chosen.id, str(refusal), request.form)), 422
@@ -47,7 +42,13 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
 @views.post("/students/<serial:key>/extension")
 def extend_time(name: str, key: int) -> Response | tuple[str, int]:
     course, problem_set = course_site().course, any_set(name)
+    due = policy_for(any_student(key), problem_set).due
     try:
+        if due and request.form.get("shown") not in (None, due.isoformat()):
+            raise Refusal(
+                "Not saved: this student's due time has changed since you opened this page, and is "
+                f"now {course.clock(due).en}. Send the form again if you still mean it."
+            )
         until = read_deadline(request.form["until"], course.zone, policy_for(None, problem_set).due)
         reason = remark(request.form.get("reason"))
         extend(course, problem_set, [any_student(key)], until, reason=reason, author=AUTHOR)
@@ -57,26 +58,6 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
     for warning in extension_warnings(course, any_set(name), [any_student(key)]):
         flash(warning)
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
-
-
-@views.post("/marks")
-def mark(name: str) -> Response:
-    """Mark each group of written answers for which a percentage was chosen."""
-    course, problem_set, form, added = course_site().course, any_set(name), request.form, 0
-    for group in form.getlist("group"):
-        if (percent := form.get(f"percent-{group}", type=int)) in SHARES:
-            keys = re.fullmatch(r"([0-9]{1,9} )+", form[f"answers-{group}"] + " ") or abort(400)
-            added += mark_written(
-                course,
-                problem_set,
-                form[f"part-{group}"],
-                [int(key) for key in keys[0].split()],
-                percent / 100,
-                comment=form.get(f"comment-{group}"),
-                author=AUTHOR,
-            )
-    flash(f"Answers marked: {added}.")
-    return redirect(url_for("instructor.review", name=name, again=request.args.get("again")), 303)
 
 
 @views.post("/release")

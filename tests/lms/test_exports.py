@@ -30,7 +30,7 @@ def test_the_gradebook_tells_missing_from_zero():
         ["q1", "q2", "points", "max_points", "status"],
         ["2", "", "2", "3", "graded"],
         ["1", "0", "1", "3", "provisional"],
-        ["", "", "0", "3", "pending"],
+        ["", "", "", "3", "pending"],
         ["", "", "", "3", "missing"],
     ]
 

@@ -103,4 +103,80 @@ def test_a_refused_form_comes_back_as_it_was_typed_with_the_reason_in_english(st
         assert (reply.status, why in alert.text) == (422, True), alert.text
         assert {name: shown.find("input", {"name": name})["value"] for name in form} == form
     assert "There is nothing here" in instructor.get(f"{SET}/students/99").text
-    assert "marked: 0" in instructor.post(f"{SET}/marks", {"group": 1, "percent-1": "9" * 400}).text
+    group = {"group": 1, "part-1": "answer", "shown-1": '{"credit": null, "comment": null}'}
+    for answers, percent, status in [("1", "9" * 400, 200), ("9" * 30, 50, 400), ("x", 50, 400)]:
+        form = group | {"answers-1": answers, "percent-1": percent}
+        assert instructor.post(f"{SET}/marks", form).status == status
+    reply = instructor.post(f"{SET}/marks", group | {"answers-1": "1", "comment-1": "Kept"})
+    assert (reply.status, "Kept" in reply.text) == (422, True)
+
+
+def test_an_override_or_an_extension_from_an_outdated_page_is_refused_once(start):
+    site = start("due = 2099-01-01\n" + GAIN)
+    site.course.submit(UNWEIGHTED)
+    instructor, path = site.instructor(), f"{SET}/students/1"
+
+    def send(page, action, typed):
+        shown = page.html.select_one(f"form[action*='/{action}#'] [name=shown]")["value"]
+        return instructor.post(f"{path}/{action}", typed | {"shown": shown})
+
+    def record():
+        found = site.course.json("attempts", "hw1", "--student", "001")
+        return found["points"], found["due"][:19]
+
+    old = instructor.get(path)
+    send(old, "items/q1/override", {"points": "3", "reason": "First"})
+    send(old, "extension", {"until": "2099-03-01T23:59"})
+    assert record() == (3, "2099-03-01T23:59:59")
+    for action, typed, now in [
+        ("items/q1/override", {"points": "2", "reason": "Second"}, "an override of 3"),
+        ("extension", {"until": "2099-02-01T10:00", "reason": "Second"}, "now 2099-03-01 23:59"),
+    ]:
+        before, refused = record(), send(old, action, typed)
+        assert (refused.status, now in refused.text, record()) == (422, True, before)
+        assert refused.html.select("details[open] [value=Second]")
+        send(refused, action, typed)
+    assert record() == (2, "2099-02-01T10:00:59")
+
+    send(instructor.get(path), "items/q1/override", {"withdraw": "", "reason": "Slip"})
+    old = instructor.get(path)
+    site.course.submit(RIGHT)
+    assert "5 of 5 points" in send(old, "items/q1/override", {"points": "4", "reason": "x"}).text
+
+
+def test_the_gradebook_sorts_finds_by_any_names_and_says_why_points_differ(start):
+    site = start("due = 2020-01-01\nlate = [{ hours = 24, credit = 0.8 }]\n" + GAIN, students=4)
+    course, instructor = site.course, site.instructor()
+    names = "id,name\n001,Student Zêta Omega\n002,Student Álpha Omega\n"
+    course.run("roster", "import", write(course.scratch / "names.csv", names))
+    course.submit(RIGHT, "--at", "2020-01-02T10:00")
+    course.submit(RIGHT, "--at", "2020-01-02T10:00", student="003")
+    course.run("extend", "hw1", "--student", "003", "--until", "2020-01-03")
+    course.run("override", "hw1", "q1", "--student", "004", "--points", 0, "--reason", "x")
+
+    def listed(reply):
+        return [cell.text for cell in reply.html.select("tbody th small")]
+
+    page = instructor.get(SET)
+    assert listed(page) == ["001 late", "002", "003 extended", "004 overridden"]
+    assert [row[1] for row in cells(page)] == ["4 late, 80%", "–", "5", "0 overridden"]
+    for heading, order in [
+        ("Total", "4132"),
+        ("Total", "3142"),
+        ("q1", "4132"),
+        ("Notes", "3142"),
+        ("Student", "3421"),
+    ]:
+        (link,) = (a for a in page.html.select("thead a") if a.text.startswith(heading))
+        page = instructor.get(link["href"])
+        assert "".join(row[2] for row in listed(page)) == order
+    assert listed(instructor.get(f"{SET}?q=student+omega&sort=name")) == ["002", "001 late"]
+    assert listed(instructor.get(f"{SET}?q=Omega,+zeta&sort=nonsense")) == ["001 late"]
+
+    why = "Attempt 1 was late, so it keeps 80%"
+    assert why in instructor.get(f"{SET}/students/1").html.select_one("#item-q1").text
+    assert why in course.run("attempts", "hw1", "--student", "001").stdout
+    table = course.run("grades", "hw1").stdout
+    assert all(flag in table for flag in ("late", "extended", "overridden"))
+    course.run("feedback", "hw1", "--out", course.scratch / "out")
+    assert "4/5</b> · late" in (course.scratch / "out/001.html").read_text(encoding="utf-8")

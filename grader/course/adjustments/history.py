@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Table, select
 from db import models as db
 from exercises.parts import Part
 from grader.course.course import Course
-from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
+from grader.course.grades.late_penalty import could_see_key
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Record
 from grader.course.people.roster import EnrolledStudent
@@ -91,6 +92,20 @@ def standing(history: StudentHistory, item: str, answer: Answer) -> str:
         if answer.attempt.void
         else counts
     )
+
+
+def why_points(history: StudentHistory, own: ItemGrade) -> str | None:
+    """Why an item's points are not simply what its marks say, if they are not."""
+    if own.item.annulled:
+        return "Annulled, so everyone gets its points."
+    if own.override:
+        return "Overridden, so these points were set by hand."
+    if own.counting and own.lateness < 1:
+        number, share = own.counting.attempt.number, 100 * own.lateness
+        if could_see_key(history.grade.policy, own.counting.attempt):
+            return f"Attempt {number} was sent with the solutions in view, so it earns no points."
+        return f"Attempt {number} was late, so it keeps {share:g}% of the points of its mark."
+    return None
 
 
 def write_files(history: StudentHistory, folder: Path) -> list[Path]:

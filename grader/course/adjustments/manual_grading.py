@@ -3,10 +3,10 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from db import models as db
 from db.database import insert_rows
@@ -31,6 +31,26 @@ LOOKAHEAD = 250
 """How many groups are searched for the most similar one, so that ordering takes linear time."""
 
 
+@dataclass(frozen=True)
+class Marking:
+    """What a person gave a written answer: a credit from 0 to 1, or None so far, and a comment."""
+
+    credit: float | None
+    comment: str | None
+
+    def __str__(self) -> str:
+        given = "no mark" if self.credit is None else f"{100 * self.credit:g}%"
+        return f"{given}, with “{self.comment}”" if self.comment else given
+
+
+class StaleMark(Refusal):
+    """Someone else marked an answer after it was shown. `found` has each answer's marking now."""
+
+    def __init__(self, found: Mapping[int, Marking], theirs: Marking) -> None:
+        super().__init__(f"Not saved: someone else has marked this meanwhile, and gave {theirs}.")
+        self.found = found
+
+
 @dataclass
 class AnswerGroup:
     """Anonymous answers that differ only in letter case, spacing or a final full stop."""
@@ -40,6 +60,10 @@ class AnswerGroup:
     """From 0 to 1, or None if they are not marked yet."""
     comment: str | None
     answers: list[int] = field(default_factory=list)
+
+    @property
+    def marking(self) -> Marking:
+        return Marking(self.credit, self.comment)
 
 
 @dataclass
@@ -66,13 +90,12 @@ def grading_queues(
             if question not in queues:
                 queues[question] = GradingQueue(own.item, frozen.problem, part)
             queue = queues[question]
-            for answer, mark, given in _part_marks(own, part):
-                waiting = given.verdict == "pending"
+            for answer, mark in _part_marks(own, part):
+                credit = _marking(mark, part.id).credit
                 if mark.comment and mark.comment not in queue.comments:
                     queue.comments.append(mark.comment)
-                if _matters(own, answer) if waiting else again:
+                if _matters(own, answer) if credit is None else again:
                     text = json.loads(answer.typed or "{}")[part.id].strip()
-                    credit = None if waiting else given.credit
                     key = question, _normalised(text), credit, mark.comment
                     if key not in groups:
                         groups[key] = AnswerGroup(text, credit, mark.comment)
@@ -96,28 +119,66 @@ def mark_written(
     *,
     comment: str | None = None,
     author: str | None = None,
+    shown: Mapping[int, Marking] | None = None,
 ) -> int:
     """Give a group's answers a credit from 0 to 1, and a comment that their students will read.
 
     Returns the number of marks added. Any answer that is not a written one of this set is skipped.
+    `shown` is the marking that the marker saw on each answer. If one has changed since, to anything
+    but this same decision, nothing is stored and `StaleMark` is raised.
     """
     if not 0 <= credit <= 1:
         raise Refusal("Give a written answer from 0% to 100% of its points.")
-    comment, author, rows = remark(comment), author or user_name(), []
+    wanted, author, rows = Marking(credit, remark(comment)), author or user_name(), []
     with course.writing() as connection:
-        for chunk in map(set, chunks(set(answers))):
-            owners = select(db.attempts.c.student_pk).join(db.answers)
-            theirs = db.students.c.pk.in_(owners.where(db.answers.c.pk.in_(chunk)))
-            records = load_records(connection, problem_set.id, load_students(connection, theirs))
-            sent = (a for r in records.values() for own in r.answers.values() for a in own)
-            for answer in (answer for answer in sent if answer.pk in chunk):
-                if (old := answer.mark) and _is_marked_manually(answer, part_id):
-                    parts = [_with_credit(p, credit) if p.id == part_id else p for p in old.parts]
-                    mark = later_mark(answer, marked(answer.pk, parts), author, comment)
-                    if (mark.stored, mark.comment) != (old.stored, old.comment):
-                        rows.append(mark_row(answer, mark))
+        stored = list(_load_answers(connection, problem_set, part_id, answers))
+        found = {answer.pk: _marking(mark, part_id) for answer, mark in stored}
+        for answer, old in stored:
+            current, comment = found[answer.pk], wanted.comment
+            seen = shown[answer.pk] if shown else current
+            if current not in (seen, wanted):
+                if current.credit is not None:
+                    raise StaleMark(found, current)
+                # An answer's parts share one comment, and another part has just been given one.
+                own = None if comment in (seen.comment, current.comment) else comment
+                comment = " ".join(filter(None, (current.comment, own))) or None
+            parts = [_with_credit(p, credit) if p.id == part_id else p for p in old.parts]
+            mark = later_mark(answer, marked(answer.pk, parts), author, comment)
+            if (mark.stored, mark.comment) != (old.stored, old.comment):
+                rows.append(mark_row(answer, mark))
         insert_rows(connection, db.marks, rows)
     return len(rows)
+
+
+def awaits_mark(
+    course: Course, problem_set: ProblemSet, part_id: str, answers: Collection[int]
+) -> bool:
+    """Whether any of these answers is still unmarked."""
+    with course.reading() as connection:
+        stored = _load_answers(connection, problem_set, part_id, answers)
+        return any(_marking(mark, part_id).credit is None for _answer, mark in stored)
+
+
+def count_unmarked(queues: Sequence[GradingQueue]) -> int:
+    return sum(len(g.answers) for queue in queues for g in queue.groups if g.credit is None)
+
+
+def _load_answers(
+    connection: Connection, problem_set: ProblemSet, part_id: str, answers: Collection[int]
+) -> Iterator[tuple[Answer, Mark]]:
+    """Those of the answers that have this written part, each with the mark that counts."""
+    for chunk in map(set, chunks(set(answers))):
+        owners = select(db.attempts.c.student_pk).join(db.answers)
+        theirs = db.students.c.pk.in_(owners.where(db.answers.c.pk.in_(chunk)))
+        records = load_records(connection, problem_set.id, load_students(connection, theirs))
+        for answer in (a for r in records.values() for own in r.answers.values() for a in own):
+            if answer.pk in chunk and answer.mark and _is_marked_manually(answer, part_id):
+                yield answer, answer.mark
+
+
+def _marking(mark: Mark, part_id: str) -> Marking:
+    given = next(part for part in mark.parts if part.id == part_id)
+    return Marking(None if given.verdict == "pending" else given.credit, mark.comment)
 
 
 def _written_items(
@@ -133,10 +194,10 @@ def _written_items(
                     yield own, paper.problems[own.item.id]
 
 
-def _part_marks(own: ItemGrade, part: Written) -> Iterator[tuple[Answer, Mark, PartMark]]:
+def _part_marks(own: ItemGrade, part: Written) -> Iterator[tuple[Answer, Mark]]:
     for answer in own.eligible:
         if (mark := answer.mark) and _is_marked_manually(answer, part.id):
-            yield answer, mark, next(given for given in mark.parts if given.id == part.id)
+            yield answer, mark
 
 
 def _is_marked_manually(answer: Answer, part_id: str) -> bool:

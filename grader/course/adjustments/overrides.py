@@ -5,10 +5,12 @@ from sqlalchemy import Connection
 from db import models as db
 from exercises.refusal import Refusal
 from grader.course.course import Course, decision
-from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.queries import load_records
+from grader.course.grades.records import Override
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import Item, ProblemSet
+from grader.files import digest
 
 MAX_REMARK = 5_000
 """Characters in a reason or a comment."""
@@ -24,10 +26,12 @@ def override(
     reason: str,
     comment: str | None = None,
     author: str | None = None,
+    shown: str | None = None,
 ) -> tuple[SetGrade, SetGrade]:
     """Set an item's points, or withdraw the override with None. Returns the old and new grade.
 
-    The points are final: no late penalty, later attempt or regrade changes them.
+    The points are final: no late penalty, later attempt or regrade changes them. `shown` is the
+    item's `points_stamp` on the page that the decision came from, which must still be true.
     """
     if not remark(reason):
         raise Refusal("An override needs a reason. It is for your records, and stays private.")
@@ -37,10 +41,33 @@ def override(
     given = {"points": points, "comment": remark(comment), **decision(remark(reason), author)}
     with course.writing() as connection:
         before = _grade(connection, problem_set, student)
+        own = next(own for own in before.items if own.item.id == item.id)
+        is_repeat = points is not None and own.override == Override(points, remark(comment))
+        if shown not in (None, points_stamp(own)) and not is_repeat:
+            raise Refusal(
+                f"Not saved: {item.id} has changed since you opened this page, and now has "
+                f"{_in_words(own)}. Send the form again if you still mean it."
+            )
         if points is None and item.id not in before.record.overrides:
             raise Refusal(f"{student.id} has no override of {item.id} to withdraw.")
         connection.execute(db.overrides.insert(), row | given)
         return before, _grade(connection, problem_set, student)
+
+
+def points_stamp(own: ItemGrade) -> str:
+    """A short text that changes whenever an item's points, or what they rest on, do."""
+    mark = own.counting and own.counting.mark
+    basis = own.counting and own.counting.pk, mark and mark.number, own.override
+    return digest(repr((own.points, own.provisional, *basis)).encode())
+
+
+def _in_words(own: ItemGrade) -> str:
+    if own.override:
+        comment = f", with “{own.override.comment}”" if own.override.comment else ""
+        return f"an override of {own.override.points:g}{comment}"
+    if own.points is None or (own.provisional and not own.points):
+        return "no mark"
+    return f"{own.points:g} of {own.item.points:g} points"
 
 
 def annul(

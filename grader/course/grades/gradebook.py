@@ -1,13 +1,15 @@
 """The grades of a class, for one set or for several together."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from grader.course.course import Course
-from grader.course.grades.grade import SetGrade, derive_grade
+from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.queries import stream_records
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
-from grader.lms.models import GradeRow
+from grader.course.problem_sets.policy import policy_for
+from grader.lms.models import GradeRow, points_so_far
 
 
 def class_grades(
@@ -15,6 +17,26 @@ def class_grades(
 ) -> Iterator[SetGrade]:
     for record in stream_records(course, problem_set.id, students):
         yield derive_grade(problem_set, record)
+
+
+def item_flag(own: ItemGrade) -> str | None:
+    """Why an item's points differ from its marks, if the reason is this student's own.
+
+    Work that was sent with the solutions in view is "late" too.
+    """
+    if own.item.annulled:
+        return None
+    if own.override:
+        return "overridden"
+    return "late" if own.lateness < 1 else None
+
+
+def grade_flags(problem_set: ProblemSet, grade: SetGrade) -> list[str]:
+    """Which of "late", "extended" and "overridden" hold for a student."""
+    found = set(map(item_flag, grade.items))
+    if grade.policy.due != policy_for(None, problem_set).due:
+        found.add("extended")
+    return [flag for flag in ("late", "extended", "overridden") if flag in found]
 
 
 def gradebook_rows(
@@ -36,10 +58,16 @@ def gradebook_rows(
 
     for grades in zip(*(class_grades(course, each, students) for each in sets), strict=True):
         if len(sets) > 1:
-            columns = {each.id: grade.points for each, grade in zip(sets, grades, strict=True)}
+            columns = {
+                each.id: points_so_far(grade.points, grade.provisional)
+                for each, grade in zip(sets, grades, strict=True)
+            }
         else:
             has_grade = grades[0].points is not None
-            columns = {own.item.id: own.points if has_grade else None for own in grades[0].items}
+            columns = {
+                own.item.id: points_so_far(own.points, own.provisional) if has_grade else None
+                for own in grades[0].items
+            }
         sent = [grade.points for grade in grades if grade.points is not None]
         row = GradeRow(
             student=grades[0].record.student,
@@ -48,5 +76,6 @@ def gradebook_rows(
             provisional=any(grade.provisional for grade in grades),
             pending=any(grade.pending for grade in grades),
             breakdown={name: scaled(points) for name, points in columns.items()},
+            flags=tuple(dict.fromkeys(chain(*map(grade_flags, sets, grades)))),
         )
         yield row, sum(grade.attempts for grade in grades)

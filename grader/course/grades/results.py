@@ -81,9 +81,11 @@ def _item(
         points_after_penalty(item, shown, lateness) if shown and not decided else own.points or 0.0
     )
     notes = (*_notes(grade, own, shown, lateness, points), *more)
-    if grade.record.unread and points < item.points and not decided:
+    is_unread = grade.record.unread and points < item.points and not decided
+    if is_unread:
         notes += (_("Some of what you sent could not be read, so these points are provisional."),)
-    return ItemResult(item.id, points, item.points, parts, marks, notes)
+    late, provisional = lateness < 1 and not decided, own.provisional or is_unread
+    return ItemResult(item.id, points, item.points, parts, marks, notes, late, provisional)
 
 
 def _notes(

@@ -15,7 +15,7 @@ from grader.course.grades.gradebook import class_grades
 from grader.course.people.roster import EnrolledStudent, whole_class
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers
-from grader.course.reports.item_statistics import item_figures, spread
+from grader.course.reports.item_statistics import UNMARKED, item_figures, spread
 from grader.course.reports.similarity import CopyFinder, Marks, numbers_needed
 from grader.marking.results import known_mistakes
 from grader.render.report_data import CommonMistake, Example, Person, Report, Stuck
@@ -36,12 +36,12 @@ def class_report(course: Course, problem_set: ProblemSet) -> Report:
         mistakes.add(problems, sent)
         finder.add(person, {id: problems[id].parts for id in drawn if id in problems}, sent)
         credits.extend(map(_first_credit, grade.items))
-        if grade.points is not None:
-            points.append(grade.points)
         if grade.provisional:
             provisional.append(person)
         elif grade.points is None:
             missing.append(person)
+        else:
+            points.append(grade.points)
         if items := tuple(own.item.id for own in grade.items if _is_stuck(own)):
             stuck.append(Stuck(person.student, person.name, items))
     needed = numbers_needed(len(students))
@@ -76,9 +76,11 @@ def _work(
 
 
 def _first_credit(own: ItemGrade) -> float:
-    """The credit of the first answer that spent an attempt, or NaN until that is marked."""
+    """The credit of the first answer that spent an attempt, or UNMARKED, or NaN for no answer."""
     mark = next((answer.mark for answer in own.eligible if answer.readable), None)
-    return mark.credit if mark and mark.state == "settled" else math.nan
+    if mark and mark.state == "settled":
+        return mark.credit
+    return UNMARKED if own.eligible else math.nan
 
 
 def _is_stuck(own: ItemGrade) -> bool:

@@ -8,6 +8,8 @@ from grader.course.problem_sets.loading import Item
 from grader.render.report_data import Band, ItemFigures, Spread
 
 BANDS = 10
+UNMARKED = -1.0
+"""In place of the credit of an answer that has no mark yet."""
 
 
 def spread(points: Sequence[float], max_points: float) -> Spread:
@@ -28,9 +30,14 @@ def item_figures(items: Sequence[Item], credits: Sequence[float]) -> tuple[ItemF
     """Each item's facility (mean credit), and its correlation with the rest of the set.
 
     `credits` has each student's first-attempt credit on every item in turn, or NaN for none.
+    In the rest of the set, no answer counts as 0, and an UNMARKED one as its item's mean.
     """
     table = np.array(credits, dtype=float).reshape(-1, len(items))
-    points = np.nan_to_num(table) * [0 if item.annulled else item.points for item in items]
+    unmarked = table == UNMARKED
+    table[unmarked] = np.nan
+    means = np.nansum(table, axis=0) / np.isfinite(table).sum(axis=0).clip(1)
+    filled = np.where(unmarked, means, np.nan_to_num(table))
+    points = filled * [0 if item.annulled else item.points for item in items]
     totals, figures = points.sum(axis=1), []
     for item, column, own in zip(items, table.T, points.T, strict=True):
         answered = ~np.isnan(column)

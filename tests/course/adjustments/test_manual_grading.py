@@ -2,10 +2,12 @@ import os
 import subprocess
 import termios
 import time
+from contextlib import contextmanager
 
 import pytest
 
 from exercises.refusal import Refusal
+from grader.course.adjustments import claims
 from grader.course.adjustments.manual_grading import grading_queues, mark_written
 from grader.course.course import Course
 from grader.course.problem_sets.loading import load_set
@@ -107,17 +109,66 @@ def test_a_caller_names_the_author_and_cannot_mark_what_is_not_written(course):
     assert "Assistant: 100%" in course.run("attempts", "hw1", "--student", "001").stdout
 
 
-def test_at_a_terminal_a_key_needs_no_enter(course):
+@contextmanager
+def at_a_terminal(course):
+    """Runs `review`, and gives a function that waits for some text and then presses a key."""
     keyboard, terminal = os.openpty()
+
+    def press(sight, key):
+        screen = b""
+        while sight and not screen.endswith(b"> "):
+            screen += os.read(keyboard, 4096)
+        assert sight in screen.decode()
+        while key and termios.tcgetattr(keyboard)[3] & termios.ICANON:
+            time.sleep(0.01)
+        os.write(keyboard, key.encode())
+
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     with subprocess.Popen(course.command("review", "hw1"), **streams) as process:
         os.close(terminal)
-        for key, sight in ((b"4", b"1 of 4"), (b"q", b"2 of 4")):
-            screen = b""
-            while sight not in screen or not screen.endswith(b"> "):
-                screen += os.read(keyboard, 4096)
-            while termios.tcgetattr(keyboard)[3] & termios.ICANON:
-                time.sleep(0.01)
-            os.write(keyboard, key)
-    os.close(keyboard)
-    assert (process.returncode, points(course)) == (0, {"001": 2, "003": 2})
+        try:
+            yield press
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+            os.close(keyboard)
+
+
+def test_at_a_terminal_a_key_needs_no_enter_and_markers_share_the_answers(course):
+    with at_a_terminal(course) as first:
+        first("1 of 4", "4")
+        first(ANSWERS["004"], "")
+        with at_a_terminal(course) as second:
+            second(ANSWERS["002"], "2")
+            second("Bananas", "s")
+            second("Left to other markers: 1 answer.", "q")
+        course.run("review", "hw1", input="c\nTheirs\n0\nq\n")
+        first("", "3")
+        first("gave 0%, with “Theirs”", "3")
+        first("Bananas", "q")
+    assert points(course) == {"001": 2, "002": 1, "003": 2, "004": 1.5}
+
+
+def test_a_piped_mark_that_comes_second_is_refused_and_the_next_still_lands(course):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(course.command("review", "hw1"), text=True, **pipes) as process:
+        next(line for line in process.stdout if "1 of 4" in line)
+        course.run("review", "hw1", input="4\nq\n")
+        shown, errors = process.communicate("0\n2\n")
+    assert (process.returncode, points(course)) == (1, {"001": 2, "003": 2, "004": 1})
+    assert "someone else has marked this meanwhile, and gave 100%" in errors
+    assert "Marked 1 answer; 2 left" in shown
+
+
+def test_a_claim_lapses_and_a_reload_keeps_the_same_answers(course, monkeypatch):
+    with Course(course.folder) as opened:
+        (queue,) = grading_queues(opened, load_set(opened, "hw1"))
+        entries = [(queue, group) for group in queue.groups]
+
+        def places(marker):
+            return claims.claim(opened, marker, entries, size=3).places
+
+        assert [places(marker) for marker in "abca"] == [[0, 1, 2], [3], [], [0, 1, 2]]
+        later = claims.now() + claims.HELD_FOR
+        monkeypatch.setattr(claims, "now", lambda: later)
+        assert places("c") == [0, 1, 2]

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from grader.course.reports.item_statistics import spread
+from grader.course.course import Course
+from grader.course.problem_sets.loading import load_set
+from grader.course.reports.item_statistics import UNMARKED, item_figures, spread
 from tests.courses import GAIN, PARENT_ONLY, RIGHT, UNWEIGHTED, make_course
 
 THREE_ITEMS = GAIN + "".join(
@@ -72,3 +74,11 @@ def test_facility_is_of_the_first_readable_attempt_and_ignores_lateness(tmp_path
 def test_a_grade_on_an_edge_is_in_the_band_above_it():
     bands = spread([0, 0.21, 0.63, 0.7], 0.7).bands
     assert [band.students for band in bands] == [1, 0, 0, 1, 0, 0, 0, 0, 0, 2]
+
+
+def test_an_unmarked_answer_counts_as_its_items_mean_in_the_rest(tmp_path):
+    with Course(make_course(tmp_path, THREE_ITEMS).folder) as course:
+        items = load_set(course, "hw1").items[:2]
+    first, second = item_figures(items, [0, 0.2, 0.5, 0.6, 1, UNMARKED])
+    assert (second.n, second.facility) == (2, 0.4)
+    assert first.item_rest == pytest.approx(stats.pearsonr([0, 0.5, 1], [0.2, 0.6, 0.4]).statistic)

@@ -1,0 +1,127 @@
+"""The page from which grades are exported."""
+
+import base64
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from flask import Blueprint, abort, request
+from werkzeug import Response
+from werkzeug.utils import secure_filename
+
+from exercises.refusal import Refusal
+from grader.course.grades.gradebook import gradebook_rows
+from grader.course.people.roster import enrolled
+from grader.course.problem_sets.loading import ProblemSet
+from grader.files import digest
+from grader.lms.grade_files import grade_file, template_format
+from grader.lms.models import ExportTable
+from grader.lms.tables import table_bytes
+from grader.marking.parse_number import read_number
+from grader.web.downloads import attachment
+from grader.web.instructor import any_set, render_page
+from grader.web.site import course_site
+
+views = Blueprint("exports", __name__, url_prefix="/instructor/sets/<name>")
+
+FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
+TEMPLATE_MB = 7
+"""The page sends a template back in base64, which must still fit in one request."""
+
+
+@dataclass(frozen=True)
+class Template:
+    """The instructor's Moodle worksheet or Canvas gradebook.
+
+    No page can fill a file field in, so the form carries the file from one request to the next.
+    """
+
+    name: str
+    content: bytes
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.content).decode()
+
+
+@views.route("/exports", methods=["GET", "POST"])
+def page(name: str) -> Response | tuple[str, int]:
+    """The export form, with the notices of the file that it describes.
+
+    The form says which notices it showed. A download that has others first gets this page again.
+    """
+    problem_set, form = any_set(name), request.form
+    chosen, format = form.getlist("set") or [name], form.get("format", "xlsx")
+    sets = [any_set(id) for id in dict.fromkeys(chosen)]
+    if format not in FORMATS:
+        abort(400)
+    is_download = request.method == "POST" and "preview" not in form
+    notices: Sequence[str] = ()
+    template = refusal = None
+    try:
+        template = _template()
+        export, format = _export(sets, format, template)
+        notices = export.notices
+        if is_download and (not notices or form.get("shown") in (None, _stamp(notices))):
+            title = "+".join(chosen)
+            file = f"{title}.{format}" if format in ("csv", "xlsx") else f"{title}-{format}.csv"
+            return attachment(table_bytes(file, export), file)
+    except Refusal as fault:
+        refusal = str(fault)
+    html = render_page(
+        "exports",
+        problem_set=problem_set,
+        sets=course_site().set_cache.sets().loaded.values(),
+        chosen=chosen,
+        formats=FORMATS,
+        format=format,
+        typed=form,
+        kept=template,
+        notices=notices,
+        shown=_stamp(notices),
+        is_download=is_download and not refusal,
+        refusal=refusal,
+    )
+    return html, 422 if refusal else 200
+
+
+def _stamp(notices: Sequence[str]) -> str:
+    return digest(repr(notices).encode())
+
+
+def _template() -> Template | None:
+    """The file that was just chosen, or else the one that the form carries."""
+    if upload := request.files.get("template"):
+        name, content = upload.filename or "", upload.read()
+    elif "kept" in request.form:
+        name = request.form["kept-name"]
+        content = request.form.get("kept", type=base64.b64decode) or b""
+    else:
+        return None
+    if len(content) > TEMPLATE_MB * 10**6:
+        raise Refusal(
+            f"The site takes a file of up to {TEMPLATE_MB} MB. "
+            "Fill this one in with `treegrade grades --template`."
+        )
+    return Template(secure_filename(name)[-100:] or "template", content)
+
+
+def _export(
+    sets: Sequence[ProblemSet], format: str, template: Template | None
+) -> tuple[ExportTable, str]:
+    """The export and its format. A template's own format wins over the one that was chosen."""
+    course, typed = course_site().course, request.form.get("scale", "").strip()
+    scale = read_number(typed).value if typed else None
+    if scale is not None and not 0 < scale < 1e9:
+        raise Refusal("Grades must be out of a number above 0.")
+    grades = [grade for grade, _attempts in gradebook_rows(course, sets, enrolled(course), scale)]
+    titles = [" + ".join(each.title for each in sets), " + ".join(each.id for each in sets)]
+    so_far = "so-far" in request.form
+    if template is None:
+        return grade_file(grades, titles, format, so_far=so_far), format
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, template.name)
+        path.write_bytes(template.content)
+        format = template_format(path)
+        return grade_file(grades, titles, format, path, so_far=so_far), format
