@@ -2,12 +2,15 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from exercises.refusal import Refusal
 from grader.decoding import decode
+from grader.sandbox.file_formats import format_fault
 from grader.sandbox.limits import MAX_CODE_CHARACTERS, MAX_FILE_MB, MAX_FILES
 from grader.sandbox.notebooks import (
     with_commented_cells,
@@ -20,6 +23,7 @@ from grader.translation import translator
 _ = translator("sandbox")
 
 NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|worksheets)"\s*:')
+DEFINITION = re.compile(r"(?m)^(?:def \w+ *\(|class \w+ *[(:]|\w+ *= *lambda\b)")
 IMPORT = re.compile(r"(?m)^[ \t]*+(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t(]+([\w.,* \t]*)")
 CONTROL_CHARACTER = re.compile("[\x00-\x06]")
 
@@ -44,6 +48,10 @@ class SourceFile:
         path = self.name.replace("\\", "/")
         return (path.rpartition(".")[0] or path).removesuffix("/__init__")
 
+    @property
+    def module_name(self) -> str:
+        return self.module.rpartition("/")[2]
+
 
 @dataclass(frozen=True)
 class Program:
@@ -54,6 +62,27 @@ class Program:
     @property
     def text(self) -> str:
         return "\n".join(file.text for file in self.files)
+
+    @cached_property
+    def imports(self) -> list[set[int]]:
+        """For each file, the positions of the others that it imports or writes."""
+        found: list[set[int]] = [set() for _file in self.files]
+        writer = 0
+        for k, file in enumerate(self.files if len(self.files) > 1 else ()):
+            if file.written:
+                found[writer].add(k)
+            else:
+                writer = k
+            paths = set(imported_paths(file.text)) - sys.stdlib_module_names
+            for j, other in enumerate(self.files):
+                steps = other.module.split("/")
+                if j != k and any("/".join(steps[n:]) in paths for n in range(len(steps))):
+                    found[k].add(j)
+        return found
+
+    def is_module(self, file: int) -> bool:
+        """Whether a file serves another, whose own definitions then come first."""
+        return any(file in own for own in self.imports)
 
 
 def read_program(files: Mapping[str, bytes]) -> Program:
@@ -84,12 +113,16 @@ def read_sources(name: str, data: bytes) -> list[SourceFile]:
                 limit=MAX_FILE_MB,
             )
         )
+    if fault := format_fault(name, data):
+        raise Refusal(fault)
     text = decode(data)
     if CONTROL_CHARACTER.search(text):
         raise Refusal(
             _("{name} is not a text file. Send your code as a .py or .ipynb file.", name=name)
         )
-    notebook = name.lower().endswith(".ipynb") or bool(NOTEBOOK_START.match(text))
+    notebook = bool(NOTEBOOK_START.match(text)) or (
+        name.lower().endswith(".ipynb") and not DEFINITION.search(text)
+    )
     cells = [
         without_self_check(_tidy(c)) for c in (_code_cells(name, text) if notebook else [text])
     ]
@@ -110,6 +143,7 @@ def read_sources(name: str, data: bytes) -> list[SourceFile]:
 
 def imported_paths(code: str) -> Iterator[str]:
     """The paths that the imports could mean: `from a.b import c` gives a, a/b and a/b/c."""
+    yield from re.findall(r"(?m)^%run +(?:-i +)?(?:\./)?(\w{1,60})\.py", code)
     for package, names in IMPORT.findall(code):
         for name in re.findall(r"(?:^|,)\s*([\w.]*)", names):
             steps = re.findall(r"\w{1,60}", f"{package}.{name}")[:8]  # keeps the path short enough

@@ -74,8 +74,9 @@ class Startup:
         return child, self._with_left_out(loaded)
 
     def _follow(self, child: Child, rank: Rank, end: Deadline) -> Loaded:
+        program = self._replies.program
         request = {
-            "files": [(f.name, f.cells, f.written) for f in self._replies.program.files],
+            "files": [(f.name, f.cells, program.is_module(k)) for k, f in enumerate(program.files)],
             "functions": self._replies.functions,
             "left_out": list(self._left_out),
             "rank": rank.value,

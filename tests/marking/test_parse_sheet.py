@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,6 +86,65 @@ def test_no_answer_is_dropped_in_silence(text, says):
     assert says in fault.en
 
 
+ESSAY = "[q7]\nanswer = It is pure.\n"
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("[q1] Questão 1", "[q1]:", "[question 1]", "[Questão 01]", "[1]", "**[Q 1]**", "[q1"),
+        *("q1:", "(q1)", "Questão 1", "## Q1", "# [q1]", "[[q1]] # ganho", "\uff3bq1\uff3d"),
+    ],
+)
+@pytest.mark.parametrize("before", [ESSAY, "[q6]\norder = ABC\n", "[q5]\ntree =\n"], ids=range(3))
+def test_a_heading_is_read_however_it_is_spelled(before, heading):
+    sheet = read_sheet(f"{before}{heading}\ngain = 0,048", ITEMS)
+    expected = read_sheet(before, ITEMS).typed | {"q1": {"gain": "0,048"}}
+    assert (sheet.typed, sheet.faults) == (expected, [])
+
+
+def test_an_answer_may_follow_its_heading_on_one_line():
+    assert read_sheet("[q1]: gain = -0,5", ITEMS).typed == {"q1": {"gain": "-0,5"}}
+
+
+def test_a_number_that_two_items_share_is_no_heading():
+    sheet = read_sheet("[question 1]\ngain = 1", {"q1": ITEMS["q1"], "ex1": ITEMS["q1"]})
+    assert (sheet.typed, len(sheet.faults)) == ({}, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (ESSAY + "[question 2]\n0,5", "Line 3: there is no item [question 2]"),
+        (ESSAY + "[q6] C; A; B", "Line 3: put [q6] on a line of its own"),
+        (ESSAY + "Now the first:\ngain = 0,048", "Line 4: this looks like an answer to q1"),
+        (ESSAY + "import math\ndef entropy(c):\n  x = 1", "Line 4: this is code"),
+        ("[q1]\ngain = 1\ndef entropy(c):\n  x = 1", "Line 3: this is code"),
+        ("def entropy(c):\n  return 1\n[q1]", "Line 1: this is code"),
+        ("[q1]\nThe next one:\ngain = 1", "Line 2: write “name = answer”"),
+        ("[q1]\n# gain = 0,048", "Line 2: what follows a # is not read, and gain is blank"),
+        ("[q1]\ngain = # 0,048", "Line 2: what follows a #"),
+        ("[q5]\ntree =\n# outlook = sunny -> no", "Line 3: what follows a #"),
+        ("q6: C; A; B\n[q1]", "Line 1: this answer needs its item"),
+        ("q1.gain = 1\n[q1]", "Line 1: this answer needs its item"),
+        ("0,048\n[q1]", "Line 1: this answer needs its item"),
+        ("It is pure. " * 12 + "\n[q7]", "Line 1: this answer needs its item"),
+    ],
+    ids=range(14),
+)
+def test_text_that_has_no_place_is_a_fault(text, says):
+    (fault,) = read_sheet(text, ITEMS | {"code": drawn("code").parts}).faults
+    assert says in fault.en
+    assert fault.pt.partition(":")[2] != fault.en.partition(":")[2]
+
+
+def test_prose_and_remarks_are_no_faults():
+    prose = "[1] Quinlan, 1986\n[9, 5]\n5\ngain = 0 here\ndef entropy(c):"
+    text = f"00123\n-----\n[q1]\n# não sei o resto\n# gain = 1\ngain = 0\n[q7]\nanswer =\n{prose}"
+    sheet = read_sheet(text, ITEMS | {"code": drawn("code").parts}, answered=["code"])
+    assert (sheet.typed["q7"], sheet.faults) == ({"answer": prose}, [])
+
+
 @pytest.mark.parametrize("lang", ["en", "pt-BR"])
 def test_an_untouched_starter_holds_no_answer(lang):
     problems = {kind: drawn(kind) for kind in LIBRARY.kinds} | {
@@ -94,6 +155,11 @@ def test_an_untouched_starter_holds_no_answer(lang):
     sheet = read_sheet(text, {id: problem.parts for id, problem in problems.items()})
     assert (sheet.typed, sheet.faults) == ({}, [])
     assert read_header(text) == Header("hw1", "00123")
+
+    head, bracket, body = text.partition("[")
+    on_labels, count = re.subn(r"(?m)^#.*", r"\g<0> B", body)
+    sheet = read_sheet(head + bracket + on_labels, {id: p.parts for id, p in problems.items()})
+    assert len(sheet.faults) == count
 
 
 @given(st.lists(st.sampled_from(SHEET.splitlines()) | st.text()).map("\n".join))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from db import models as db
 from db.database import insert_new
@@ -66,7 +66,7 @@ def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
 
 
 def _unchanged_impurities(
-    connection: Connection, coded: Sequence[Row[Any]]
+    connection: Connection, coded: Sequence[Any]
 ) -> dict[int, dict[int, CodeItem]]:
     """By attempt and item, the impurities under its gains that were answered only before it.
 

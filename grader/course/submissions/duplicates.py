@@ -60,7 +60,9 @@ def find_duplicate(
     if answer.origin <= imported:
         same = [old for old in earlier if _says_the_same(answer, old, parts)]
         same_files = [old for old in earlier if answer.origin <= old.attempt.digests]
-        if found := [old for old in same_files if old in same] or same or same_files:
+        # With one of its files taken away, such as a rival, the rest may say something else.
+        all_files = [old for old in same_files if old.attempt.digests <= answer.sent_with]
+        if found := [old for old in same_files if old in same] or same or all_files:
             return found[-1]
     return earlier[-1] if earlier and _says_the_same(answer, earlier[-1], parts) else None
 

@@ -17,10 +17,11 @@ from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmi
 from grader.lms.class_table import boxes
 from grader.marking.code.fingerprint import fingerprints
 from grader.marking.code.presence import presence, similar_name
+from grader.marking.code.rivals import rival_faults
 from grader.marking.marks import Unreadable
 from grader.marking.parse_answer import parse_typed
-from grader.marking.parse_sheet import read_sheet
-from grader.sandbox.program import read_program
+from grader.marking.parse_sheet import has_answers, read_sheet
+from grader.sandbox.program import DEFINITION, read_program
 from grader.translation import translator
 
 _ = translator("course")
@@ -47,14 +48,14 @@ def parse(
     for parsed in every:
         student = parsed.submission.student.pk
         parser = _AnswerParser(problem_set, parsed, variants[student])
+        if parsed.scripts:
+            parser.add_code()
         if fault := claims.refused.get(student):
             parsed.faults.append(fault)
         else:
             for name, text in parsed.sheets.items():
                 parser.add_sheet(name, text)
             parser.add_typed(FORM, parsed.submission.typed, {})
-        if parsed.scripts:
-            parser.add_code()
         if not (parsed.answers or parsed.unrelated_code):
             empty = (name for name, data in parsed.files.items() if not data.strip())
             parsed.faults += [_("{file} is empty.", file=name) for name in empty]
@@ -70,9 +71,13 @@ class _AnswerParser:
             item.id: variant.problems[item.id].parts if item.id in variant.problems else ()
             for item in problem_set.items
         }
+        self._digests = frozenset(parsed.digests.values())
+        self._first: dict[str, tuple[str, str]] = {}
+        """For each typed item, the first file that answers it, and that answer's fingerprint."""
 
     def add_sheet(self, name: str, text: str) -> None:
-        parsed, sheet = self._parsed, read_sheet(text, self._parts)
+        parsed = self._parsed
+        sheet = read_sheet(text, self._parts, parsed.answers.keys())
         if sheet.faults and not all(self._parts.values()):
             self._not_issued([id for id, parts in self._parts.items() if not parts])
         else:
@@ -81,7 +86,7 @@ class _AnswerParser:
         if sheet.faults:
             # An unparsed line may be the answer to a blank part, so fixing it spends no attempt.
             for id in sheet.typed.keys() & parsed.answers.keys():
-                if len(sheet.typed[id]) < len(self._parts[id]):
+                if len(sheet.typed[id]) < len(self._parts[id]) or id in sheet.doubtful:
                     parsed.answers[id] = replace(parsed.answers[id], readable=False)
 
     def add_typed(
@@ -99,11 +104,23 @@ class _AnswerParser:
             elif not self._parts[id]:
                 self._not_issued([id])
             elif answer := self._typed_answer(name, id, given, lines):
-                first = self._parsed.answers.setdefault(id, answer)
-                if first.fingerprint != answer.fingerprint:
-                    faults.append(
-                        _("{file} answers {item} again, differently. Keep one.", file=name, item=id)
-                    )
+                self._keep(name, id, answer)
+
+    def _keep(self, name: str, item: str, answer: ParsedAnswer) -> None:
+        """Keep a typed answer. If two files answer an item differently, keep neither."""
+        if item not in self._first:
+            self._first[item] = name, answer.fingerprint
+            self._parsed.answers[item] = answer
+        elif (first := self._first[item])[1] != answer.fingerprint:
+            self._parsed.answers.pop(item, None)
+            fault = _(
+                "{first} and {second} answer {item} differently, so neither was marked. "
+                "Keep one of them.",
+                first=first[0],
+                second=name,
+                item=item,
+            )
+            self._parsed.faults.append(fault)
 
     def add_code(self) -> None:
         parsed = self._parsed
@@ -119,13 +136,27 @@ class _AnswerParser:
         parts, whole = list(asked.values()), files_fingerprint(files)
         states, hashes = presence(parts, files, starter), fingerprints(parts, program)
         names = [part.id for part in parts]
-        for id, state, fingerprint in zip(asked, states, hashes, strict=True):
-            if state == "written":
-                parsed.answers[id] = ParsedAnswer(fingerprint, origin, whole_files=whole)
+        rivals = rival_faults(parts, program)
+        parsed.faults += dict.fromkeys(filter(None, rivals))
+        answer = ParsedAnswer(whole, origin, sent_with=self._digests, whole_files=whole)
+        for id, state, fingerprint, rival in zip(asked, states, hashes, rivals, strict=True):
+            if state == "written" and not rival:
+                parsed.answers[id] = replace(answer, fingerprint=fingerprint)
             elif state == "absent":
                 parsed.absent[id] = similar_name(asked[id].id, program.text, names)
-        if len(parsed.absent) == len(asked):
-            parsed.unrelated_code = ParsedAnswer(whole, origin)
+        if len(parsed.absent) < len(asked):
+            return
+        typed = {id: own for id, own in self._parts.items() if id not in asked}
+        if not DEFINITION.search(program.text) and has_answers(program.text, typed):
+            # Answers in a notebook's cell, or with no heading, are no failed try at the functions.
+            fault = _(
+                "{files}: there are answers here, and no code. "
+                "Send them as plain text, with headings such as [q1].",
+                files=", ".join(parsed.scripts),
+            )
+            parsed.faults.append(fault)
+        else:
+            parsed.unrelated_code = answer
 
     def _typed_answer(
         self, name: str, item: str, given: Mapping[str, str], lines: Mapping[tuple[str, str], int]
@@ -147,7 +178,9 @@ class _AnswerParser:
             return None
         parsed.unreadable += faults
         fingerprint, origin = typed_fingerprint(parts, given, values), parsed.digests[name]
-        return ParsedAnswer(fingerprint, frozenset([origin]), json.dumps(given), not faults)
+        return ParsedAnswer(
+            fingerprint, frozenset([origin]), json.dumps(given), not faults, self._digests
+        )
 
     def _not_issued(self, items: list[str]) -> None:
         self._parsed.faults.append(

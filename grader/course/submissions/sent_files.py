@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from exercises.text import Text, fold
@@ -13,17 +14,19 @@ from grader.files import digest
 from grader.lms.student_matching import id_key
 from grader.marking.code.presence import is_code
 from grader.marking.parse_sheet import Header, is_sheet, read_header
+from grader.marking.sheet_headings import Headings
+from grader.sandbox.file_formats import format_fault
+from grader.sandbox.program import DEFINITION, NOTEBOOK_START
 from grader.translation import translator
 
 _ = translator("course")
 
 
 _OUR_PAGE = re.compile(r"(problems|feedback)[^/]*\.html?", re.IGNORECASE)
-_DEFINITION = re.compile(r"^def \w+ *\(", re.MULTILINE)
 
 
 def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmission:
-    """Tell sheets from code by name or content, and check the student and set in each header."""
+    """Tell sheets from code by what they hold, and check the student and set in each header."""
     files = {
         name: data
         for name, data in submission.files.items()
@@ -36,19 +39,66 @@ def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmiss
     for name, data in files.items():
         if not data.strip():
             continue
-        if takes_code and is_code(name):
-            parsed.scripts[name] = name
-        elif is_sheet(text := decode(data)) and "\0" not in text and not is_code(name):
-            _add_sheet(parsed, name, text, problem_set.id, submission.student)
-        elif takes_code and name.lower().endswith(".txt") and _DEFINITION.search(text):
-            parsed.scripts[name] = f"{name[:-4].removesuffix('.py')}.py"
+        if sheet := _as_sheet(name, data, problem_set):
+            _add_sheet(parsed, name, sheet, problem_set.id, submission.student)
+        elif takes_code and _holds_code(name, data):
+            parsed.scripts[name] = _script_name(name, [*files, *parsed.scripts.values()])
         else:
-            parsed.faults.append(_not_work(name, takes_code))
+            parsed.faults.append(format_fault(name, data) or _not_work(name, takes_code))
     if submission.typed:
         form = {"variant": submission.variant_code, "answers": submission.typed}
         parsed.files[FORM] = json.dumps(form, sort_keys=True).encode()
     parsed.digests = {name: digest(data) for name, data in parsed.files.items()}
     return parsed
+
+
+def code_files(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files that hold code, each by the name under which it runs."""
+    found: dict[str, bytes] = {}
+    for name, data in files.items():
+        if _holds_code(name, data):
+            found[_script_name(name, [*files, *found])] = data
+    return found
+
+
+def _as_sheet(name: str, data: bytes, problem_set: ProblemSet) -> str | None:
+    """A file's text, if it is an answer sheet."""
+    if format_fault(name, data) or "\0" in (text := decode(data)) or NOTEBOOK_START.match(text):
+        return None
+    if not (is_code(name) or DEFINITION.search(text)):
+        return text if is_sheet(text, (item.id for item in problem_set.items)) else None
+    # In Python `[1, 2]` may stand alone on a line, so here a heading must name a typed item.
+    headings = Headings(item.id for item in problem_set.items if not item.is_code)
+    found = map(headings.read, re.findall(r"(?m)^\[ *[^\W\d].*", text))
+    if any(heading and heading.item for heading in found):
+        return text
+    if DEFINITION.search(text):
+        return None
+    names_the_set = fold(read_header(text).set or "") == fold(problem_set.id)
+    return text if names_the_set else None
+
+
+def _holds_code(name: str, data: bytes) -> bool:
+    """Whether a file is to be run.
+
+    A file that is named as code always is: if it cannot be read then no code is marked, since
+    the rest may need it.
+    """
+    if is_code(name):
+        return True
+    if format_fault(name, data) or "\0" in (text := decode(data)):
+        return False
+    return bool(NOTEBOOK_START.match(text) or DEFINITION.search(text))
+
+
+def _script_name(name: str, taken: Collection[str]) -> str:
+    """The name under which a file runs: `solution.py` for `solution.txt`, if that is free."""
+    if is_code(name):
+        return name
+    script = re.sub(r"(?:\.py)?(?:\.\w+)?$", "", name, count=1) + ".py"
+    while script in taken:
+        name = script = f"{name}.py"
+    return script
 
 
 def _not_work(name: str, takes_code: bool) -> Text:

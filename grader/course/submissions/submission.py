@@ -43,6 +43,8 @@ class ParsedAnswer:
     typed: str | None = None
     """As JSON, the text of each part. None for code, which stays in its files."""
     readable: bool = True
+    sent_with: frozenset[str] = frozenset()
+    """The digests of all the files in its submission."""
     whole_files: str | None = None
     """For code, the hash of all its files, which version 0.1.0 stored as the fingerprint."""
 

@@ -70,9 +70,10 @@ class Uses:
         self._homes = [home for home, (_file, own) in enumerate(files) for _each in own]
         self._setting = self._by_name(each.sets for each in self._all)
 
-    def used_by(self, names: Iterable[str]) -> set[int]:
-        """The statements that set these names, or a name that those read, and so on."""
-        return self._follow(set(names), set())[1]
+    def used_by(self, name: str) -> tuple[set[str], dict[int, list[str]]]:
+        """The names that a function reads, at any depth, and by file the code that sets them."""
+        names, statements = self._follow({name}, set())
+        return names, self._by_file(statements)
 
     def may_change(self, names: set[str]) -> set[int]:
         """The statements that could change what these functions return."""
@@ -92,9 +93,7 @@ class Uses:
 
     def fingerprint(self, statements: set[int]) -> str:
         """A hash of these statements. A file's name counts only as far as they import it."""
-        texts = defaultdict(list)
-        for k in sorted(statements):
-            texts[self._homes[k]].append(self._all[k].text)
+        texts = self._by_file(statements)
         code = "\n".join(text for own in texts.values() for text in own)
         imported = words(" ".join(re.findall(r"(?m)^[ \t]*+(?:from|import|%run) .*", code)))
         named = {
@@ -131,6 +130,12 @@ class Uses:
                 waiting += self._all[k].reads - names
                 names |= self._all[k].reads
         return names, found
+
+    def _by_file(self, statements: set[int]) -> dict[int, list[str]]:
+        texts = defaultdict(list)
+        for k in sorted(statements):
+            texts[self._homes[k]].append(self._all[k].text)
+        return texts
 
     @staticmethod
     def _by_name(names: Iterable[set[str]]) -> dict[str, list[int]]:

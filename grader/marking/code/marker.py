@@ -10,6 +10,7 @@ from exercises.tasks.catalogue import call_of
 from exercises.tasks.pools import Pools, load_pools
 from grader.marking.code.feedback import mark_right, mark_unwritten, mark_wrong
 from grader.marking.code.follow_through import carry, rests_on
+from grader.marking.code.rivals import rival_faults
 from grader.marking.code.runs import OwnImpurity, Run, may_need_arrays, printed_at_first_miss, run
 from grader.marking.marks import PartMark
 from grader.sandbox.limits import Limits
@@ -63,6 +64,13 @@ def mark_code(
         program = read_program(files)
     except Refusal as refusal:
         return [PartMark(one.part.id, "unreadable", note=refusal.text) for one in asked]
+    if any(rivals := rival_faults([one.part for one in asked], program)):
+        clear = [one for one, fault in zip(asked, rivals, strict=True) if not fault]
+        marks = mark_code(clear, files, limits, confined=confined, public_only=public_only)
+        return [
+            PartMark(one.part.id, "unreadable", note=fault) if fault else marks.pop(0)
+            for one, fault in zip(asked, rivals, strict=True)
+        ]
     todo = [
         _Marking(one.part, pools, pools.public if public_only else pools.hidden)
         for one in asked

@@ -36,7 +36,7 @@ class Loader:
         self._running: object = None
         self._empty: list[object] = []
         self._ranks: dict[str, int] = {}
-        self._paths = [_module_path(name) for name, _cells, _written in self._files]
+        self._paths = [_module_path(name) for name, _cells, _is_module in self._files]
 
     def load(self) -> None:
         """Load every file, then make the requested functions visible in each of them."""
@@ -136,16 +136,16 @@ class Loader:
                 self._define(name, names[name], is_stub(statement), self._files[where[0]][2])
 
     def _define(
-        self, name: str, function: Callable[..., object], stub: bool, written: bool
+        self, name: str, function: Callable[..., object], stub: bool, in_module: bool
     ) -> None:
         """Record a function. The last definition wins, but a stub never replaces real work.
 
-        Nor does a definition in a `%%writefile` module, unless the notebook imports the name from
-        it.
+        Nor does a definition in a module that another file imports or writes replace that file's
+        own, unless it imports the name.
         """
         if stub:
             self._empty.append(function)
-        rank = 0 if function in self._empty else 1 if written else 2
+        rank = 0 if function in self._empty else 1 if in_module else 2
         if rank >= max(self._ranks.get(name, 0), 1) or name not in self.functions:
             self.functions[name], self._ranks[name] = function, rank
 
