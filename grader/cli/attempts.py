@@ -24,9 +24,9 @@ from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.records import Answer, Attempt, Mark
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.submissions.sent_files import code_files
 from grader.decoding import decode
 from grader.lms.models import points_so_far
-from grader.marking.code.presence import is_code
 from grader.marking.results import SIGNS
 from grader.render.terminal import problem_text
 
@@ -174,8 +174,8 @@ def _item_lines(
         if answer.typed:
             raw = [f"{part} = {text}" for part, text in json.loads(answer.typed).items()]
         else:
-            files = history.files[answer.attempt.number].items()
-            raw = [f"{name}:\n{decode(data).rstrip()}" for name, data in files if is_code(name)]
+            files = code_files(history.files[answer.attempt.number]).items()
+            raw = [f"{name}:\n{decode(data).rstrip()}" for name, data in files]
         # The bar sets the student's text apart, so that it cannot imitate a line of this record.
         yield from (f"  | {line}" for line in "\n".join(raw).splitlines())
         for mark in answer.marks:
