@@ -28,6 +28,7 @@ _AFTER_VALUE = re.compile(rf"(?P<arrow>(?:, ?)?(?:{_ARROW}))|{_AND}", re.IGNOREC
 _LONE_ARROW = re.compile(_ARROW, re.IGNORECASE)
 _OPENING = re.compile(r"(?:[-*•](?!>) ?|[0-9]{1,3}[.)] )?(?:(?:if|se) )?", re.IGNORECASE)
 _FENCE = re.compile(r"```\w*")
+_UNDECIDED = "?"  # the class that the site's tree builder gives a node until it is decided
 _SHOWN = 80  # characters of a line, in a message
 _LISTED = 12
 
@@ -145,6 +146,8 @@ class _RuleReader:
 
     def answer(self, text: str) -> Cell:
         label = self.label(text)
+        if label is None and text.strip() == _UNDECIDED:
+            raise Unreadable(_("the tree is unfinished. Make this node a leaf, or split it."))
         if label is None:
             raise self.no_value(self.table.target, text)
         return label

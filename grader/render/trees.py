@@ -24,6 +24,8 @@ MOST_LINES = 4
 class Box:
     """A node, with the words on the branch above it. `x` is its centre and `y` its top."""
 
+    place: int
+    """Its position in the outline."""
     depth: int
     branch: list[str]
     title: list[str]
@@ -89,8 +91,9 @@ def listing(outline: Iterable[Sequence[Any]]) -> str:
 
 def _link(outline: Iterable[Outlined]) -> list[Box]:
     boxes, ancestors = [], list[Box]()
-    for node in outline:
-        box = Box(node.depth, _wrap(node.branch), _wrap(node.title), _wrap(node.caption), node.leaf)
+    for place, node in enumerate(outline):
+        texts = _wrap(node.branch), _wrap(node.title), _wrap(node.caption)
+        box = Box(place, node.depth, *texts, node.leaf)
         ancestors[node.depth :] = [box]
         if node.depth:
             ancestors[-2].children.append(box)

@@ -81,6 +81,7 @@ def test_a_column_of_zeros_and_ones_may_be_taken_by_value():
         (TENNIS, "outlook = rain -> no", "outlok = sunny -> no", "“outlok” is not an attribute"),
         (TENNIS, "outlook = rain -> no", "outlook = snow -> no", "not a value of outlook"),
         (TENNIS, "outlook = rain -> no", "outlook = sunny -> maybe", "not a value of play"),
+        (TENNIS, "outlook = rain -> no", "outlook = sunny -> ?", "the tree is unfinished"),
         (TENNIS, "outlook = rain -> no", "outlook = sunny", "an arrow"),
         (TENNIS, "outlook = rain -> no", "sunny -> no", "attribute = value"),
         (TENNIS, "outlook = rain -> no", "outlook != rain -> no", "write it with ="),

@@ -14,6 +14,7 @@ from reference.settings import Settings
 from reference.table import Table
 from reference.tree import Binary, Leaf, walk
 from tests.problems import drawn, pinned
+from tests.tree_problems import AGES
 
 WEB = Path(grader.__file__).parent / "web"
 WORDS = {"en": ("Split by", "Leaf that predicts"), "pt-BR": ("Dividir por", "Folha que prevê")}
@@ -86,6 +87,18 @@ def test_the_keyboard_alone_builds_a_tree_and_shows_the_rows_of_each_branch(open
     for key in ("Tab", "Tab", "ArrowDown", "ArrowDown"):
         page.keyboard.press(key)
     assert page.input_value("#rules") == "sky = sun -> yes\nsky = rain -> no"
+
+
+def test_arrowing_past_a_numeric_split_and_back_keeps_its_subtree(open_builder):
+    (part,) = pinned("tree", table=AGES).parts
+    page = open_builder(part)
+    page.fill("#rules", part.answer.en)
+    built, root = choices(page), page.locator("select").first
+    for away, back in ("ArrowDown", "ArrowUp"), ("ArrowUp", "ArrowDown"):
+        root.press(away)
+        assert choices(page) != built
+        root.press(back)
+        assert (choices(page), verdict(page, part)) == (built, "correct")
 
 
 def test_rules_that_the_builder_cannot_show_are_left_alone(open_builder):

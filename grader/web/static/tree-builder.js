@@ -52,8 +52,14 @@
   class Node {
     constructor(table, rows, test = null) {
       Object.assign(this, { table, rows, test, label: null, column: null, cut: null });
-      // Arrow keys pass through every option, so remember the subtrees of each split tried.
+      // Arrow keys pass through every option, so remember each split's subtrees and its cut.
       this.tried = new Map();
+      this.lastCuts = new Map();
+    }
+
+    decide({ label = null, column = null } = {}) {
+      this.lastCuts.set(this.column, this.cut);
+      Object.assign(this, { label, column, cut: this.lastCuts.get(column) ?? null });
     }
 
     get children() {
@@ -210,7 +216,7 @@
 
     const groups = [[words.split, splits], [words.leaf, leaves]];
     const action = drawSelect(`${words.action}: ${place}`, words, groups, (set) => {
-      Object.assign(node, { label: null, column: null, cut: null }, set);
+      node.decide(set);
       drawCut();
       drawBelow();
       changed();
@@ -240,6 +246,11 @@
     function report(root) {
       const open = [...root.ends()].filter(({ node }) => node.label === null).length;
       status.textContent = open ? `${words.open} ${open}` : words.done;
+      // Send then stops at the first undecided node. A tree not yet begun is only a blank.
+      for (const select of drawing.querySelectorAll("select")) {
+        const isOpen = rules.value.trim() && select.value === "";
+        select.setCustomValidity(isOpen ? words.undecided : "");
+      }
     }
 
     function show() {
