@@ -10,6 +10,7 @@ from exercises.parts import Choice, Order, Part
 from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.autograding.jobs import awaits_marks
+from grader.course.submissions.drafts import PASTED
 from grader.course.submissions.submit import open_files
 from grader.marking.choices import read_picks
 from grader.marking.code.presence import is_code
@@ -24,9 +25,6 @@ _ = translator("web")
 
 views = Blueprint("fields", __name__)
 
-PASTED = "solution.py"
-"""The name under which pasted code is stored."""
-
 
 @dataclass
 class Form:
@@ -38,6 +36,8 @@ class Form:
     faults: dict[str, Text] = field(default_factory=dict)
     """By part id: why its answer could not be read."""
     refusal: Text | None = None
+    blanks: list[str] = field(default_factory=list)
+    """The blank parts, if the student is being asked whether to send without them."""
 
     @property
     def typed(self) -> dict[str, str]:
@@ -69,12 +69,19 @@ def posted_form(parts: Sequence[Part]) -> Form:
     return form
 
 
-def uploads() -> dict[str, bytes]:
-    """The uploaded files by name, with zips unpacked."""
+def raw_uploads() -> dict[str, bytes]:
+    """The uploaded files by name, as they came."""
     files: dict[str, bytes] = {}
     for upload in request.files.getlist("file"):
+        upload.seek(0)
         if upload.filename and files.setdefault(upload.filename, data := upload.read()) != data:
             raise Refusal(_("Two files are named {file}. Send one of them.", file=upload.filename))
+    return files
+
+
+def uploads() -> dict[str, bytes]:
+    """The uploaded files by name, with zips unpacked."""
+    files = raw_uploads()
     try:
         return open_files(files)
     except Refusal as refusal:
@@ -87,7 +94,12 @@ def posted_code() -> dict[str, bytes]:
         if not any(map(is_code, files)):
             raise Refusal(_("Choose a .py file or a notebook."))
         return files
-    if not (text := request.form.get("code", "")).strip():
+    return as_file(request.form.get("code", ""))
+
+
+def as_file(text: str) -> dict[str, bytes]:
+    """The editor's text as a file. Refuses an empty editor."""
+    if not text.strip():
         raise Refusal(_("There is no answer to send yet."))
     return {PASTED: text.encode()}
 

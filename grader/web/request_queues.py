@@ -6,11 +6,13 @@ from datetime import datetime
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import request
+from werkzeug import Response
 
 from grader.clock import now
 
 READING, SENDING = 4, 1
 """Concurrent requests per queue. Few, because of the GIL and the database's single writer."""
+AUTOSAVE_WAIT_SECONDS = 0.5
 
 
 class RequestQueues:
@@ -22,9 +24,20 @@ class RequestQueues:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["treegrade.arrived"], path = now(), environ["PATH_INFO"]
+        if environ["REQUEST_METHOD"] == "PUT":
+            return self._autosave(environ, start_response)
         sends = environ["REQUEST_METHOD"] == "POST" and not path.startswith("/instructor/")
         with self._sending if sends or path.startswith(("/api/", "/waiting")) else self._reading:
             return self._app(environ, start_response)
+
+    def _autosave(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Give way when submissions are queueing. The browser keeps its copy, and tries again."""
+        if not self._sending.acquire(timeout=AUTOSAVE_WAIT_SECONDS):
+            return Response(status=503, headers={"Retry-After": "10"})(environ, start_response)
+        try:
+            return self._app(environ, start_response)
+        finally:
+            self._sending.release()
 
 
 def arrival() -> datetime:

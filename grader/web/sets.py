@@ -1,35 +1,35 @@
 """A student's sets: the list, one set, its problems, and the attempts made so far."""
 
-import json
 from contextlib import suppress
+from datetime import datetime, timedelta
 
 from flask import Blueprint, abort, redirect, request, session, url_for
 from werkzeug import Response
 
-from exercises.parts import Code
 from exercises.refusal import Refusal
-from exercises.tasks.starter import starter
-from grader.course.autograding.background import TestRun, editable
+from grader.clock import now
 from grader.course.grades.grade import SetGrade
 from grader.course.grades.gradebook import class_grades
 from grader.course.grades.late_penalty import credit_now
 from grader.course.grades.queries import code_of
-from grader.course.grades.records import Answer
 from grader.course.grades.student_progress import StudentProgress, load_progress
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.submissions.submission import Submission
-from grader.course.submissions.submit import submit_one
-from grader.marking.code.presence import is_code
+from grader.course.submissions.drafts import Draft
 from grader.render.notebook import notebook
 from grader.sandbox.program import read_program
+from grader.translation import translator
 from grader.web.access import student
 from grader.web.downloads import attachment
+from grader.web.drafts import AnswerPage, hidden_fields, read_posted
 from grader.web.errors import for_student
-from grader.web.forms import Form, filled_form, posted_code, posted_form
+from grader.web.forms import Form, posted_form
+from grader.web.limits import DRAFT_BYTES
 from grader.web.pages import language, render
-from grader.web.request_queues import arrival
+from grader.web.sending import check_or_send, take_up_offer
 from grader.web.site import course_site
+
+_ = translator("web")
 
 views = Blueprint("sets", __name__, url_prefix="/sets")
 
@@ -47,7 +47,7 @@ def own_work(name: str) -> StudentProgress:
 def index() -> str:
     here = course_site()
     rows = [
-        (each, grade, _credit(grade))
+        (each, grade, _credit(grade), _late_steps(grade))
         for each in here.set_cache.sets().open.values()
         for grade in class_grades(here.course, each, [student()])
     ]
@@ -61,6 +61,7 @@ def overview(name: str) -> str:
         "set.html",
         work=work,
         credit=_credit(work.grade),
+        steps=_late_steps(work.grade),
         waiting=work.is_waiting(work.latest),
     )
 
@@ -95,48 +96,70 @@ def attempt(name: str, number: int) -> str:
 @views.route("/<name>/items/<item>", methods=["GET", "POST"])
 def problem(name: str, item: str) -> Response | tuple[str, int]:
     """Show an item, or take an answer to it. A set's code items share one page and one file."""
-    work = own_work(name)
-    page = next((ids for ids in _pages(work) if item in ids), None) or abort(404)
+    page = _page_of(name, item)
+    drafts = page.drafts()
+    draft = drafts.load()
     if request.method != "POST":
-        return _show(work, page, _last_form(work, page)), 200
-    here, parts = course_site(), work.issued.problems[item].parts
-    is_typed = not _code_parts(work, page)
-    form = posted_form(parts) if is_typed else Form(code=request.form.get("code", ""))
+        return _show(page, draft, page.form(draft.shown)), 200
+    posted = read_posted(page, draft)
+    if "restore" in request.form or "discard" in request.form:
+        drafts.change(lambda draft: take_up_offer(posted.save(draft)))
+        return redirect(url_for("sets.problem", name=name, item=item, _anchor="answer"), 303)
+    form = page.form(posted.version) if page.code_parts else posted_form(page.parts)
     try:
-        if form.refusal:
-            raise Refusal(form.refusal)
-        if not is_typed and "check" in request.form:
-            code = {name: data for name, data in posted_code().items() if is_code(name)}
-            asked = code_items(here.course, work.problem_set)
-            here.pool.check(student().pk, name, list(asked.values()), code)
-            return redirect(url_for("sets.problem", name=name, item=item, _anchor="check"), 303)
-        files, typed = ({}, {item: form.typed}) if is_typed else (posted_code(), {})
-        submission = Submission(student(), "web", files, typed, sent_at=arrival())
-        stored = submit_one(here.course, work.problem_set, submission, here.pool)
+        if page.code_parts:
+            posted = posted.with_chosen_files()
+            form = page.form(posted.version)
+        if not draft.is_stale(posted.version, posted.seen):
+            anchor = check_or_send(page, item, drafts, posted, form)
+            return redirect(url_for("sets.problem", name=name, item=item, _anchor=anchor), 303)
     except Refusal as refusal:
-        form.refusal = for_student(refusal)
-        return _show(work, page, form), 422
-    if files:
-        here.pool.drop_trial(student().pk)
-    first = next((id for id in page if id in stored.numbers), item)
-    if not stored.new:
-        session["repeated"] = first
-    return redirect(url_for("sets.problem", name=name, item=item, _anchor=f"marks-{first}"), 303)
+        draft = drafts.change(posted.save, posted.files)
+        if not draft.is_stale(posted.version, posted.seen):
+            form.refusal = for_student(refusal)
+            return _show(page, draft, form), 422
+    draft = drafts.change(posted.save, posted.files)
+    form = page.form(draft.shown)
+    form.refusal = _(
+        "Nothing was sent: that page was out of date, since you saved or sent newer work "
+        "elsewhere. The form now holds the newer work. What it held before is kept below."
+    )
+    return _show(page, draft, form), 409
 
 
-def _show(work: StudentProgress, page: list[str], form: Form) -> str:
-    pages, trial = _pages(work), _check(work, page)
-    place = pages.index(page)
-    answered = {id: number for id, number in work.latest.items() if id in page}
+@views.put("/<name>/items/<item>/draft")
+def save_draft(name: str, item: str) -> dict[str, object]:
+    """Keep what a student is typing. The reply says if it was stale, and newly set aside."""
+    if (request.content_length or 0) > DRAFT_BYTES:
+        abort(413)
+    page = _page_of(name, item)
+    drafts = page.drafts()
+    before = drafts.load()
+    posted = read_posted(page, before, typing=True)
+    draft = drafts.change(posted.save)
+    return {
+        "stale": draft.is_stale(posted.version, posted.seen),
+        "offered": bool({old.key for old in draft.aside} - {old.key for old in before.aside}),
+    }
+
+
+def _show(page: AnswerPage, draft: Draft, form: Form) -> str:
+    work, pages = page.work, _pages(page.work)
+    place = pages.index(page.items)
+    answered = {id: number for id, number in work.latest.items() if id in page.items}
     rows = zip(work.paper.questions, work.grade.items, work.result(answered).items, strict=True)
+    trial = course_site().pool.trial(student().pk, work.problem_set.id)
     return render(
         "problem.html",
         work=work,
-        shown=[row for row in rows if row[0].id in page],
+        shown=[row for row in rows if row[0].id in page.items],
         form=form,
-        code_parts=_code_parts(work, page),
+        draft=draft,
+        hidden=hidden_fields(draft),
+        code_parts=page.code_parts,
         trial=trial,
         credit=_credit(work.grade),
+        steps=_late_steps(work.grade),
         repeated=session.pop("repeated", None),
         before=pages[place - 1][0] if place else None,
         after=pages[place + 1][0] if place + 1 < len(pages) else None,
@@ -151,31 +174,25 @@ def _pages(work: StudentProgress) -> list[list[str]]:
     return list(pages.values())
 
 
-def _code_parts(work: StudentProgress, page: list[str]) -> list[Code]:
-    return [p for id in page for p in work.issued.problems[id].parts if isinstance(p, Code)]
+def _page_of(name: str, item: str) -> AnswerPage:
+    work = own_work(name)
+    pages = [ids for ids in _pages(work) if item in ids] or abort(404)
+    return AnswerPage(work, pages[0])
 
 
-def _answers(work: StudentProgress, page: list[str]) -> list[Answer]:
-    return [answer for id in page for answer in work.grade.record.answers.get(id, ())]
-
-
-def _check(work: StudentProgress, page: list[str]) -> TestRun | None:
-    trial = course_site().pool.trial(student().pk, work.problem_set.id)
-    return trial if _code_parts(work, page) else None
-
-
-def _last_form(work: StudentProgress, page: list[str]) -> Form:
-    """The form with the student's latest answer or checked code, or else the starter code."""
-    last = max(_answers(work, page), key=lambda answer: answer.pk, default=None)
-    if not (parts := _code_parts(work, page)):
-        typed = json.loads(last.typed) if last and last.typed else {}
-        return filled_form(work.issued.problems[page[0]].parts, typed)
-    text = trial.text if (trial := _check(work, page)) else ""
-    if last and not text:
-        with suppress(Refusal):
-            text = editable(code_of(course_site().course, last.attempt))
-    own = work.problem_set.starter
-    return Form(code=text or (own.code if own else starter(parts, language())))
+def _late_steps(grade: SetGrade) -> list[tuple[datetime, float]]:
+    """The end and the credit of each late step that this student can still use."""
+    policy, zone = grade.policy, course_site().course.zone
+    if policy.due is None:
+        return []
+    steps, start = [], max(policy.due, now())
+    for step in policy.late:
+        end = policy.due + timedelta(hours=step.hours)
+        end = min(end, policy.release or end)  # work sent with the key in view earns nothing
+        if start < end and step.credit:
+            steps.append((end.astimezone(zone), step.credit))
+            start = end
+    return steps
 
 
 def _credit(grade: SetGrade) -> float:

@@ -56,7 +56,7 @@ class Visitor:
     def get(self, path, headers=None):
         return self._open(Request(urljoin(self.address, path), headers=headers or {}))
 
-    def post(self, path, fields=None, files=None, headers=None):
+    def post(self, path, fields=None, files=None, headers=None, method="POST"):
         """Send a form. `files` maps a name, or a (field, name), to its bytes."""
         form = MultiDict({"csrf_token": self.csrf, **(fields or {})})
         for name, content in (files or {}).items():
@@ -65,7 +65,8 @@ class Visitor:
             form.add(field, FileStorage(io.BytesIO(data), name))
         boundary, body = encode_multipart(form)
         kind = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
-        return self._open(Request(urljoin(self.address, path), body, kind | (headers or {})))
+        address = urljoin(self.address, path)
+        return self._open(Request(address, body, kind | (headers or {}), method=method))
 
     def api(self, path, files=None):
         """Ask the API, or with files post to it."""

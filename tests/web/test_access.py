@@ -32,6 +32,7 @@ ROUTES = {
     "GET /sets/hw1/notebook": (401, 404, 404, 403),
     "GET /sets/hw1/items/w": STUDENTS,
     "POST /sets/hw1/items/q1": STUDENTS,
+    "PUT /sets/hw1/items/q1/draft": STUDENTS,
     "GET /numeral?text=1": STUDENTS,
     "GET /waiting": STUDENTS,
     "GET /practice": STUDENTS,
@@ -69,7 +70,7 @@ def ask(visitor, route):
     method, path = route.split()
     if path.startswith("/api/"):
         return visitor.api(path, {"answers.txt": RIGHT} if method == "POST" else None)
-    return visitor.post(path, FORM) if method == "POST" else visitor.get(path)
+    return visitor.get(path) if method == "GET" else visitor.post(path, FORM, method=method)
 
 
 def test_the_table_of_routes_leaves_none_out(tmp_path):
@@ -82,7 +83,7 @@ def test_the_table_of_routes_leaves_none_out(tmp_path):
     assert {(rules.bind("").match(path, method)[0], method) for method, path in asked} == {
         (rule.endpoint, method)
         for rule in rules.iter_rules()
-        for method in rule.methods & {"GET", "POST"}
+        for method in rule.methods & {"GET", "POST", "PUT"}
     }
 
 
@@ -110,7 +111,7 @@ def test_a_form_without_its_token_changes_nothing(start):
     student, instructor = site.student(), site.instructor()
     student.csrf, instructor.csrf = site.student("002").csrf, ""
     for route in ROUTES:
-        if route.startswith("POST") and "/api/" not in route:
+        if route.startswith(("POST", "PUT")) and "/api/" not in route:
             assert ask(instructor if SET in route else student, route).status == 400, route
     # The API takes no cookie, so another site cannot have a browser post to it.
     assert student.post("/api/sets/hw1/attempts", files={"answers.txt": RIGHT}).status == 401

@@ -37,7 +37,6 @@ def test_a_student_works_a_gain_in_portuguese(start, visit):
         page.keyboard.press("Enter")
         page.keyboard.type(text)
     expect(echoes.last).to_contain_text("Não foi possível ler")
-    assert not page.evaluate("document.querySelector('form.answer').checkValidity()")
     check(page)
 
     page.reload()
@@ -103,8 +102,10 @@ def test_a_tree_is_built_by_keyboard_or_typed_without_javascript_for_the_same_ma
     page.goto(problem)
     nodes = page.locator(".tree-builder select")
     nodes.first.press("ArrowDown")
-    press(page, "Send")
-    expect(page.get_by_role("alert")).to_contain_text("Nothing was sent")
+    page.get_by_role("button", name="Send").click()
+    expect(nodes.nth(1)).to_be_focused()
+    expect(nodes.nth(1)).to_be_in_viewport()
+    assert "unfinished" in nodes.nth(1).evaluate("select => select.validationMessage")
     for place in (1, 2):
         branch = nodes.nth(place).get_attribute("aria-label")
         nodes.nth(place).select_option(

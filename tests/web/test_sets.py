@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import threading
 from contextlib import ExitStack, closing
@@ -71,12 +72,27 @@ def test_late_work_is_announced_and_an_extension_applies_at_once(start, is_broke
     student = site.student()
     assert "earns 80% of its points" in student.get(Q1).text
     assert "4 / 5" in student.post(Q1, fields(RIGHT)).text
+    for path in Q1, "/sets/hw1", "/sets/hw1/attempts/1":
+        assert re.search("Sent late.* earns 80% of its points", student.get(path).text)
     if is_broken:
         site.course.write_set("[[item]\n")
     site.instructor().post(
         "/instructor/sets/hw1/students/1/extension", {"until": "2099-01-01T10:00"}
     )
     assert "5 / 5" in student.get("/sets").text
+
+
+def test_the_late_steps_are_shown_before_the_deadline_and_follow_an_extension(start):
+    late = "late = [{ hours = 24, credit = 0.8 }, { hours = 72, credit = 0.5 }]\n"
+    site = start(f"due = 2099-01-10\n{late}{GAIN}")
+    site.course.run("extend", "hw1", "--student", "002", "--until", "2099-01-20")
+    for id, first, second in ("001", 11, 13), ("002", 21, 23):
+        student = site.student(id)
+        for path in "/sets", "/sets/hw1":
+            steps = student.get(path).html.select_one(".late-steps").text
+            assert re.search(rf"80% until [^;]*{first}[^;]*; 50% until [^;]*{second}", steps)
+    site.course.run("release", "hw1")
+    assert not site.student().get("/sets/hw1").html.select(".late-steps")
 
 
 def test_with_no_due_time_the_release_ends_a_set_for_students_and_not_for_the_instructor(start):

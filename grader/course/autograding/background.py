@@ -49,6 +49,8 @@ class TestRun:
     place: str
     """The set or practice problem that it was run for."""
     text: str
+    version: str = ""
+    """The key of the draft's version that a free check ran."""
     marks: Sequence[PartMark] | None = None
     """None until the run finishes."""
 
@@ -89,15 +91,19 @@ class BackgroundMarker:
         """Queue a student's unmarked attempts."""
         self._queue_unmarked(course, db.attempts.c.student_pk == student)
 
-    def check(self, student: int, place: str, asked: Sequence[CodeItem], files: Files) -> None:
+    def check(
+        self, student: int, place: str, version: str, asked: Sequence[CodeItem], files: Files
+    ) -> None:
         """Queue a free check on the public cases."""
-        self._queue_test_run(student, place, asked, files, lambda _marks: None, public_only=True)
+        trial = TestRun(place, editable(files), version)
+        self._queue_test_run(student, trial, asked, files, lambda _marks: None, public_only=True)
 
     def practise(self, learner: Learner, place: str, exercise: Exercise, files: Files) -> None:
         parts = [part for part in exercise.problem.parts if isinstance(part, Code)]
-        keep = partial(record, learner, exercise, {parts[0].id: editable(files)})
+        trial = TestRun(place, editable(files))
+        keep = partial(record, learner, exercise, {parts[0].id: trial.text})
         self._queue_test_run(
-            learner.student, place, list(map(CodeItem, parts)), files, keep, public_only=False
+            learner.student, trial, list(map(CodeItem, parts)), files, keep, public_only=False
         )
 
     def trial(self, student: int | None, place: str) -> TestRun | None:
@@ -116,7 +122,7 @@ class BackgroundMarker:
     def _queue_test_run(
         self,
         student: int | None,
-        place: str,
+        trial: TestRun,
         asked: Sequence[CodeItem],
         files: Files,
         keep: Callable[[Sequence[PartMark]], None],
@@ -124,7 +130,7 @@ class BackgroundMarker:
         public_only: bool,
     ) -> None:
         self.require_sandbox()
-        trial = self._test_runs[student] = TestRun(place, editable(files))
+        self._test_runs[student] = trial
 
         def work() -> None:
             note = _("We could not run this code. It has cost you nothing: try again.")

@@ -1,4 +1,4 @@
-// Enhances an answer form: saves drafts, shows how each number is read, and auto-indents code.
+// Enhances an answer form: shows how each number is read, and auto-indents code.
 // The server checks everything again, so the form works without this script.
 "use strict";
 
@@ -6,35 +6,15 @@
   const form = document.querySelector("form.answer");
   if (!form) return;
 
-  function keepDrafts() {
-    const key = `${document.body.dataset.owner} ${new URL(form.action).pathname}`;
-    const fields = [...form.querySelectorAll("[name^='part-'], [name='code']")];
-    const side = (field) => (["radio", "checkbox"].includes(field.type) ? "checked" : "value");
-    const values = () => fields.map((field) => field[side(field)]);
-    const served = JSON.stringify(values());
-    const save = (sent) => localStorage.setItem(key, JSON.stringify({ served, sent, values: values() }));
-
-    const draft = JSON.parse(localStorage.getItem(key));
-    if ("refused" in form.dataset) {
-      save(false);
-    } else if (draft?.sent && draft.served !== served) {
-      localStorage.removeItem(key); // The server stored the draft, and this page shows it.
-    } else if (draft?.values.length === fields.length) {
-      fields.forEach((field, place) => (field[side(field)] = draft.values[place]));
-    }
-    form.addEventListener("input", () => save(false));
-    form.addEventListener("submit", () => save(true));
-  }
-
   function echoNumber(field) {
     const note = document.getElementById(field.getAttribute("aria-describedby"));
     let timer;
 
+    // Only a hint: the server judges the form when it is sent, and an unreadable one spends nothing.
     function show({ readable, text }) {
       note.textContent = text;
       note.classList.toggle("wrong", !readable);
       field.setAttribute("aria-invalid", !readable);
-      field.setCustomValidity(readable ? "" : text);
     }
 
     async function ask() {
@@ -47,18 +27,18 @@
     }
 
     field.addEventListener("input", () => {
-      field.setCustomValidity("");
       clearTimeout(timer);
       timer = setTimeout(ask, 350);
     });
-    // Enter would send the form, and spend an attempt on half an answer.
-    field.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault();
-      const stops = [...form.querySelectorAll("input, select, textarea, button")];
-      stops[stops.indexOf(field) + 1].focus();
-    });
     ask();
+  }
+
+  // Enter sends nothing, so it may as well go on to the next part.
+  function goOnAtEnter(event) {
+    if (event.key !== "Enter" || !event.target.matches(".field input:not([type='file'])")) return;
+    event.preventDefault();
+    const next = event.target.closest(".field").nextElementSibling;
+    next.querySelector("input, select, textarea, button")?.focus();
   }
 
   // Tab is not captured, because keyboard users need it to leave the editor.
@@ -81,11 +61,7 @@
     });
   }
 
-  try {
-    keepDrafts();
-  } catch {
-    // localStorage is unavailable. The other features work without drafts.
-  }
+  form.addEventListener("keydown", goOnAtEnter);
   form.querySelectorAll(".numeric input").forEach(echoNumber);
   form.querySelectorAll("#code").forEach(keepIndentation);
   form.querySelectorAll("[type='file']").forEach(checkSize);

@@ -16,7 +16,8 @@
   if (note) reloadWhenMarked(note.dataset.waiting);
 
   // The next person at a shared computer must not find this user's drafts.
-  document.querySelector("[data-leave]")?.addEventListener("submit", () => {
+  document.addEventListener("submit", (event) => {
+    if (event.defaultPrevented || !event.target.matches("[data-leave]")) return;
     const own = (key) => key.startsWith(`${document.body.dataset.owner} `);
     for (const key of Object.keys(localStorage).filter(own)) localStorage.removeItem(key);
   });
