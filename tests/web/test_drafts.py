@@ -21,6 +21,7 @@ OTHERS = f"""
 id = "pick"
 kind = "review"
 question = "pure-node"
+closed_form = "definition"
 
 [[item]]
 id = "cut"

@@ -178,7 +178,7 @@ def test_one_students_endless_loops_do_not_hold_up_a_classmate(tmp_path):
     with serving(course, "--jobs", 2) as site:
         looping, student = site.student("002"), site.student()
         for number in range(4):
-            looping.post(C1, {"code": f"{LOOP}x = {number}\n"})
+            looping.post(C1, {"code": LOOP.replace("pass", f"x = {number}")})
         student.post(C1, {"code": ENTROPY})
         student.settle()
         site.process.kill()
