@@ -72,7 +72,7 @@ def fill(template: str, lang: Language, /, **values: object) -> str:
 
 
 def _restyle(page: BeautifulSoup) -> str:
-    for ornament in page.select("[aria-hidden=true], td.picture"):
+    for ornament in page.select("[aria-hidden=true], td.picture, ul.outline"):
         ornament.decompose()
     for figure in page.select("figure:has(.tally)"):
         figure.replace_with(_tabulate(figure))
