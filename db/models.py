@@ -66,6 +66,7 @@ students = _table(
     Column("canvas_id", SafeText),
     _required("link_counter", Integer, server_default="0"),
     _required("link_revoked", Boolean, server_default=false()),
+    Column("section", SafeText),
 )
 
 instructor = _table("instructor", _required("link_counter", Integer, server_default="0"))
@@ -133,6 +134,7 @@ attempts = _table(
     _required("saw_key", Boolean, server_default=false()),  # sent while the site showed solutions
     Column("import_number", Integer),  # NULL unless a batch brought it
     Column("repeats", Text),  # by item, the number of each earlier answer that it held again
+    Column("section", SafeText),  # the student's when it was stored: "" for none, NULL if unknown
     UniqueConstraint("student_pk", "set_id", "number"),
 )
 
@@ -235,7 +237,15 @@ annulments = _table(
     *_decision(),
 )
 
-releases = _table("releases", _required("set_id", SafeText), *_decision())
+releases = _table(
+    "releases",
+    _required("set_id", SafeText),
+    *_decision(),
+    _required("withdrawn", Boolean, server_default=false()),  # true undoes the earlier ones
+)
+
+printings = _table("printings", _required("set_id", SafeText), *_decision())
+"""Each time that a set's papers were made as a PDF."""
 
 renames = _table(
     "renames", _required("set_id", SafeText), _required("former_id", SafeText), *_decision()

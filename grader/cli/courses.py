@@ -31,6 +31,7 @@ set_argument = click.argument("set_name", metavar="SET", shell_complete=complete
 student_option = click.option(
     "--student", "student_id", metavar="ID", required=True, help="The student's id or email."
 )
+section_option = click.option("--section", metavar="NAME", help="Only this section's students.")
 map_option = click.option(
     "--map",
     "mapping",

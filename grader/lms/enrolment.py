@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from exercises.refusal import Refusal
+from exercises.text import fold
 from grader.lms.models import RosterChanges, Student
 from grader.lms.student_matching import Directory, id_key, name_key
 
 
 def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> RosterChanges:
     """The students that an import adds or updates. None is dropped, or matched by name alone."""
-    known = Directory(enrolled)
+    known, imported = Directory(enrolled), _respelt(enrolled, imported)
     pairs = dict(_pairs(enrolled, known, imported))
     added, updated, notices = [], {}, []
     for new in imported:
@@ -19,6 +21,11 @@ def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> Ro
             if merged != old:
                 updated[old.id] = merged
             notices += _id_notices(old, new, merged)
+            if old.section and merged.section != old.section:
+                notices.append(
+                    f"{merged.id} moves from section {old.section} to {merged.section}, "
+                    "and keeps their work."
+                )
         elif owners := known.by_id(new.id):
             notices.append(f"Left out {new.id}: that is the email of {_listed(owners)}.")
         else:
@@ -28,6 +35,17 @@ def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> Ro
                     f"Added {new.id} ({new.name}) as a new student, apart from {_listed(alike)}."
                 )
     return RosterChanges(tuple(added), updated, tuple(notices))
+
+
+def section_key(name: str | None) -> str:
+    """What two spellings of a section's name share. It is empty for no section."""
+    return fold(name or "")
+
+
+def _respelt(enrolled: Sequence[Student], imported: Sequence[Student]) -> list[Student]:
+    """The imported students, with each section spelt as it was the first time."""
+    first = {section_key(each.section): each.section for each in reversed([*enrolled, *imported])}
+    return [replace(each, section=first[section_key(each.section)]) for each in imported]
 
 
 def _pairs(
@@ -74,6 +92,7 @@ def _merged(old: Student, new: Student) -> Student:
         name=old.name if new.name == new.id else new.name,
         email=new.email or old.email or (old.id if "@" in old.id else None),
         canvas_id=new.canvas_id or old.canvas_id,
+        section=new.section or old.section,
     )
 
 

@@ -16,6 +16,7 @@ class Student:
     name: str
     email: str | None = None
     canvas_id: str | None = None
+    section: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Who is enrolled."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
@@ -9,9 +9,11 @@ from db import models as db
 from db.database import insert_rows
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.lms.enrolment import merge_roster
+from grader.lms.enrolment import merge_roster, section_key
 from grader.lms.models import RosterChanges, Student
 from grader.lms.student_matching import Directory
+
+NO_SECTIONS = "Import a roster with a section column, or with `roster import FILE --section NAME`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,22 +28,43 @@ def load_students(
 ) -> list[EnrolledStudent]:
     """The students who meet the conditions, in order of id."""
     own = db.students.c
-    query = select(own.pk, own.id, own.name, own.email, own.canvas_id).where(*conditions)
+    query = select(own.pk, own.id, own.name, own.email, own.canvas_id, own.section).where(
+        *conditions
+    )
     found = (EnrolledStudent(*details, pk=pk) for pk, *details in connection.execute(query))
     return sorted(found, key=lambda student: student.id)  # databases collate differently
 
 
-def enrolled(course: Course) -> list[EnrolledStudent]:
+def enrolled(course: Course, section: str | None = None) -> list[EnrolledStudent]:
+    """Everyone on the roster, or in one section. An unknown section is refused."""
     with course.reading() as connection:
-        return load_students(connection)
+        students = load_students(connection)
+    if section is None:
+        return students
+    name = find_section(section, {student.section for student in students if student.section})
+    return [student for student in students if student.section == name]
 
 
-def whole_class(course: Course) -> list[EnrolledStudent]:
-    """Everyone on the roster, or a refusal if it is empty."""
-    students = enrolled(course)
+def whole_class(course: Course, section: str | None = None) -> list[EnrolledStudent]:
+    """As `enrolled`, but an empty roster is refused."""
+    students = enrolled(course, section)
     if not students:
         raise Refusal("The roster is empty. Enrol students with `treegrade roster import FILE`.")
     return students
+
+
+def section_names(connection: Connection) -> list[str]:
+    """The sections that have a student."""
+    return sorted(filter(None, connection.scalars(select(db.students.c.section).distinct())))
+
+
+def find_section(name: str, known: Collection[str]) -> str:
+    """A section's name as the roster spells it, or a refusal."""
+    for each in known:
+        if section_key(each) == section_key(name):
+            return each
+    others = f"The sections are: {', '.join(sorted(known))}." if known else NO_SECTIONS
+    raise Refusal(f"There is no section `{name}` on the roster. {others}")
 
 
 def find_student(course: Course, id: str) -> EnrolledStudent:
@@ -68,7 +91,7 @@ def enrol(course: Course, imported: Sequence[Student]) -> RosterChanges:
     with course.writing() as connection:
         known = load_students(connection)
         changes = merge_roster(
-            [Student(s.id, s.name, s.email, s.canvas_id) for s in known], imported
+            [Student(s.id, s.name, s.email, s.canvas_id, s.section) for s in known], imported
         )
         updates = [
             {"key": student.pk, **asdict(changes.updated[student.id])}

@@ -1,0 +1,25 @@
+"""Sections, and the rest of what a course with several classes and teachers needs."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from db.migrations.steps import append_only, create_table, decision, protect_columns
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    _sections()
+
+
+def _sections() -> None:
+    op.add_column("students", sa.Column("section", sa.Text()))
+    op.add_column("attempts", sa.Column("section", sa.Text()))
+    protect_columns("attempts")
+    op.add_column(
+        "releases", sa.Column("withdrawn", sa.Boolean(), server_default=sa.false(), nullable=False)
+    )
+    protect_columns("releases")
+    create_table("printings", sa.Column("set_id", sa.Text(), nullable=False), *decision())
+    append_only("printings")
