@@ -1,9 +1,9 @@
 """What a file must define to be an exercise kind: one `KIND`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict
@@ -44,6 +44,12 @@ class Kind(Generic[Options, Data]):
     """Jinja source with the blocks `statement`, `hint` and `solution`."""
     mistakes: tuple[Mistake, ...] = ()
     """The kind's own mistakes, which its parts may name as well as the built-in ones."""
+    screen: Callable[[Data], bool] = lambda _data: True
+    """Whether drawn data, or a sample of a dataset's rows, is clear and worth asking."""
+    shape: Callable[[Data], Mapping[str, Any]] = lambda _data: {}
+    """The sizes that all students of a set share. One named as an option sets that option."""
+    work: Callable[[Data], int] | None = None
+    """How much there is to work out by hand. Students of a set differ by a quarter at most."""
 
 
 def template_beside(module_file: str) -> Text:

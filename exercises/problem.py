@@ -1,7 +1,10 @@
 """From an item's settings to one student's frozen problem."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from numpy.random import default_rng
@@ -9,11 +12,15 @@ from numpy.random import default_rng
 from exercises.kind import Kind, Model
 from exercises.parts import Part
 from exercises.refusal import Refusal
+from exercises.row_samples import RowSampler
 from exercises.screening import fair, flaws
 from exercises.text import Language
 from exercises.validation import validate
 
 MAX_DRAWS = 5_000
+MAX_SAMPLES = 1_500  # a dataset's rows take longer to screen
+TRIALS = 9  # the problems drawn to find a typical one
+SPREAD = 1.25  # the most work that a student of a set may get, over the least
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,16 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class _Standard:
+    """A typical problem of an item, and what every student's problem has in common with it."""
+
+    problem: Problem
+    options: Model
+    shape: Mapping[str, Any]
+    least_work: int
+
+
+@dataclass(frozen=True)
 class Recipe:
     """A kind with checked options and, if the item pins one, the problem that everyone gets."""
 
@@ -46,25 +63,81 @@ class Recipe:
     options: Model
     pinned: Problem | None
     where: str
+    sampler: RowSampler | None = None
+    class_seed: int | None = None
+    """Chooses one shape and amount of work for all draws. Without it, they vary."""
 
     def draw(self, seed: int) -> Problem:
         """The first variant from this seed that passes screening."""
         if self.pinned:
             return self.pinned
-        rng = default_rng(seed)
-        for _ in range(MAX_DRAWS):
-            data = self.kind.draw(rng, self.options)
-            if data is not None and fair(*(parts := tuple(self.kind.solve(data)))):
-                return _freeze(self.kind, data, parts)
-        raise Refusal(
+        standard = self._standard
+        for data, parts in self._variants(seed, standard):
+            return _freeze(self.kind, data, parts)
+        if standard:  # no student is left without a problem once the item has been issued
+            return standard.problem
+        raise self._none_fair()
+
+    def warnings(self) -> list[str]:
+        """The flaws that screening finds in pinned data, or that few samples pass it."""
+        if self.sampler:
+            tables = (self.draw(seed).data["table"] for seed in range(TRIALS))
+            if len({str(sorted(table["rows"])) for table in tables}) < TRIALS - 1:
+                return [
+                    f"{self.where}: few samples pass screening, so many students get the same "
+                    "rows in another order. Change `sample`, or use a larger dataset."
+                ]
+        found = flaws(self.pinned.parts) if self.pinned else ()
+        return [f"{self.where}: with the pinned data, {flaw}." for flaw in found]
+
+    @cached_property
+    def _standard(self) -> _Standard | None:
+        """Of a few trial problems the one of median work, since many others are like it."""
+        work = self.kind.work
+        if self.class_seed is None or work is None:
+            return None
+        trials = list(islice(self._variants(self.class_seed, None), TRIALS))
+        if not trials:
+            raise self._none_fair()
+        data, parts = sorted(trials, key=lambda trial: work(trial[0]))[len(trials) // 2]
+        shape = self.kind.shape(data)
+        fixed = {name: shape[name] for name in shape.keys() & self.kind.options.model_fields.keys()}
+        # The band of work is centred on the problem's, and starts at a whole number.
+        least = math.ceil(work(data) / math.sqrt(SPREAD))
+        options = self.options.model_copy(update=fixed)
+        return _Standard(_freeze(self.kind, data, parts), options, shape, least)
+
+    def _variants(
+        self, seed: int, standard: _Standard | None
+    ) -> Iterator[tuple[Model, tuple[Part, ...]]]:
+        """The draws that pass screening, with the quickest tests first."""
+        kind, rng = self.kind, default_rng(seed)
+        options = standard.options if standard else self.options
+        for _ in range(MAX_SAMPLES if self.sampler else MAX_DRAWS):
+            data = self.sampler.draw(rng) if self.sampler else kind.draw(rng, options)
+            if data is None or (standard and not self._is_like(data, standard)):
+                continue
+            if kind.screen(data) and fair(*(parts := tuple(kind.solve(data)))):
+                yield data, parts
+
+    def _is_like(self, data: Model, standard: _Standard) -> bool:
+        assert self.kind.work
+        return (
+            self.kind.shape(data) == standard.shape
+            and standard.least_work <= self.kind.work(data) <= standard.least_work * SPREAD
+        )
+
+    def _none_fair(self) -> Refusal:
+        if self.sampler:
+            return Refusal(
+                f"{self.where}: none of {MAX_SAMPLES} samples of {self.sampler.size} rows makes a "
+                f"fair `{self.kind.name}` problem. Change `sample`, leave out columns with "
+                "`ignore`, or remove `sample` to give everyone the whole table."
+            )
+        return Refusal(
             f"{self.where}: no fair `{self.kind.name}` problem turned up in {MAX_DRAWS} draws. "
             "Loosen its options, or pin its `data`."
         )
-
-    def warnings(self) -> list[str]:
-        """The flaws that screening finds in pinned data. Such data is used all the same."""
-        found = flaws(self.pinned.parts) if self.pinned else ()
-        return [f"{self.where}: with the pinned data, {flaw}." for flaw in found]
 
 
 def recipe(
@@ -72,14 +145,22 @@ def recipe(
     options: Mapping[str, Any],
     pinned: Mapping[str, Any] | None = None,
     where: str = "options",
+    sample: int | None = None,
 ) -> Recipe:
-    """Check an item's options and pinned data. `where` names the file and the item in errors."""
+    """Check an item's options and pinned data. `where` names the file and the item in errors.
+
+    With `sample`, each problem has that many rows of the pinned table.
+    """
     checked = validate(kind.options, options, where)
     if pinned is None:
         return Recipe(kind, checked, None, where)
     given = checked.model_dump(exclude_none=True)
     shared = {name: value for name, value in given.items() if name in kind.data.model_fields}
-    return Recipe(kind, checked, solve(kind, {**shared, **pinned}, f"{where}, data"), where)
+    if sample is None:
+        return Recipe(kind, checked, solve(kind, {**shared, **pinned}, f"{where}, data"), where)
+    sampler = RowSampler(kind.data, {**shared, **pinned}, sample)
+    sampler.check(where)
+    return Recipe(kind, checked, None, where, sampler)
 
 
 def solve(kind: Kind[Any, Any], data: Mapping[str, Any], where: str = "data") -> Problem:

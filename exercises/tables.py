@@ -11,12 +11,14 @@ from numpy.random import Generator
 from pydantic import BeforeValidator, Field, StrictFloat, StrictInt, model_validator
 
 from exercises.kind import Model
+from exercises.methods import right_method
 from exercises.nodes import A_TABLE, Criterion, Storied
 from exercises.parts import Choice, Number, Part
 from exercises.rules import spell
 from exercises.steps import GAIN_OF, best_part, gain_part
 from exercises.stories import Story
 from exercises.text import Text, fold
+from exercises.work import node_terms
 from reference.criterion import CRITERIA
 from reference.settings import Settings
 from reference.splitter import Rows, candidates, partition
@@ -45,6 +47,8 @@ class Examples(Model):
 
     columns: Annotated[list[Annotated[str, BeforeValidator(_tidy)]], Field(max_length=MOST_COLUMNS)]
     rows: Annotated[list[Row], Field(max_length=MOST_ROWS)]
+    description: str | None = None
+    """The instructor's words about the table, which open the statement."""
 
     @cached_property
     def encoded(self) -> Table:
@@ -101,6 +105,9 @@ class Tabled(Storied):
     def numeric(self) -> bool:
         return any(column.numeric for column in self.examples.attributes)
 
+    def shape(self) -> dict[str, int]:
+        return {"rows": len(self.table.rows), "classes": len(self.examples.target.values)}
+
 
 class Rooted(Tabled):
     """The data of a kind that asks which attribute the root takes."""
@@ -137,6 +144,15 @@ class Rooted(Tabled):
     def children(self) -> dict[str, list[list[int]]]:
         """The class counts of `splits`, without the branches' conditions."""
         return {name: list(branches.values()) for name, branches in self.splits.items()}
+
+    @cached_property
+    def gains(self) -> dict[str, float]:
+        method = right_method(self.criterion)
+        return {name: method.work(children).gain for name, children in self.children.items()}
+
+    def work(self) -> int:
+        """The terms in every gain at the root."""
+        return node_terms(self.examples, everyone(self.examples), cuts=self.numeric)
 
     def gain_parts(self) -> list[Number]:
         """The parts `gain_<name>`, unscreened: no small table passes screening on every gain."""

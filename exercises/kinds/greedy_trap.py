@@ -8,7 +8,6 @@ from numpy.random import Generator
 from pydantic import model_validator
 
 from exercises.kind import Kind, Model, template_beside
-from exercises.methods import right_method
 from exercises.nodes import Criterion
 from exercises.parts import Number, Part
 from exercises.steps import lead
@@ -94,12 +93,15 @@ def draw(rng: Generator, options: Options) -> Data | None:
     labels = flipped(rng, first % 2 ^ second, int(rng.choice(4, p=[0.12, 0.23, 0.3, 0.35])))
     lure = flipped(rng, labels, int(rng.integers(3, 6)))
     table = tabulate(rng, story, name_codes(rng, story, [first, second, lure]), labels)
-    data = Data(table=table, criterion=options.criterion, story=story.id)
-    method = right_method(options.criterion)
-    if lead(method.work(children).gain for children in data.children.values()) < LEAD:
-        return None
-    trapped = len(data.greedy_errors) == 1 and min(data.greedy_errors) > _errors(data.best)
-    return data if trapped else None
+    return Data(table=table, criterion=options.criterion, story=story.id)
+
+
+def screen(data: Data) -> bool:
+    return (
+        lead(data.gains.values()) >= LEAD
+        and len(data.greedy_errors) == 1
+        and min(data.greedy_errors) > _errors(data.best)
+    )
 
 
 def solve(data: Data) -> list[Part]:
@@ -134,4 +136,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    screen=screen,
 )

@@ -9,7 +9,6 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from exercises.kind import Kind, Model, template_beside
-from exercises.methods import right_method
 from exercises.nodes import Criterion
 from exercises.parts import Number, Option, Part
 from exercises.steps import TIE, lead
@@ -32,7 +31,6 @@ from reference.table import Cell, Ints, Table
 from reference.tree import Node, predict
 
 LEAD = 0.02
-UPSETS = 0.28  # the share of draws in which an ordinary attribute may beat the identifier
 BEST = Text("Attribute with the highest gain", "Atributo de maior ganho")
 ACCURACY = Text("Accuracy on the new rows, from 0 to 1", "Acurácia nas linhas novas, de 0 a 1")
 
@@ -57,11 +55,6 @@ class Data(Rooted):
     def numeric(self) -> bool:
         """Always false, so that a column of serial numbers gets a branch for each value."""
         return False
-
-    @cached_property
-    def gains(self) -> dict[str, float]:
-        method = right_method(self.criterion)
-        return {name: method.work(children).gain for name, children in self.children.items()}
 
     @property
     def winner(self) -> str:
@@ -92,28 +85,34 @@ class Data(Rooted):
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    story, upset = draw_story(rng), rng.random() < UPSETS
+    story = draw_story(rng)
     size, more = int(rng.choice([11, 13])), int(rng.integers(5, 10))
     known = np.arange(size) < size // 2 + rng.integers(2)
     fresh = rng.permutation(more) < rng.integers(2, more - 1)
     labels = np.concatenate([rng.permutation(known), fresh]).astype(np.intp)
     informative = [
-        flipped(rng, labels[:size], 1 if upset else int(rng.integers(2, 4))),
+        flipped(rng, labels[:size], int(rng.integers(2, 4))),
         flipped(rng, labels[size:], int(rng.integers(3))),
     ]
     noise = draw_codes(rng, size + more, int(rng.integers(2, 4)))
     columns = name_codes(rng, story, [np.concatenate(informative), noise])
-    repeats = 3 if upset else int(rng.integers(3))
-    columns[story.identifier.en] = _identifiers(rng, labels[:size], more, repeats)
+    columns[story.identifier.en] = _identifiers(rng, labels[:size], more, int(rng.integers(3)))
     whole = tabulate(rng, story, columns, labels)
     table = Examples(columns=whole.columns, rows=whole.rows[:size])
-    data = Data(table=table, unseen=whole.rows[size:], criterion=options.criterion, story=story.id)
-    if lead(data.gains.values()) < LEAD or min(data.gains.values()) < LEAD / 2:
-        return None
-    accuracies = {name: data.accuracy(name, data.unseen) for name in data.gains}
-    fails = accuracies[story.identifier.en] < max(accuracies.values())
-    settled = not _meets_a_tie(data, Table(table.columns, data.unseen))
-    return data if fails and settled and workable(data.gain_parts()) else None
+    return Data(table=table, unseen=whole.rows[size:], criterion=options.criterion, story=story.id)
+
+
+def screen(data: Data) -> bool:
+    """Whether the trap is there: the many values win clearly, and then fail on any new rows."""
+    gains = data.gains.values()
+    if data.winner != data.crowded or lead(gains) < LEAD or min(gains) < LEAD / 2:
+        return False
+    if data.unseen:
+        accuracies = {name: data.accuracy(name, data.unseen) for name in data.gains}
+        fails = accuracies[data.winner] < max(accuracies.values())
+        if not fails or _meets_a_tie(data, Table(data.table.columns, data.unseen)):
+            return False
+    return workable(data.gain_parts())
 
 
 def _identifiers(rng: Generator, labels: Ints, more: int, repeats: int) -> list[Cell]:
@@ -165,4 +164,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    screen=screen,
 )

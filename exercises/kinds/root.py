@@ -47,9 +47,16 @@ def draw(rng: Generator, options: Options) -> Rooted | None:
     if len(found) < options.attributes or lead(gain for gain, _ in found) < LEAD:
         return None
     table = tabulate(rng, story, name_codes(rng, story, [codes for _, codes in found]), labels)
-    data = Rooted(table=table, criterion=options.criterion, story=story.id)
-    winner = max(data.children.values(), key=lambda children: method.work(children).gain)
-    return data if fair_split(winner, data.criterion) and workable(data.gain_parts()) else None
+    return Rooted(table=table, criterion=options.criterion, story=story.id)
+
+
+def screen(data: Rooted) -> bool:
+    winner = data.children[max(data.gains, key=data.gains.__getitem__)]
+    return (
+        lead(data.gains.values()) >= LEAD
+        and fair_split(winner, data.criterion)
+        and workable(data.gain_parts())
+    )
 
 
 def solve(data: Rooted) -> list[Part]:
@@ -68,4 +75,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    screen=screen,
 )

@@ -67,13 +67,17 @@ def draw(rng: Generator, options: Options) -> Data | None:
     )
     splits = [node for _, node in walk(data.tree) if not isinstance(node, Leaf)]
     stops = {leaf.stop for leaf in leaves(data.tree)}
-    worth_asking = (
-        min(2, options.max_depth or 2) <= len(splits) <= MOST_SPLITS
+    as_asked = (
+        len(splits) <= MOST_SPLITS
         and numeric == any(isinstance(node, Binary) for node in splits)
         and (options.max_depth not in (1, 2) or "max_depth" in stops)
     )
-    clear = worth_asking and _clear(data.examples, everyone(data.examples), 0, data.settings)
-    return data if clear else None
+    return data if as_asked else None
+
+
+def screen(data: Data) -> bool:
+    deep_enough = depth(data.tree) >= min(2, data.max_depth or 2)
+    return deep_enough and _clear(data.examples, everyone(data.examples), 0, data.settings)
 
 
 def _draw_table(rng: Generator, story: Story, numeric: bool) -> Examples:
@@ -135,4 +139,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    screen=screen,
 )

@@ -10,7 +10,7 @@ from exercises.validation import parse_toml
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.library import library_at_hand
 from grader.cli.terminal import print_json, printable
-from grader.datasets import read_dataset
+from grader.course.problem_sets.dataset_keys import apply_dataset
 from grader.render.terminal import keyed_text
 
 
@@ -51,12 +51,11 @@ def command(
     library, lang = library_at_hand(invocation)
     options = dict(map(_setting, given))
     data = options.pop("data", None)
-    if "dataset" in options:
-        table = read_dataset(Path(str(options.pop("dataset"))), options.pop("target", None))
-        data = {"table": {"columns": table.columns, "rows": table.rows}}
     if not isinstance(data, dict | None):
         raise Refusal("--option: write `data` as in a set file, such as data={counts=[9,5]}.")
-    item = recipe(library.kind(kind), options, data, "--option")
+    chosen = library.kind(kind)
+    keys = apply_dataset(chosen, options, data, Path(), "--option")
+    item = recipe(chosen, keys.options, keys.data, "--option", keys.sample)
     first = secrets.randbelow(10**9) if seed is None else seed
     for each in range(first, first + count):
         problem = item.draw(each)

@@ -150,8 +150,8 @@ def test_errors_follow_through_from_a_wrong_root_and_greed_is_named():
     assert result["best_errors"].mistakes == ("greedy-is-optimal",)
 
 
-def test_the_id_usually_wins_and_then_fails():
-    wins, places, accuracies = 0, set(), Counter()
+def test_the_id_always_wins_and_then_fails():
+    places, accuracies = set(), Counter()
     for problem in variants("many-values"):
         (columns, rows), unseen = problem.data["table"].values(), problem.data["unseen"]
 
@@ -164,14 +164,11 @@ def test_the_id_usually_wins_and_then_fails():
         winner = max(range(3), key=lambda column: gain(rows, column))
         key = keys(problem)
         assert (key["best"], key["accuracy"]) == (columns[winner], accuracy(winner))
-        if winner == crowded:
-            assert marks(problem, accuracy="1")["accuracy"].mistakes == ("many-values",)
-        else:
-            assert "many-values" in marks(problem, best=columns[crowded])["best"].mistakes
-        wins += winner == crowded
+        assert winner == crowded
+        assert accuracy(winner) < max(map(accuracy, range(3)))
+        assert marks(problem, accuracy="1")["accuracy"].mistakes == ("many-values",)
         places.add(crowded)
         accuracies[key["accuracy"]] += 1
-    assert 24 <= wins < 40
     assert places == {0, 1, 2}
     assert max(accuracies.values()) <= 10
 

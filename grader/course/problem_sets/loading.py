@@ -257,7 +257,10 @@ def _edits(
 ) -> Iterator[str]:
     for id, new in written.items():
         if (old := issued.get(id, new)) != new:
-            was, is_now = ({"kind": s.kind, "data": s.data, **s.options} for s in (old, new))
+            was, is_now = (
+                {"kind": s.kind, "data": s.data, "sample": s.sample, **s.options}
+                for s in (old, new)
+            )
             changed = ", ".join(f"`{k}`" for k in was | is_now if was.get(k) != is_now.get(k))
             yield (
                 f"{path}, item {id}: {changed} changed after the item was issued. The edit is not "

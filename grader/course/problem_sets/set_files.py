@@ -18,6 +18,7 @@ from exercises.refusal import Refusal
 from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.course.config import read_toml
+from grader.course.problem_sets.dataset_keys import DatasetKeys, apply_dataset
 from grader.marking.code.presence import is_code
 from grader.render.paper import Starter
 from grader.sandbox.program import read_sources
@@ -82,6 +83,8 @@ class ItemSpec:
     kind: str
     options: Mapping[str, Any]
     data: Mapping[str, Any] | None
+    sample: int | None = None
+    """How many rows of the table in `data` each student gets."""
 
     def dump(self) -> str:
         """The JSON to store. Keys are not sorted, since their order sets the order of the parts."""
@@ -89,7 +92,7 @@ class ItemSpec:
 
     def recipe(self, library: Library, where: str) -> Recipe:
         """Validate the spec against its kind, and return the recipe that draws its problems."""
-        return recipe(library.kind(self.kind, where), self.options, self.data, where)
+        return recipe(library.kind(self.kind, where), self.options, self.data, where, self.sample)
 
 
 def load_spec(stored: str) -> ItemSpec:
@@ -130,8 +133,11 @@ def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
 
 def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
     """An item's spec, without the options that have their default values."""
-    where, options = f"{path}, item {item.id}", item.model_extra or {}
+    where = f"{path}, item {item.id}"
     kind = library.kind(item.kind, where)
+    keys = item.model_dump(include={"dataset", "target"}, exclude_none=True)
+    given = apply_dataset(kind, keys | (item.model_extra or {}), item.data, path.parent, where)
+    options = given.options
     for name in options.keys() - kind.options.model_fields.keys():
         if name in SetFile.model_fields:
             raise Refusal(
@@ -139,30 +145,10 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
             )
         if name in kind.data.model_fields:
             raise Refusal(f"{where}: `{name}` is data. To pin it, write `data = {{ {name} = … }}`.")
-        known = [*kind.options.model_fields, *ItemFile.model_fields]
+        known = [*kind.options.model_fields, *(ItemFile.model_fields | DatasetKeys.model_fields)]
         raise Refusal(f"{where}: unknown key `{name}`. {suggest(name, known)}")
-    if item.dataset is None and item.target is not None and "target" in kind.options.model_fields:
-        options, item = {**options, "target": item.target}, item.model_copy(update={"target": None})
     checked = validate(kind.options, options, where).model_dump(mode="json", exclude_defaults=True)
-    data = item.data
-    if item.dataset is not None:
-        if "table" not in kind.data.model_fields:
-            raise Refusal(f"{where}: `{kind.name}` takes no `dataset`. Pin it with `data` instead.")
-        if "table" in (data or {}):
-            raise Refusal(f"{where}: `dataset` and `data` both give a table. Keep one.")
-        data = {**(data or {}), "table": _table(path.parent / item.dataset, item.target, where)}
-    elif item.target is not None:
-        raise Refusal(f"{where}: `target` names a column of a `dataset`. Add one, or remove it.")
-    return load_spec(ItemSpec(kind.name, checked, data).dump())
-
-
-def _table(path: Path, target: str | None, where: str) -> dict[str, Any]:
-    from grader.datasets import read_dataset  # few sets need the spreadsheet readers
-
-    if not path.is_file():
-        raise Refusal(f"{where}: there is no dataset {path}. Put the file beside the set.")
-    table = read_dataset(path, target)
-    return {"columns": table.columns, "rows": table.rows}
+    return load_spec(ItemSpec(kind.name, checked, given.data, given.sample).dump())
 
 
 def read_starter(path: Path, name: str) -> Starter:
