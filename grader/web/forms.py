@@ -11,9 +11,9 @@ from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.autograding.jobs import awaits_marks
 from grader.course.submissions.drafts import PASTED
+from grader.course.submissions.sent_files import code_files
 from grader.course.submissions.submit import open_files
 from grader.marking.choices import read_picks
-from grader.marking.code.presence import is_code
 from grader.marking.marks import Unreadable
 from grader.marking.parse_answer import parse_typed
 from grader.marking.parse_number import read_answer_number
@@ -91,7 +91,7 @@ def uploads() -> dict[str, bytes]:
 def posted_code() -> dict[str, bytes]:
     """The uploaded files or, if there are none, the text of the code editor as a file."""
     if files := uploads():
-        if not any(map(is_code, files)):
+        if not code_files(files):
             raise Refusal(_("Choose a .py file or a notebook."))
         return files
     return as_file(request.form.get("code", ""))

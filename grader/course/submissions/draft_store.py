@@ -17,9 +17,9 @@ from grader.course.course import Course
 from grader.course.grades.queries import code_of
 from grader.course.grades.records import Attempt
 from grader.course.submissions.drafts import PASTED, Draft, Files, Upload, Version, files_key
+from grader.course.submissions.sent_files import code_files
 from grader.course.submissions.submit import open_files
 from grader.decoding import decode
-from grader.marking.code.presence import is_code
 
 CODE_PAGE = "(code)"
 """The page that a set's code items share. Any other page is named for its one item."""
@@ -27,7 +27,7 @@ CODE_PAGE = "(code)"
 
 def uploaded(files: Files, attempt: int | None = None) -> Version:
     """The version of a code page whose answer is these files. Refuses a damaged file."""
-    text = editable({name: data for name, data in files.items() if is_code(name)})
+    text = editable(code_files(files))
     if list(files) == [PASTED]:  # give the editor back exactly what was typed in it
         text = decode(files[PASTED]).replace("\r\n", "\n").replace("\r", "\n")
     return Version(code=text, upload=Upload(files_key(files), sorted(files), text, attempt))
