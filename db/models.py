@@ -90,6 +90,7 @@ papers = _table(
     _required("variant", SafeText),
     Column("issued_to", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
     Column("holder", Integer, ForeignKey("students.pk", ondelete="SET NULL")),
+    Column("instructions", Text),  # as issued, to tell its holder of a later correction
     UniqueConstraint("set_id", "serial"),
     UniqueConstraint("variant", "set_id"),
     UniqueConstraint("issued_to", "set_id"),
@@ -107,6 +108,7 @@ problems = _table(
     _required("part_ids", Text),
     _required("data", Text),
     _required("parts", Text),
+    Column("statement", Text),  # the instructor's, as issued
     UniqueConstraint("paper_pk", "item_pk"),
     Index(None, "item_pk"),
 )

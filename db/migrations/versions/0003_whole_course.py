@@ -11,6 +11,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _sections()
+    _wording()
 
 
 def _sections() -> None:
@@ -23,3 +24,9 @@ def _sections() -> None:
     protect_columns("releases")
     create_table("printings", sa.Column("set_id", sa.Text(), nullable=False), *decision())
     append_only("printings")
+
+
+def _wording() -> None:
+    op.add_column("papers", sa.Column("instructions", sa.Text()))
+    op.add_column("problems", sa.Column("statement", sa.Text()))
+    protect_columns("problems")
