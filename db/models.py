@@ -149,7 +149,7 @@ imports = _table(
     *_decision(),
     UniqueConstraint("set_id", "number"),
 )
-"""Each run of `grade` on a folder, a zip or a table."""
+"""Each run of `grade` on a folder, a zip or a table, and each run of `points`."""
 
 amendments = _table(
     "amendments",
@@ -218,8 +218,18 @@ overrides = _table(
     Column("points", Double),  # NULL withdraws the override
     Column("comment", SafeText),
     *_decision(),
+    Column("import_number", Integer),  # NULL unless a table of points brought it
     Index(None, "student_pk", "set_id"),
 )
+
+voided_points = _table(
+    "voided_points",
+    _required("set_id", SafeText),
+    _required("import_number", Integer),
+    _required("void", Boolean),  # false restores them
+    *_decision(),
+)
+"""Decisions that void all the overrides of an import, or restore them."""
 
 extensions = _table(
     "extensions",

@@ -12,6 +12,7 @@ down_revision = "0002"
 def upgrade() -> None:
     _sections()
     _wording()
+    _points()
 
 
 def _sections() -> None:
@@ -30,3 +31,16 @@ def _wording() -> None:
     op.add_column("papers", sa.Column("instructions", sa.Text()))
     op.add_column("problems", sa.Column("statement", sa.Text()))
     protect_columns("problems")
+
+
+def _points() -> None:
+    op.add_column("overrides", sa.Column("import_number", sa.Integer()))
+    protect_columns("overrides")
+    create_table(
+        "voided_points",
+        sa.Column("set_id", sa.Text(), nullable=False),
+        sa.Column("import_number", sa.Integer(), nullable=False),
+        sa.Column("void", sa.Boolean(), nullable=False),
+        *decision(),
+    )
+    append_only("voided_points")
