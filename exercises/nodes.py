@@ -102,6 +102,12 @@ def parent_of(children: Sequence[Sequence[int]]) -> list[int]:
     return [sum(counts) for counts in zip(*children, strict=True)]
 
 
+def shape_of(splits: dict[str, list[list[int]]]) -> dict[str, int]:
+    """The numbers of classes and branches of drawn splits, which all have the same."""
+    children = next(iter(splits.values()))
+    return {"classes": len(children[0]), "branches": len(children)}
+
+
 def draw_counts(rng: Generator, classes: int | None = None, least: int = 1) -> list[int]:
     """A node of 10 to 60 examples, with at least `least` in each class."""
     classes = classes or int(rng.choice([2, 3, 4], p=[0.45, 0.35, 0.2]))

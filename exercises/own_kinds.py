@@ -40,4 +40,12 @@ def _guarded(kind: Kind[Any, Any], path: Path) -> Kind[Any, Any]:
             raise Refusal(f"{path}: two parts have the same id. Give each its own.")
         return parts
 
-    return replace(kind, draw=draw, solve=solve)
+    blamed = blaming(path)  # as a decorator, it makes a new context for each call
+    return replace(
+        kind,
+        draw=draw,
+        solve=solve,
+        screen=blamed(kind.screen),
+        shape=blamed(kind.shape),
+        work=blamed(kind.work) if kind.work else None,
+    )

@@ -203,6 +203,12 @@ def workable(parts: Iterable[Part]) -> bool:
     )
 
 
+def draw_value_counts(rng: Generator, attributes: int) -> list[int]:
+    """How many values each attribute has: always as many twos and threes, in a random order."""
+    counts: list[int] = rng.permutation(2 + np.arange(attributes) % 2).tolist()
+    return counts
+
+
 def draw_codes(rng: Generator, size: int, values: int) -> Ints:
     """A random column of the codes 0 to `values` − 1, each at least twice."""
     return rng.permutation(

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import get_args
 
 from exercises.library import Library
@@ -39,7 +40,15 @@ def check_kind(recipe: Recipe, library: Library, seeds: int) -> list[str]:
     (key, count), *_ = keys.most_common(1)
     if seeds >= RENDERED and count > GUESSABLE * seeds:
         return [f"the answer can be guessed: it is {', '.join(key)} on {count} of {seeds} seeds"]
-    return []
+    return list(_one_class(recipe)) if seeds >= RENDERED and recipe.kind.work else []
+
+
+def _one_class(recipe: Recipe) -> Iterator[str]:
+    """A `shape` or `work` that few draws share would give most of a class the same problem."""
+    for_class = replace(recipe, class_seed=RENDERED)
+    alike = Counter(json.dumps(for_class.draw(seed).data) for seed in range(RENDERED))
+    if (count := max(alike.values())) > GUESSABLE * RENDERED:
+        yield f"{count} of {RENDERED} students of one class get the same problem; loosen `shape`"
 
 
 def _storage(problem: Problem, recipe: Recipe) -> Iterator[str]:

@@ -7,12 +7,22 @@ from pydantic import Field, StrictInt
 
 from exercises.kind import Kind, Model, template_beside
 from exercises.methods import right_method
-from exercises.nodes import Classes, Criterion, Splits, Storied, draw_children, draw_counts
+from exercises.nodes import (
+    Branches,
+    Classes,
+    Criterion,
+    Splits,
+    Storied,
+    draw_children,
+    draw_counts,
+    shape_of,
+)
 from exercises.parts import Part
 from exercises.screening import fair_split
 from exercises.steps import GAIN_OF, best_part, gain_part, lead
 from exercises.stories import draw_story
 from exercises.text import Text
+from exercises.work import split_terms
 
 LEAD = 0.01  # the least by which the best gain must beat the next
 TRIES = 12
@@ -22,6 +32,7 @@ BEST = Text("Best attribute", "Melhor atributo")
 class Options(Model):
     criterion: Criterion = "entropy"
     classes: Classes | None = None
+    branches: Branches | None = None
     attributes: Annotated[StrictInt, Field(ge=2, le=3)] = 2
 
 
@@ -33,10 +44,11 @@ class Data(Storied):
 def draw(rng: Generator, options: Options) -> Data | None:
     story = draw_story(rng)
     parent = draw_counts(rng, options.classes, least=3)
+    branches = options.branches or int(rng.integers(2, 4))
     # Screening each split as it comes is far quicker than waiting for a whole fair set.
     found = []
     for _ in range(TRIES):
-        children = draw_children(rng, parent, int(rng.integers(2, 4)))
+        children = draw_children(rng, parent, branches)
         if fair_split(children, options.criterion):
             found.append((children, right_method(options.criterion).work(children).gain))
         if len(found) == options.attributes:
@@ -66,4 +78,6 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    shape=lambda data: shape_of(data.splits),
+    work=lambda data: split_terms(data.splits.values()),
 )

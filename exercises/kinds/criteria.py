@@ -1,17 +1,20 @@
 """Two splits so close that entropy and Gini may rank them differently (§3.14)."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from pydantic import Field, StrictInt
 
 from exercises.kind import Kind, Model, template_beside
 from exercises.methods import right_method
-from exercises.nodes import Splits, Storied, draw_children, draw_counts
+from exercises.nodes import Splits, Storied, draw_children, draw_counts, shape_of
 from exercises.parts import Choice
 from exercises.steps import best_part
 from exercises.stories import draw_story
 from exercises.text import Text
+from exercises.work import split_terms
 
 LEAD = 0.01
 CLOSE = 0.05
@@ -24,6 +27,7 @@ LABELS = {
 
 class Options(Model):
     disagree: bool | None = None
+    classes: Annotated[StrictInt, Field(ge=3, le=4)] | None = None
 
 
 class Data(Storied):
@@ -31,7 +35,7 @@ class Data(Storied):
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
-    parent = draw_counts(rng, int(rng.integers(3, 5)), least=4)
+    parent = draw_counts(rng, options.classes or int(rng.integers(3, 5)), least=4)
     pool = [draw_children(rng, parent, 2) for _ in range(POOL)]
     gains = np.array([[right_method(c).work(children).gain for children in pool] for c in LABELS])
     by_entropy, by_gini = gains[:, :, None] - gains[:, None, :]
@@ -77,4 +81,6 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    shape=lambda data: shape_of(data.splits),
+    work=lambda data: len(LABELS) * split_terms(data.splits.values()),
 )

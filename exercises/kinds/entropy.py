@@ -6,6 +6,7 @@ from exercises.kind import Kind, Model, template_beside
 from exercises.nodes import Classes, Counts, Storied, draw_counts
 from exercises.steps import NAMES, impurity_part
 from exercises.stories import draw_story
+from exercises.work import terms
 
 
 class Options(Model):
@@ -30,4 +31,6 @@ KIND = Kind(
     draw=draw,
     solve=lambda data: [impurity_part("entropy", data.counts, "entropy")],
     template=template_beside(__file__),
+    shape=lambda data: {"classes": len(data.counts)},
+    work=lambda data: terms(data.counts),
 )

@@ -16,6 +16,7 @@ from exercises.screening import fair_split
 from exercises.steps import gain_steps
 from exercises.stories import draw_story
 from exercises.text import Text
+from exercises.work import split_terms
 
 
 class Options(Model):
@@ -55,4 +56,6 @@ KIND = Kind(
     draw=draw,
     solve=lambda data: gain_steps(data.children, data.criterion),
     template=template_beside(__file__),
+    shape=lambda data: {"classes": len(data.children[0]), "branches": len(data.children)},
+    work=lambda data: split_terms([data.children]),
 )

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 from numpy.random import Generator
-from pydantic import model_validator
+from pydantic import Field, StrictInt, model_validator
 
 from exercises.kind import Kind, Model, template_beside
 from exercises.nodes import Criterion
@@ -14,6 +14,7 @@ from exercises.steps import lead
 from exercises.stories import draw_story
 from exercises.tables import Rooted, draw_codes, everyone, flipped, name_codes, stump, tabulate
 from exercises.text import Text
+from exercises.work import node_terms
 from reference.criterion import CRITERIA
 from reference.lookahead import best_depth_two, greedy_depth_two_errors
 from reference.settings import Settings
@@ -30,6 +31,7 @@ BEST = Text("Errors of the best tree", "Erros da melhor árvore")
 
 class Options(Model):
     criterion: Criterion = "entropy"
+    rows: Annotated[StrictInt, Field(ge=14, le=18)] | None = None
 
 
 class Data(Rooted):
@@ -61,6 +63,12 @@ class Data(Rooted):
         """The error counts of all greedy trees. Only a pinned table can have several, by ties."""
         return greedy_depth_two_errors(self.examples, self.criterion)
 
+    def work(self) -> int:
+        """The terms in the gains at the root and in its children. The best tree needs none."""
+        table, root = self.examples, max(self.gains, key=self.gains.__getitem__)
+        children = partition(table, everyone(table), root, self.cuts.get(root)).values()
+        return super().work() + sum(node_terms(table, rows) for rows in children)
+
     def under(self, rows: Ints, attribute: str, threshold: float | None, levels: int) -> Node:
         """The tree of up to `levels` levels that starts with this split and goes on greedily."""
         table = self.examples
@@ -88,7 +96,7 @@ def _errors(tree: Node) -> int:
 
 def draw(rng: Generator, options: Options) -> Data | None:
     # Two attributes predict the class only together (XOR); a third predicts it weakly alone.
-    story, size = draw_story(rng), int(rng.integers(14, 19))
+    story, size = draw_story(rng), options.rows or int(rng.integers(14, 19))
     first, second = draw_codes(rng, size, int(rng.integers(2, 4))), rng.permutation(size) % 2
     labels = flipped(rng, first % 2 ^ second, int(rng.choice(4, p=[0.12, 0.23, 0.3, 0.35])))
     lure = flipped(rng, labels, int(rng.integers(3, 6)))
@@ -137,4 +145,6 @@ KIND = Kind(
     solve=solve,
     template=template_beside(__file__),
     screen=screen,
+    shape=Data.shape,
+    work=Data.work,
 )

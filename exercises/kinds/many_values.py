@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -37,6 +37,7 @@ ACCURACY = Text("Accuracy on the new rows, from 0 to 1", "Acurácia nas linhas n
 
 class Options(Model):
     criterion: Criterion = "entropy"
+    rows: Literal[11, 13] | None = None
 
 
 class Data(Rooted):
@@ -86,7 +87,8 @@ class Data(Rooted):
 
 def draw(rng: Generator, options: Options) -> Data | None:
     story = draw_story(rng)
-    size, more = int(rng.choice([11, 13])), int(rng.integers(5, 10))
+    size = options.rows or int(rng.choice([11, 13]))
+    more = size - 4
     known = np.arange(size) < size // 2 + rng.integers(2)
     fresh = rng.permutation(more) < rng.integers(2, more - 1)
     labels = np.concatenate([rng.permutation(known), fresh]).astype(np.intp)
@@ -94,9 +96,11 @@ def draw(rng: Generator, options: Options) -> Data | None:
         flipped(rng, labels[:size], int(rng.integers(2, 4))),
         flipped(rng, labels[size:], int(rng.integers(3))),
     ]
-    noise = draw_codes(rng, size + more, int(rng.integers(2, 4)))
+    # An ID that two rows share is one more mixed child, as a third value of the noise would be.
+    repeats = int(rng.integers(2))
+    noise = draw_codes(rng, size + more, 3 - repeats)
     columns = name_codes(rng, story, [np.concatenate(informative), noise])
-    columns[story.identifier.en] = _identifiers(rng, labels[:size], more, int(rng.integers(3)))
+    columns[story.identifier.en] = _identifiers(rng, labels[:size], more, repeats)
     whole = tabulate(rng, story, columns, labels)
     table = Examples(columns=whole.columns, rows=whole.rows[:size])
     return Data(table=table, unseen=whole.rows[size:], criterion=options.criterion, story=story.id)
@@ -165,4 +169,6 @@ KIND = Kind(
     solve=solve,
     template=template_beside(__file__),
     screen=screen,
+    shape=Data.shape,
+    work=Data.work,
 )

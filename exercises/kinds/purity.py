@@ -63,4 +63,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    work=lambda data: len(data.nodes),
 )

@@ -76,4 +76,7 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    shape=lambda data: {"branches": len(data.children), "values": sum(map(len, data.children))},
+    # Each value deviates once from its parent's centre, and once from its child's.
+    work=lambda data: 2 * sum(map(len, data.children)),
 )

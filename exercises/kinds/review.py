@@ -149,6 +149,8 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    shape=lambda data: {"type": data.type},
+    work=lambda data: len(data.choices) or 1,
 )
 
 

@@ -13,7 +13,15 @@ from exercises.parts import Part
 from exercises.screening import fair_split
 from exercises.steps import lead
 from exercises.stories import draw_story
-from exercises.tables import Rooted, draw_codes, flipped, name_codes, tabulate, workable
+from exercises.tables import (
+    Rooted,
+    draw_codes,
+    draw_value_counts,
+    flipped,
+    name_codes,
+    tabulate,
+    workable,
+)
 from exercises.text import Text
 from reference.table import Ints
 
@@ -25,16 +33,18 @@ ROOT = Text("Attribute at the root", "Atributo da raiz")
 class Options(Model):
     criterion: Criterion = "entropy"
     attributes: Annotated[StrictInt, Field(ge=2, le=4)] = 3
+    rows: Annotated[StrictInt, Field(ge=12, le=18)] | None = None
 
 
 def draw(rng: Generator, options: Options) -> Rooted | None:
-    story, size = draw_story(rng), int(rng.integers(12, 19))
+    story, size = draw_story(rng), options.rows or int(rng.integers(12, 19))
     method = right_method(options.criterion)
     labels = rng.permutation(size) * 2 // (size + rng.integers(5))
     # Screening each column as it comes is far quicker than waiting for a whole fair table.
     found: list[tuple[float, Ints]] = []
+    value_counts = draw_value_counts(rng, options.attributes)
     for _ in range(3 * options.attributes):
-        values = int(rng.integers(2, 4))
+        values = value_counts[len(found)]
         codes = draw_codes(rng, size, values)
         if not found:  # make the first attribute partly predict the class
             codes = codes // 2 * 2 + flipped(rng, labels, int(rng.integers(2, 5))) * (codes < 2)
@@ -76,4 +86,6 @@ KIND = Kind(
     solve=solve,
     template=template_beside(__file__),
     screen=screen,
+    shape=Rooted.shape,
+    work=Rooted.work,
 )

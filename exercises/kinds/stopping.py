@@ -14,6 +14,7 @@ from exercises.nodes import Criterion, Splits, Storied, draw_children, draw_coun
 from exercises.parts import Choice, Option
 from exercises.stories import draw_story
 from exercises.text import Text
+from exercises.work import split_terms
 from reference.settings import Settings
 from reference.splitter import Split
 from reference.stopping import node_stop, split_stop
@@ -180,4 +181,5 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    work=lambda data: split_terms(data.splits.values()),
 )

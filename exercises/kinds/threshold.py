@@ -16,6 +16,7 @@ from exercises.screening import fair_split
 from exercises.steps import best_part, gain_part, lead
 from exercises.stories import STORIES, draw_story
 from exercises.text import Text
+from exercises.work import split_terms
 
 LEAD = 0.02
 THRESHOLD = Text("Best threshold", "Melhor ponto de corte")
@@ -72,11 +73,14 @@ def draw(rng: Generator, options: Options) -> Data | None:
     if not 3 <= above.sum() <= size - 3 or len(set(values)) < size - 2:
         return None
     labels: list[str | int] = [story.classes[int(k)].en for k in above]
-    data = Data(values=values.tolist(), labels=labels, criterion=options.criterion, story=story.id)
+    return Data(values=values.tolist(), labels=labels, criterion=options.criterion, story=story.id)
+
+
+def screen(data: Data) -> bool:
     splits = list(data.sides.values())
     gains = [right_method(data.criterion).work(children).gain for children in splits]
     best = splits[gains.index(max(gains))]
-    return data if lead(gains) >= LEAD and fair_split(best, data.criterion) else None
+    return lead(gains) >= LEAD and fair_split(best, data.criterion)
 
 
 def solve(data: Data) -> list[Part]:
@@ -104,4 +108,7 @@ KIND = Kind(
     draw=draw,
     solve=solve,
     template=template_beside(__file__),
+    screen=screen,
+    shape=lambda data: {"rows": len(data.values)},
+    work=lambda data: split_terms(data.sides.values()),
 )

@@ -12,8 +12,18 @@ from exercises.nodes import Criterion
 from exercises.parts import Part, Tree
 from exercises.rules import MOST_CONDITIONS, MOST_RULES, write_rules
 from exercises.stories import Story, draw_story
-from exercises.tables import Examples, Tabled, draw_codes, everyone, flipped, name_codes, tabulate
+from exercises.tables import (
+    Examples,
+    Tabled,
+    draw_codes,
+    draw_value_counts,
+    everyone,
+    flipped,
+    name_codes,
+    tabulate,
+)
 from exercises.text import Text
+from exercises.work import node_terms
 from reference.builder import grow
 from reference.settings import Settings
 from reference.splitter import candidates, partition, tolerance
@@ -34,6 +44,7 @@ class Options(Model):
     criterion: Criterion = "entropy"
     max_depth: Depth | None = None
     numeric: StrictBool | None = None
+    rows: Annotated[StrictInt, Field(ge=10, le=14)] | None = None
 
 
 class Data(Tabled):
@@ -46,6 +57,14 @@ class Data(Tabled):
     @cached_property
     def tree(self) -> Node:
         return grow(self.examples, self.settings)
+
+    def shape(self) -> dict[str, int]:
+        return super().shape() | {"numeric": self.numeric}
+
+    def work(self) -> int:
+        """The terms in every gain at each node that is split."""
+        splits = (node.sample for _, node in walk(self.tree) if not isinstance(node, Leaf))
+        return sum(node_terms(self.examples, np.asarray(each.rows)) for each in splits if each)
 
     @model_validator(mode="after")
     def _can_be_written(self) -> Self:
@@ -61,18 +80,27 @@ class Data(Tabled):
 def draw(rng: Generator, options: Options) -> Data | None:
     story = draw_story(rng)
     numeric = rng.random() < NUMERIC_SHARE if options.numeric is None else options.numeric
-    table = _draw_table(rng, story, numeric)
+    table = _draw_table(rng, story, options.rows or int(rng.integers(10, 15)), numeric)
     data = Data(
         table=table, criterion=options.criterion, max_depth=options.max_depth, story=story.id
     )
     splits = [node for _, node in walk(data.tree) if not isinstance(node, Leaf)]
-    stops = {leaf.stop for leaf in leaves(data.tree)}
     as_asked = (
         len(splits) <= MOST_SPLITS
         and numeric == any(isinstance(node, Binary) for node in splits)
-        and (options.max_depth not in (1, 2) or "max_depth" in stops)
+        and (options.max_depth not in (1, 2) or _limit_bites(data))
     )
     return data if as_asked else None
+
+
+def _limit_bites(data: Data) -> bool:
+    """Whether some leaf would be split but for `max_depth`."""
+    stopped = (leaf.sample for leaf in leaves(data.tree) if leaf.stop == "max_depth")
+    return any(
+        candidates(data.examples, np.asarray(each.rows), data.settings).best()
+        for each in stopped
+        if each
+    )
 
 
 def screen(data: Data) -> bool:
@@ -80,10 +108,9 @@ def screen(data: Data) -> bool:
     return deep_enough and _clear(data.examples, everyone(data.examples), 0, data.settings)
 
 
-def _draw_table(rng: Generator, story: Story, numeric: bool) -> Examples:
+def _draw_table(rng: Generator, story: Story, size: int, numeric: bool) -> Examples:
     """A table whose labels follow a hidden tree of depth 2, with at most one label flipped."""
-    size = int(rng.integers(10, 15))
-    codes = [draw_codes(rng, size, int(rng.integers(2, 4))) for _ in range(3 - numeric)]
+    codes = [draw_codes(rng, size, values) for values in draw_value_counts(rng, 3 - numeric)]
     columns = name_codes(rng, story, codes)
     if numeric:
         measure = story.measure
@@ -140,4 +167,6 @@ KIND = Kind(
     solve=solve,
     template=template_beside(__file__),
     screen=screen,
+    shape=Data.shape,
+    work=Data.work,
 )

@@ -1,9 +1,10 @@
 """Loads a set: the policy in its file, its items as issued, and the instructor's decisions."""
 
 import json
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from functools import cached_property, partial
 from itertools import combinations
@@ -139,7 +140,8 @@ def load_set(course: Course, name: str) -> ProblemSet:
         ]
         names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(
-        _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id)) for e in entries
+        _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id), names[1])
+        for e in entries
     )
     _check_calls(path, [item for item in items if item.is_code])
     title = top.title or path.stem
@@ -160,11 +162,12 @@ def _item(
     spec: ItemSpec,
     annulled: bool,
     issued: Problem | None,
+    seed_name: str,
 ) -> Item:
     with naming_item(where := f"{path}, item {entry.id}"):
-        item = Item(
-            entry.id, entry.points, annulled, spec, spec.recipe(course.library, where), issued
-        )
+        class_seed = zlib.crc32(f"{seed_name}/{entry.id}".encode())  # a shape is no secret
+        recipe = replace(spec.recipe(course.library, where), class_seed=class_seed)
+        item = Item(entry.id, entry.points, annulled, spec, recipe, issued)
         if item.is_code:
             check_libraries(item.code)
     return item
