@@ -65,5 +65,7 @@ def _digits(english: str) -> Text:
 
 def fold(name: str) -> str:
     """A name without its letter case, spacing and accents, for comparing what people type."""
+    if name.isascii():  # every cell of every drawn table comes here
+        return "".join(name.split()).lower()
     letters = unicodedata.normalize("NFKD", name).casefold()
     return "".join(c for c in letters if not c.isspace() and not unicodedata.combining(c))

@@ -87,7 +87,7 @@ def _key(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
     """The key, and then its roundings to two decimals that earn part of the marks."""
     yield Response(numeral(part.key, 6), 1.0, "", part.tolerance)
     for step in (-0.01, 0, 0.01):
-        rounded = numeral(part.key + step, 2)
+        rounded = numeral(round(part.key, 2) + step, 2)
         credit, feedback = builder.judge(part, rounded)
         if 0 < credit < 1:
             yield Response(rounded, credit, feedback)
