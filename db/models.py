@@ -136,7 +136,7 @@ attempts = _table(
     _required("saw_key", Boolean, server_default=false()),  # sent while the site showed solutions
     Column("import_number", Integer),  # NULL unless a batch brought it
     Column("repeats", Text),  # by item, the number of each earlier answer that it held again
-    Column("section", SafeText),  # the student's when it was stored: "" for none, NULL if unknown
+    Column("section", SafeText),  # the student's when it was stored
     UniqueConstraint("student_pk", "set_id", "number"),
 )
 

@@ -9,7 +9,7 @@ from grader.clock import read_deadline
 from grader.course.adjustments.deadlines import extend, extension_warnings
 from grader.course.people.roster import find_student
 from grader.course.problem_sets.loading import load_set
-from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.policy import policy_for, section_policy
 
 
 @click.command("extend")
@@ -45,7 +45,7 @@ def command(
         raise click.UsageError("Give either --until TIME or --withdraw.")
     with open_set(invocation, set_name) as (course, problem_set):
         students = list(dict.fromkeys(find_student(course, id) for id in student_ids))
-        usual = policy_for(None, problem_set).due
+        usual = section_policy(students[0].section, problem_set).due
         time = None if until is None else read_deadline(until, course.zone, usual)
         extend(course, problem_set, students, time, reason=reason)
         problem_set = load_set(course, set_name)

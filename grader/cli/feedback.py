@@ -3,11 +3,19 @@ from pathlib import Path
 
 import click
 
-from grader.cli.courses import FILE, counted, map_option, open_set, set_argument, with_progress
+from grader.cli.courses import (
+    FILE,
+    counted,
+    map_option,
+    open_set,
+    section_option,
+    set_argument,
+    with_progress,
+)
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.grades.results import class_feedback
-from grader.course.people.roster import whole_class
+from grader.course.problem_sets.audience import set_students
 from grader.course.problem_sets.policy import policy_for
 from grader.files import atomic_write
 from grader.lms.moodle import write_feedback_zip
@@ -30,10 +38,12 @@ from grader.render.pages import feedback_page
 )
 @click.option("--worksheet", type=FILE, help="Moodle's grading worksheet, which the zip needs.")
 @map_option
+@section_option
 @with_invocation
 def command(
     invocation: Invocation,
     set_name: str,
+    section: str | None,
     out: Path,
     form: str | None,
     worksheet: Path | None,
@@ -52,7 +62,7 @@ def command(
         raise click.UsageError("A zip for Moodle, and --map, need its --worksheet FILE.")
     written = []
     with open_set(invocation, set_name) as (course, problem_set):
-        students = whole_class(course)
+        students = set_students(course, problem_set, section)
 
         def pages() -> Iterator[tuple[str, bytes]]:
             feedback = class_feedback(course, problem_set, students)
@@ -70,9 +80,12 @@ def command(
             for student, page in pages():
                 with atomic_write(out / f"{student}.html") as file:
                     file.write(page)
-    released = policy_for(None, problem_set).released
-    keys = "with solutions" if released else "without solutions, which are not released"
-    waiting = [student.id for student in students if not policy_for(student, problem_set).released]
-    if released and (hidden := [id for id in waiting if id in written]):
-        keys += f", except for {', '.join(hidden)}, whose extension is still running"
+    hidden = {each.id for each in students if not policy_for(each, problem_set).released}
+    keys = "with solutions"
+    if len(hidden) == len(students):
+        keys = "without solutions, which are not released"
+        if any(policy_for(each, problem_set).release_waits for each in students):
+            keys += " until the last section has finished"
+    elif waiting := [id for id in written if id in hidden]:
+        keys += f", except for {', '.join(waiting)}, whose own time is still running"
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))

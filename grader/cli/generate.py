@@ -8,13 +8,14 @@ import click
 
 from exercises.refusal import Refusal
 from exercises.text import Language
-from grader.cli.courses import counted, open_set, set_argument, with_progress
+from grader.cli.courses import counted, open_set, section_option, set_argument, with_progress
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.course import Course
 from grader.course.handouts.exports import VARIANTS, export_questions, print_papers
 from grader.course.handouts.folders import HandoutMaker, named_handouts, write_handouts
-from grader.course.people.roster import EnrolledStudent, enrolled, whole_class
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.audience import set_students
 from grader.course.problem_sets.code_items import starter_gaps
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import named_papers, unnamed_papers
@@ -41,9 +42,15 @@ Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
     help="Also issue N papers with no name, matched to students later by their variant codes. "
     f"For moodle and qti, N is the number of variants of each item ({VARIANTS} by default).",
 )
+@section_option
 @with_invocation
 def command(
-    invocation: Invocation, set_name: str, out: Path, form: Format, variants: int | None
+    invocation: Invocation,
+    set_name: str,
+    section: str | None,
+    out: Path,
+    form: Format,
+    variants: int | None,
 ) -> None:
     """Issue a set, with different problems for each student.
 
@@ -62,6 +69,8 @@ def command(
             for warning in item.recipe.warnings():
                 notice(warning)
         if form == "moodle" or form == "qti":
+            if section:
+                raise click.UsageError("--section is for papers. An LMS draws its own variants.")
             count = VARIANTS if variants is None else variants
             exported = export_questions(course, problem_set, form, count, out, invocation.language)
             _tell(exported.notices)
@@ -73,7 +82,7 @@ def command(
             if form == "notebook" and not any(item.is_code for item in problem_set.items):
                 raise Refusal(f"{problem_set.id} has no code items to put in a notebook.")
             write = _print if form == "pdf" else partial(_hand_out, as_notebook=form == "notebook")
-            students = enrolled(course) if variants else whole_class(course)
+            students = set_students(course, problem_set, section, needed=not variants)
             place = write(course, problem_set, students, variants or 0, out, invocation.language)
             count = len(students) + (variants or 0)
             summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
@@ -112,7 +121,7 @@ def _print(
         named_papers(course, problem_set, students), unnamed_papers(course, problem_set, unnamed)
     )
     shown = with_progress(papers, len(students) + unnamed, "Generating")
-    files = print_papers(course, problem_set, shown, out, lang)
+    files = print_papers(course, problem_set, students, shown, out, lang)
     _tell(files.notices)
     return f"{files.papers}.\nThe keys are in {files.keys}; type the answers into {files.table}"
 

@@ -4,7 +4,15 @@ from pathlib import Path
 import click
 
 from exercises.text import plain
-from grader.cli.courses import FILE, complete_set, counted, map_option, open_course, read_set
+from grader.cli.courses import (
+    FILE,
+    complete_set,
+    counted,
+    map_option,
+    open_course,
+    read_set,
+    section_option,
+)
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.grades.gradebook import gradebook_rows
@@ -33,6 +41,7 @@ from grader.lms.tables import csv_text, write_table
     help="Give Moodle or Canvas the points so far of students with written answers to mark.",
 )
 @map_option
+@section_option
 @json_option
 @with_invocation
 def command(
@@ -44,6 +53,7 @@ def command(
     scale: float | None,
     so_far: bool,
     mapping: Path | None,
+    section: str | None,
     as_json: bool,
 ) -> None:
     """Show or export the grades of a set, or the total of several.
@@ -57,7 +67,7 @@ def command(
     _check_usage(form, template, mapping, out, scale, as_json)
     with open_course(invocation) as course:
         sets = list({s.id: s for s in (read_set(course, name) for name in set_names)}.values())
-        rows = list(gradebook_rows(course, sets, enrolled(course), scale))
+        rows = list(gradebook_rows(course, sets, enrolled(course, section), scale))
     if exporting := form or out or template:
         titles = [" + ".join(s.title for s in sets), " + ".join(s.id for s in sets)]
         export = grade_file(
@@ -110,7 +120,7 @@ def _as_json(grade: GradeRow, attempts: int) -> dict[str, object]:
         "attempts": attempts,
         "provisional": grade.provisional,
         "pending": grade.pending,
-    }
+    } | ({"section": grade.student.section} if grade.student.section else {})
 
 
 def _as_cells(grade: GradeRow, attempts: int) -> list[str]:

@@ -8,8 +8,9 @@ from grader.course.adjustments.deadlines import release, still_open
 
 @click.command("release")
 @set_argument
+@click.option("--undo", is_flag=True, help="Hide them again, until they are due to come out.")
 @with_invocation
-def command(invocation: Invocation, set_name: str) -> None:
+def command(invocation: Invocation, set_name: str, undo: bool) -> None:
     """Show a set's answer keys and worked solutions in all feedback from now on.
 
     \b
@@ -17,12 +18,11 @@ def command(invocation: Invocation, set_name: str) -> None:
       treegrade release hw1
     """
     with open_set(invocation, set_name) as (course, problem_set):
-        release(course, problem_set)
-        if still_open(problem_set):  # as it was before the release
+        release(course, problem_set, undo=undo)
+        if not undo and still_open(problem_set):  # as it was before the release
             notice(
-                "Work could still earn points, by the due time, a late step or an extension. "
-                "From now on, what students send through the site earns nothing."
+                "Work could still earn points, by a due time, a late step or an extension. From now "
+                "on, what students send through the site earns nothing. --undo takes this back."
             )
-    click.echo(
-        printable(f"Released the solutions of {problem_set.id}. Run `feedback` for new pages.")
-    )
+    done = "Took back the release" if undo else "Released the solutions"
+    click.echo(printable(f"{done} of {problem_set.id}. Run `feedback` for new pages."))

@@ -8,7 +8,7 @@ from rich.rule import Rule
 
 from exercises.refusal import Refusal
 from exercises.text import Language
-from grader.cli.courses import counted, open_set, set_argument, shown
+from grader.cli.courses import counted, open_set, section_option, set_argument, shown
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import console, notice, print_json, styled
 from grader.course.adjustments.claims import Entry, claim, give_back
@@ -23,6 +23,7 @@ from grader.course.adjustments.manual_grading import (
 )
 from grader.course.adjustments.overrides import remark
 from grader.course.course import Course
+from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
 from grader.render.terminal import problem_text
@@ -36,10 +37,16 @@ MAX_WIDTH = 100
 @set_argument
 @click.option("--item", "item_id", metavar="ITEM", help="Only this item's answers.")
 @click.option("--again", is_flag=True, help="Include answers already marked by hand.")
+@section_option
 @json_option
 @with_invocation
 def command(
-    invocation: Invocation, set_name: str, item_id: str | None, again: bool, as_json: bool
+    invocation: Invocation,
+    set_name: str,
+    item_id: str | None,
+    section: str | None,
+    again: bool,
+    as_json: bool,
 ) -> None:
     """Mark written answers by hand. Identical answers are marked together, and saved at once.
 
@@ -54,7 +61,8 @@ def command(
     """
     with open_set(invocation, set_name) as (course, problem_set):
         only = problem_set.item(item_id).id if item_id else None
-        queues = grading_queues(course, problem_set, again=again)
+        students = enrolled(course, section)
+        queues = grading_queues(course, problem_set, students, again=again)
         queue = [(p, group) for p in queues if only in (None, p.item.id) for group in p.groups]
         if as_json:
             print_json([_entry_json(queue, group) for queue, group in queue])
@@ -68,7 +76,7 @@ def command(
                 session.run()
         finally:
             give_back(course, session.marker)
-        queues = grading_queues(course, problem_set)
+        queues = grading_queues(course, problem_set, students)
     left = count_unmarked([queue for queue in queues if only in (None, queue.item.id)])
     rest = f"{left:,} left: review again to go on" if left else "none left"
     click.echo(f"\nMarked {counted(len(session.marked), 'answer')}; {rest}.")

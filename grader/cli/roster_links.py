@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.courses import FILE, counted, open_course
+from grader.cli.courses import FILE, counted, open_course, section_option
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.people.login_links import instructor_token, student_tokens, withdraw_links
@@ -25,12 +25,14 @@ from grader.web.addresses import link, site_address
     help="Print id,name,email,url, for a mail merge.",
 )
 @click.option("--out", type=FILE, help="Write id,name,email,url to a CSV or XLSX file.")
+@section_option
 @json_option
 @with_invocation
 def links(
     invocation: Invocation,
     base_url: str,
     ids: Sequence[str],
+    section: str | None,
     instructor: bool,
     reissue: bool,
     form: str | None,
@@ -46,8 +48,10 @@ def links(
       treegrade roster links --base-url https://trees.example.edu --out links.csv
       treegrade roster links --base-url https://trees.example.edu --student 00123 --reissue
     """
-    if instructor and (ids or form or out or as_json):
+    if instructor and (ids or section or form or out or as_json):
         raise click.UsageError("--instructor goes with --base-url and --reissue only.")
+    if ids and section:
+        raise click.UsageError("Give either --student or --section.")
     if as_json and (form or out):
         raise click.UsageError("--json prints to stdout, and takes no --format or --out.")
     address = site_address(base_url)
@@ -55,7 +59,7 @@ def links(
         if instructor:
             click.echo(link(address, instructor_token(course, reissue=reissue)))
             return
-        students = [find_student(course, id) for id in ids] or whole_class(course)
+        students = [find_student(course, id) for id in ids] or whole_class(course, section)
         if reissue:
             withdraw_links(course, students, reissue=True)
         tokens = student_tokens(course)

@@ -19,6 +19,11 @@ def gradebook(grades: Sequence[GradeRow]) -> ExportTable:
         numbers = [*map(grade.breakdown.get, columns), grade.points_so_far, grade.max_points]
         rounded = [None if number is None else round(number, 4) for number in numbers]
         rows.append([student.id, student.name, student.email, *rounded, _status(grade)])
+    if any(grade.student.section for grade in grades):  # last, where it moves no other column
+        for row, section in zip(
+            rows, ["section", *(g.student.section for g in grades)], strict=True
+        ):
+            row.append(section)
     return ExportTable(rows, tuple(_unfinished_notices(grades)))
 
 

@@ -30,7 +30,10 @@ Json = dict[str, object]
 @views.before_request
 def _require_open_set() -> None:
     """Answer an unknown set's name with a list of the open sets, since it may be a typo."""
-    names, asked = course_site().set_cache.sets().open, (request.view_args or {}).get("name")
+    names, asked = (
+        course_site().set_cache.sets().open_to(student()),
+        (request.view_args or {}).get("name"),
+    )
     if asked is not None and asked not in names:
         text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
         raise Denied(404, text)
@@ -49,7 +52,7 @@ def index() -> list[Json]:
             "max_points": grade.max_points,
             "attempts_left": {own.item.id: own.left for own in grade.items},
         }
-        for each in here.set_cache.sets().open.values()
+        for each in here.set_cache.sets().open_to(student()).values()
         for grade in class_grades(here.course, each, [student()])
     ]
 

@@ -18,8 +18,9 @@ from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.listing import in_order, search
 from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
+from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.policy import every_policy, policy_for
 from grader.course.reports.class_report import class_report
 from grader.decoding import decode
 from grader.lms.models import points_so_far
@@ -69,6 +70,11 @@ def any_student(key: int) -> EnrolledStudent:
     return student_by_key(course_site().course, key) or abort(404)
 
 
+def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
+    """The students whom the staff's pages on these sets are about."""
+    return taking(enrolled(course_site().course), *sets)
+
+
 @views.get("")
 def index() -> str:
     """List every set, with any errors in its file."""
@@ -81,7 +87,7 @@ def gradebook(name: str) -> str:
     """The grades of the students that `q` finds, in the order of the column `sort`."""
     course, problem_set, sought = course_site().course, any_set(name), request.args.get("q", "")
     column, descending = request.args.get("sort", "id"), "desc" in request.args
-    found = search(enrolled(course), sought)
+    found = search(shown_students(problem_set), sought)
     page = _page(in_order(course, problem_set, found, column, descending), STUDENTS_A_PAGE)
     return render_page(
         "gradebook",
@@ -91,7 +97,7 @@ def gradebook(name: str) -> str:
         sought=sought,
         column=column,
         descending=descending,
-        flags=partial(grade_flags, problem_set),
+        flags=grade_flags,
         still_open=still_open(problem_set),
     )
 
@@ -99,7 +105,11 @@ def gradebook(name: str) -> str:
 @views.get("/sets/<name>/report")
 def report(name: str) -> str:
     here, problem_set = course_site(), any_set(name)
-    body = report_body(class_report(here.course, problem_set), here.course.library, here.language)
+    body = report_body(
+        class_report(here.course, problem_set, shown_students(problem_set)),
+        here.course.library,
+        here.language,
+    )
     return render_page("report", problem_set=problem_set, body=body)
 
 
@@ -140,6 +150,7 @@ def render_page(template: str, **values: object) -> str:
         "item_flag": item_flag,
         "points_so_far": points_so_far,
         "policy_for": policy_for,
+        "every_policy": every_policy,
     }
     return render(f"instructor/{template}.html", lang="en", **shared, **values)
 

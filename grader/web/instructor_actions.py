@@ -7,7 +7,7 @@ from exercises.refusal import Refusal
 from grader.clock import read_deadline
 from grader.course.adjustments.deadlines import extend, extension_warnings, release
 from grader.course.adjustments.overrides import override, remark
-from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.policy import policy_for, section_policy
 from grader.marking.parse_number import read_number
 from grader.web.instructor import AUTHOR, Refused, any_set, any_student, appeal
 from grader.web.site import course_site
@@ -49,19 +49,23 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
                 "Not saved: this student's due time has changed since you opened this page, and is "
                 f"now {course.clock(due).en}. Send the form again if you still mean it."
             )
-        until = read_deadline(request.form["until"], course.zone, policy_for(None, problem_set).due)
+        usual = section_policy(any_student(key).section, problem_set).due
+        is_withdrawn = "withdraw" in request.form
+        until = None if is_withdrawn else read_deadline(request.form["until"], course.zone, usual)
         reason = remark(request.form.get("reason"))
         extend(course, problem_set, [any_student(key)], until, reason=reason, author=AUTHOR)
     except Refusal as refusal:
         return appeal(name, key, Refused(None, str(refusal), request.form)), 422
-    flash(f"The set is now due for this student on {course.clock(until).en}.")
-    for warning in extension_warnings(course, any_set(name), [any_student(key)]):
+    if due := until or usual:
+        flash(f"The set is now due for this student on {course.clock(due).en}.")
+    for warning in extension_warnings(course, any_set(name), [any_student(key)] if until else []):
         flash(warning)
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 
 
 @views.post("/release")
 def release_set(name: str) -> Response:
-    release(course_site().course, any_set(name), author=AUTHOR)
-    flash("The solutions are released.")
+    undo = "undo" in request.form
+    release(course_site().course, any_set(name), undo=undo, author=AUTHOR)
+    flash("The release is taken back." if undo else "The solutions are released.")
     return redirect(url_for("instructor.gradebook", name=name), 303)

@@ -12,7 +12,6 @@ from werkzeug.utils import secure_filename
 
 from exercises.refusal import Refusal
 from grader.course.grades.gradebook import gradebook_rows
-from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.files import digest
 from grader.lms.grade_files import grade_file, template_format
@@ -20,7 +19,7 @@ from grader.lms.models import ExportTable
 from grader.lms.tables import table_bytes
 from grader.marking.parse_number import read_number
 from grader.web.downloads import attachment
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor import any_set, render_page, shown_students
 from grader.web.site import course_site
 
 views = Blueprint("exports", __name__, url_prefix="/instructor/sets/<name>")
@@ -115,7 +114,9 @@ def _export(
     scale = read_number(typed).value if typed else None
     if scale is not None and not 0 < scale < 1e9:
         raise Refusal("Grades must be out of a number above 0.")
-    grades = [grade for grade, _attempts in gradebook_rows(course, sets, enrolled(course), scale)]
+    grades = [
+        grade for grade, _attempts in gradebook_rows(course, sets, shown_students(*sets), scale)
+    ]
     titles = [" + ".join(each.title for each in sets), " + ".join(each.id for each in sets)]
     so_far = "so-far" in request.form
     if template is None:

@@ -21,7 +21,7 @@ from grader.course.adjustments.manual_grading import (
     mark_written,
 )
 from grader.course.problem_sets.loading import ProblemSet
-from grader.web.instructor import AUTHOR, any_set, render_page
+from grader.web.instructor import AUTHOR, any_set, render_page, shown_students
 from grader.web.site import course_site
 
 views = Blueprint("review", __name__, url_prefix="/instructor/sets/<name>")
@@ -63,7 +63,9 @@ def page(name: str) -> str:
     `start` is a place among all answers, marked or not, so that marking some skips no others.
     """
     problem_set = any_set(name)
-    queues = grading_queues(course_site().course, problem_set, again=True)
+    queues = grading_queues(
+        course_site().course, problem_set, shown_students(problem_set), again=True
+    )
     entries = _entries(queues)
     share = claim(
         course_site().course,
@@ -140,7 +142,9 @@ def _store(
 
 def _hand_back(problem_set: ProblemSet, unsaved: Sequence[tuple[Typed, Refusal]]) -> str:
     """A page of the unsaved groups alone: what was typed, beside the marks that they have now."""
-    queues = grading_queues(course_site().course, problem_set, again=True)
+    queues = grading_queues(
+        course_site().course, problem_set, shown_students(problem_set), again=True
+    )
     places: Mapping[tuple[str, int], int] = {
         (typed.part, pk): k for k, (typed, _) in enumerate(unsaved) for pk in typed.answers
     }

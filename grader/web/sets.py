@@ -35,8 +35,8 @@ views = Blueprint("sets", __name__, url_prefix="/sets")
 
 
 def open_set(name: str) -> ProblemSet:
-    """A set that is open to students. One not yet open gets a 404, as if it did not exist."""
-    return course_site().set_cache.sets().open.get(name) or abort(404)
+    """A set that is open to this student. Any other gets a 404, as if it did not exist."""
+    return course_site().set_cache.sets().open_to(student()).get(name) or abort(404)
 
 
 def own_work(name: str) -> StudentProgress:
@@ -48,7 +48,7 @@ def index() -> str:
     here = course_site()
     rows = [
         (each, grade, _credit(grade), _late_steps(grade))
-        for each in here.set_cache.sets().open.values()
+        for each in here.set_cache.sets().open_to(student()).values()
         for grade in class_grades(here.course, each, [student()])
     ]
     return render("sets.html", rows=rows)

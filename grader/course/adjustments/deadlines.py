@@ -12,7 +12,7 @@ from grader.course.grades.gradebook import class_grades
 from grader.course.grades.late_penalty import credit_now
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import every_policy, policy_for
+from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
 
 
 def extend(
@@ -25,29 +25,33 @@ def extend(
     author: str | None = None,
 ) -> None:
     """Move students' due time, even for work already sent. None withdraws their extensions."""
-    if (due := policy_for(None, problem_set).due) is None:
-        raise Refusal(f"The set {problem_set.id} has no `due` time, so nothing can be late.")
-    if until and until < due:
-        raise Refusal(
-            f"The set {problem_set.id} is due on {course.clock(due).en}, which is "
-            "later than that. Give a later time, or withdraw the extension."
-        )
-    unextended = [each.id for each in students if policy_for(each, problem_set).due == due]
-    if unextended and not until:
-        raise Refusal(f"There is no extension to withdraw for {', '.join(unextended)}.")
-    common = {"set_id": problem_set.id, "until": until or due, "withdrawn": until is None}
-    common |= decision(remark(reason), author)
+    rows, decided = [], decision(remark(reason), author)
+    for student in students:
+        whose = f" for section {student.section}" if student.section else ""
+        if (due := section_policy(student.section, problem_set).due) is None:
+            raise Refusal(
+                f"The set {problem_set.id} has no `due` time{whose}, so nothing can be late."
+            )
+        if until and until < due:
+            raise Refusal(
+                f"The set {problem_set.id} is due{whose} on {course.clock(due).en}, which is "
+                "later than that. Give a later time, or withdraw the extension."
+            )
+        if not (until or policy_for(student, problem_set).extended):
+            raise Refusal(f"There is no extension to withdraw for {student.id}.")
+        row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until or due}
+        rows.append(row | {"withdrawn": until is None} | decided)
     with course.writing() as connection:
-        insert_rows(connection, db.extensions, [{"student_pk": s.pk, **common} for s in students])
+        insert_rows(connection, db.extensions, rows)
 
 
 def extension_warnings(
     course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
 ) -> Iterator[str]:
     """What the instructor should know about solutions, once these students are extended."""
-    usual = policy_for(None, problem_set)
     for grade in class_grades(course, problem_set, students):
         id, own = grade.record.student.id, grade.policy
+        usual = section_policy(grade.record.student.section, problem_set)
         if usual.release and own.release and usual.release < own.release and not own.released:
             since = "have had" if usual.released else "get"
             yield (
@@ -63,12 +67,18 @@ def extension_warnings(
                 )
 
 
-def release(course: Course, problem_set: ProblemSet, *, author: str | None = None) -> None:
-    """Show keys and worked solutions in all feedback from now on."""
-    with course.writing() as connection:
-        connection.execute(
-            db.releases.insert(), {"set_id": problem_set.id, **decision(None, author)}
+def release(
+    course: Course, problem_set: ProblemSet, *, undo: bool = False, author: str | None = None
+) -> None:
+    """Show keys and worked solutions in all feedback from now on, or take that decision back."""
+    if undo and not problem_set.schedule.releases:
+        raise Refusal(
+            f"You have not released {problem_set.id}. To hide solutions that came out by "
+            "themselves, give the set a later `release` time."
         )
+    row = {"set_id": problem_set.id, "withdrawn": undo, **decision(None, author)}
+    with course.writing() as connection:
+        connection.execute(db.releases.insert(), row)
 
 
 def still_open(problem_set: ProblemSet) -> bool:

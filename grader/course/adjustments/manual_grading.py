@@ -21,7 +21,7 @@ from grader.course.course import Course, user_name
 from grader.course.grades.grade import ItemGrade, derive_grade
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Mark
-from grader.course.people.roster import enrolled, load_students
+from grader.course.people.roster import EnrolledStudent, load_students
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers
 from grader.marking.job import marked
@@ -79,12 +79,16 @@ class GradingQueue:
 
 
 def grading_queues(
-    course: Course, problem_set: ProblemSet, *, again: bool = False
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    *,
+    again: bool = False,
 ) -> list[GradingQueue]:
     """The written answers left to mark and, with `again`, those already marked too."""
     queues: dict[tuple[str, str, str], GradingQueue] = {}
     groups: dict[tuple[object, ...], AnswerGroup] = {}
-    for own, frozen in _written_items(course, problem_set):
+    for own, frozen in _written_items(course, problem_set, students):
         for part in (part for part in frozen.parts if isinstance(part, Written)):
             question = own.item.id, frozen.data, part.id
             if question not in queues:
@@ -182,9 +186,9 @@ def _marking(mark: Mark, part_id: str) -> Marking:
 
 
 def _written_items(
-    course: Course, problem_set: ProblemSet
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
 ) -> Iterator[tuple[ItemGrade, StoredProblem]]:
-    for chunk in chunks(enrolled(course)):
+    for chunk in chunks(students):
         with course.reading() as connection:
             records = load_records(connection, problem_set.id, chunk)
             papers = load_papers(connection, problem_set.id, db.papers.c.holder.in_(records))

@@ -7,8 +7,8 @@ from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.queries import stream_records
 from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import policy_for
 from grader.lms.models import GradeRow, points_so_far
 
 
@@ -31,10 +31,10 @@ def item_flag(own: ItemGrade) -> str | None:
     return "late" if own.lateness < 1 else None
 
 
-def grade_flags(problem_set: ProblemSet, grade: SetGrade) -> list[str]:
+def grade_flags(grade: SetGrade) -> list[str]:
     """Which of "late", "extended" and "overridden" hold for a student."""
     found = set(map(item_flag, grade.items))
-    if grade.policy.due != policy_for(None, problem_set).due:
+    if grade.policy.extended:
         found.add("extended")
     return [flag for flag in ("late", "extended", "overridden") if flag in found]
 
@@ -47,16 +47,17 @@ def gradebook_rows(
 ) -> Iterator[tuple[GradeRow, int]]:
     """Each student's total, out of `scale` if one is given, and their number of attempts.
 
-    Each set is weighted by its maximum points.
+    Each set is weighted by its maximum points. One that is not for a student is not in their total.
     """
-    total = round(sum(each.max_points for each in sets), 6)
 
-    def scaled(points: float | None) -> float | None:
+    def scaled(points: float | None, total: float) -> float | None:
         if points is None:
             return None
         return round(points * scale / total if scale and total else points, 6)
 
+    students = taking(students, *sets)
     for grades in zip(*(class_grades(course, each, students) for each in sets), strict=True):
+        total = round(sum(grade.max_points for grade in grades if grade.policy.assigned), 6)
         if len(sets) > 1:
             columns = {
                 each.id: points_so_far(grade.points, grade.provisional)
@@ -71,11 +72,11 @@ def gradebook_rows(
         sent = [grade.points for grade in grades if grade.points is not None]
         row = GradeRow(
             student=grades[0].record.student,
-            points=scaled(sum(sent) if sent else None),
+            points=scaled(sum(sent) if sent else None, total),
             max_points=scale or total,
             provisional=any(grade.provisional for grade in grades),
             pending=any(grade.pending for grade in grades),
-            breakdown={name: scaled(points) for name, points in columns.items()},
-            flags=tuple(dict.fromkeys(chain(*map(grade_flags, sets, grades)))),
+            breakdown={name: scaled(points, total) for name, points in columns.items()},
+            flags=tuple(dict.fromkeys(chain(*map(grade_flags, grades)))),
         )
         yield row, sum(grade.attempts for grade in grades)

@@ -6,6 +6,7 @@ from grader.clock import now
 from grader.course.grades.records import Answer, Attempt
 from grader.course.problem_sets.loading import Item
 from grader.course.problem_sets.policy import Policy
+from grader.lms.enrolment import section_key
 
 FROM_STUDENTS = ("web", "api")
 """The sources of work that a student sent directly, and not through the instructor."""
@@ -15,7 +16,13 @@ def late_credit(policy: Policy, attempt: Attempt) -> float:
     """The share of its points that an attempt keeps. Work whose time is unknown is on time."""
     if could_see_key(policy, attempt):
         return 0.0
-    return _credit_at(policy, attempt.sent_at) if attempt.sent_at else 1.0
+    if attempt.sent_at is None:
+        return 1.0
+    credit = _credit_at(policy, attempt.sent_at)
+    if credit < 1 and attempt.section:  # a change of section never makes work late
+        then = policy.sections.get(section_key(attempt.section)) or policy.sections.get("", policy)
+        return max(credit, _credit_at(then, attempt.sent_at) if then.due else 0.0)
+    return credit
 
 
 def credit_now(policy: Policy) -> float:

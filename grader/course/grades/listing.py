@@ -42,7 +42,7 @@ def in_order(
 def _cell(problem_set: ProblemSet, grade: SetGrade, column: str) -> tuple[float | str, ...]:
     """What a student's cell is sorted by, which is () if it is empty."""
     if column == "notes":
-        return tuple(grade_flags(problem_set, grade))
+        return tuple(grade_flags(grade))
     own = next((own for own in grade.items if column == f"item:{own.item.id}"), grade)
     points = points_so_far(own.points, own.provisional)
     return () if points is None or grade.points is None else (points,)

@@ -63,6 +63,7 @@ def _attempt(row: Row[Any]) -> Attempt:
         digests=frozenset(row.digests.split()),
         faults=tuple(Text(**fault) for fault in json.loads(row.faults)) if row.faults else (),
         saw_key=row.saw_key and not row.retimed_to,
+        section=row.section,
         import_number=row.import_number,
         void=row.void,
         void_with_import=row.with_import,

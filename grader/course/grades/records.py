@@ -24,6 +24,8 @@ class Attempt:
     faults: tuple[Text, ...]
     """A message for each thing that could not be read, and so may hold unmarked answers."""
     saw_key: bool = False
+    section: str | None = None
+    """Its student's section when it was stored."""
     import_number: int | None = None
     void: bool = False
     void_with_import: bool = False

@@ -1,17 +1,21 @@
 """Exports a set as PDF papers to print, or as questions for Moodle or Canvas."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from db import models as db
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import Language
-from grader.course.course import Course
-from grader.course.people.roster import enrolled
+from grader.course.course import Course, decision
+from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import Item, ProblemSet
+from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.schedule_loading import printed_but_on_site
+from grader.course.problem_sets.set_files import find_set
 from grader.export.bank import Bank, Exported, ItemVariants
 from grader.export.moodle import moodle_xml
 from grader.export.qti import qti_zip
@@ -41,7 +45,12 @@ class Printed:
 
 
 def print_papers(
-    course: Course, problem_set: ProblemSet, papers: Iterable[Paper], out: Path, lang: Language
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    papers: Iterable[Paper],
+    out: Path,
+    lang: Language,
 ) -> Printed:
     """Write the papers, their keys and a blank class table, in the folder `out` or beside it."""
     try:
@@ -60,7 +69,12 @@ def print_papers(
     asked: _Asked = defaultdict(set)
     write_pdfs(_recording_part_ids(papers, asked), course.library, lang, printed, keys)
     parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
-    notices = [*_write_class_table(course, parts, table)]
+    notices = [*_write_class_table(students, parts, table)]
+    with course.writing() as connection:
+        connection.execute(db.printings.insert(), {"set_id": problem_set.id, **decision()})
+    warning = printed_but_on_site(find_set(course.folder, problem_set.id))
+    if policy_for(None, problem_set).delivery == "site" and warning not in problem_set.notices:
+        notices.append(warning)
     if code := ", ".join(item.id for item in problem_set.items if item.is_code):
         notices.append(
             f"{code}: handwritten code cannot be run, and has no column in the class table. "
@@ -128,12 +142,14 @@ def _columns(variants: set[tuple[str, ...]]) -> list[str]:
     return list(longest) if alike else boxes(len(longest))
 
 
-def _write_class_table(course: Course, parts: Mapping[str, list[str]], path: Path) -> Iterator[str]:
+def _write_class_table(
+    students: Sequence[EnrolledStudent], parts: Mapping[str, list[str]], path: Path
+) -> Iterator[str]:
     """Write a blank class table, unless the existing one has been filled in. Yields notices."""
     if path.exists() and _is_in_use(path):
         yield f"Kept {path}, which has been typed in. Move it away to get a blank one."
     else:
-        write_table(path, blank_class_table(enrolled(course), parts))
+        write_table(path, blank_class_table(students, parts))
 
 
 def _is_in_use(path: Path) -> bool:

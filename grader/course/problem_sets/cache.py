@@ -9,18 +9,29 @@ from sqlalchemy import func, select
 from db import models as db
 from exercises.refusal import Refusal
 from grader.course.course import Course
-from grader.course.problem_sets.loading import ProblemSet, load_schedule, load_set
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.schedule_loading import with_decisions
 from grader.course.problem_sets.set_files import set_paths
 
 # The tables that `load_set` reads. Keys only grow, so any change alters a maximum or a count.
 _DECISIONS = select(
     *(
         select(measure(table.c.pk)).scalar_subquery()
-        for table in (db.items, db.extensions, db.annulments, db.releases, db.corrections)
+        for table in (
+            db.items,
+            db.extensions,
+            db.annulments,
+            db.releases,
+            db.printings,
+            db.corrections,
+        )
         for measure in (func.max, func.count)
     )
 )
+# Changes whenever a student joins a section, or leaves one.
+_ROSTER = select(db.students.c.section, func.sum(db.students.c.pk)).group_by(db.students.c.section)
 
 
 @dataclass(frozen=True)
@@ -30,10 +41,14 @@ class CachedSets:
     loaded: dict[str, ProblemSet] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def open(self) -> dict[str, ProblemSet]:
-        """The sets that students may see now."""
-        return {id: s for id, s in self.loaded.items() if policy_for(None, s).has_opened()}
+    def open_to(self, student: EnrolledStudent) -> dict[str, ProblemSet]:
+        """The sets that this student may see and answer on the site now."""
+        return {id: s for id, s in self.loaded.items() if policy_for(student, s).is_on_site}
+
+    def handed_back_to(self, student: EnrolledStudent) -> dict[str, ProblemSet]:
+        """The sets done on paper or as files, once this student's feedback is released."""
+        policies = ((each, policy_for(student, each)) for each in self.loaded.values())
+        return {s.id: s for s, own in policies if own.delivery != "site" and own.released}
 
 
 class ProblemSetCache:
@@ -61,7 +76,11 @@ class ProblemSetCache:
                 status = path.stat()
                 files[path] = status.st_ino, status.st_size, status.st_ctime_ns
         with self._course.reading() as connection:
-            return files, tuple(connection.execute(_DECISIONS).one())
+            return (
+                files,
+                tuple(connection.execute(_DECISIONS).one()),
+                set(connection.execute(_ROSTER)),
+            )
 
     def _read(self) -> CachedSets:
         sets = CachedSets()
@@ -72,6 +91,6 @@ class ProblemSetCache:
                 sets.faults[id] = str(fault)
                 if last := self._sets.loaded.get(id):
                     with self._course.reading() as connection:
-                        schedule = load_schedule(connection, id, last.schedule.written)
+                        schedule = with_decisions(connection, id, last.schedule)
                     sets.loaded[id] = replace(last, schedule=schedule)
         return sets

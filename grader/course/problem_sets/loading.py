@@ -5,8 +5,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime, time
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
@@ -22,10 +21,15 @@ from exercises.tasks.options import Data as CodeData
 from exercises.tasks.options import unknown_name
 from exercises.text import fold
 from exercises.validation import suggest, validate
-from grader.clock import read_deadline, read_time
 from grader.course.course import Course
 from grader.course.problem_sets.names import former_ids, seed_name
-from grader.course.problem_sets.policy import Extension, Policy, Schedule
+from grader.course.problem_sets.schedule import Schedule
+from grader.course.problem_sets.schedule_loading import (
+    printing_notices,
+    read_schedule,
+    schedule_notices,
+    with_decisions,
+)
 from grader.course.problem_sets.set_files import (
     ItemFile,
     ItemSpec,
@@ -121,7 +125,6 @@ def load_set(course: Course, name: str) -> ProblemSet:
     path = find_set(course.folder, name)
     top, entries = read_set_file(path)
     written = {entry.id: read_spec(entry, path, course.library) for entry in entries}
-    opens, due, release = _times(course, path, top)
     with course.reading() as connection:
         issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
         code = {
@@ -131,12 +134,12 @@ def load_set(course: Course, name: str) -> ProblemSet:
         }
         specs = written | issued
         limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
-        policy = Policy(opens, due, top.late, release, top.keep, limits)
-        schedule = load_schedule(connection, path.stem, policy)
+        schedule = with_decisions(connection, path.stem, read_schedule(course, path, top, limits))
         notices = [
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
-            *_early_release(course, path, policy),
+            *schedule_notices(course, path, top, schedule),
+            *printing_notices(connection, path, top),
         ]
         names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(
@@ -213,20 +216,6 @@ def _check_calls(path: Path, items: Sequence[Item]) -> None:
             raise Refusal(f"{path}, item {item.id}: {unknown_name(unknown[0], known)}.")
 
 
-def _times(course: Course, path: Path, top: SetFile) -> list[datetime | None]:
-    times = []
-    read_start = partial(read_time, clock=time())
-    for key, read in (("opens", read_start), ("due", read_deadline), ("release", read_start)):
-        value = getattr(top, key)
-        try:
-            times.append(None if value is None else read(value, course.zone))
-        except Refusal as refusal:
-            raise Refusal(f"{path}, `{key}`: {refusal}") from refusal
-    if times[0] and times[1] and times[0] > times[1]:
-        raise Refusal(f"{path}: the set is `due` before it `opens`. Correct one of the two.")
-    return times
-
-
 def _issued(connection: Connection, set_id: str) -> dict[str, ItemSpec]:
     query = select(db.items.c.id, db.items.c.spec).where(db.items.c.set_id == set_id)
     return {id: load_spec(spec) for id, spec in connection.execute(query)}
@@ -235,24 +224,6 @@ def _issued(connection: Connection, set_id: str) -> dict[str, ItemSpec]:
 def _annulled(connection: Connection, set_id: str) -> set[str]:
     rows = connection.execute(db.annulments.select().filter_by(set_id=set_id).order_by("pk"))
     return {id for id, annulled in {row.item_id: row.annulled for row in rows}.items() if annulled}
-
-
-def load_schedule(connection: Connection, set_id: str, written: Policy) -> Schedule:
-    rows = connection.execute(db.extensions.select().filter_by(set_id=set_id).order_by("pk"))
-    extensions = [
-        Extension(row.student_pk, None if row.withdrawn else row.until, row.made_at) for row in rows
-    ]
-    releases = select(db.releases.c.made_at).filter_by(set_id=set_id).order_by(db.releases.c.pk)
-    return Schedule(written, extensions, connection.scalars(releases).all())
-
-
-def _early_release(course: Course, path: Path, policy: Policy) -> Iterator[str]:
-    if policy.release and policy.closes and policy.release < policy.closes:
-        yield (
-            f"{path}: `release` ({course.clock(policy.release).en}) comes while work still earns "
-            f"points (until {course.clock(policy.closes).en}). What students send through the site "
-            "after the release earns nothing. Move `release` later, or remove it."
-        )
 
 
 def _edits(

@@ -1,14 +1,13 @@
 """The times and limits that apply to a student. Everything reads them through `policy_for`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from grader.clock import now
 from grader.course.people.roster import EnrolledStudent
-from grader.course.problem_sets.set_files import LateStep
+from grader.course.problem_sets.set_files import Delivery, LateStep
 
 if TYPE_CHECKING:
     from grader.course.problem_sets.loading import ProblemSet
@@ -26,6 +25,15 @@ class Policy:
     keep: Literal["best", "last"]
     attempts: Mapping[str, int | None]
     """Each item's attempt limit, by its id."""
+    delivery: Delivery = "site"
+    assigned: bool = True
+    """False if the set is only for other sections."""
+    extended: bool = False
+    """Whether `due` is the student's own, by an extension."""
+    release_waits: bool = False
+    """Whether solutions wait for another section that can still earn points."""
+    sections: Mapping[str, "Policy"] = field(default_factory=dict)
+    """Each section's own times, for work that was sent before a change of section."""
 
     @property
     def released(self) -> bool:
@@ -43,6 +51,11 @@ class Policy:
     def has_opened(self, moment: datetime | None = None) -> bool:
         return self.opens is None or self.opens <= (moment or now())
 
+    @property
+    def is_on_site(self) -> bool:
+        """Whether the student can see the problems, and answer them, on the site now."""
+        return self.assigned and self.delivery == "site" and self.has_opened()
+
     def attempts_left(self, item: str, readable: Iterable[bool]) -> int | None:
         """What is left of an item's limit, given whether each answer so far could be read.
 
@@ -52,69 +65,24 @@ class Policy:
         return None if limit is None else max(limit - sum(readable), 0)
 
 
-@dataclass(frozen=True)
-class Extension:
-    """A decision on one student's due time. With no `until`, it withdraws their extension."""
-
-    student: int
-    until: datetime | None
-    made_at: datetime
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """The policy in a set's file, and the instructor's decisions about time, oldest first."""
-
-    written: Policy
-    extensions: Sequence[Extension] = ()
-    releases: Sequence[datetime] = ()
-    """Each time that the `release` command was given."""
-
-    @cached_property
-    def usual(self) -> Policy:
-        """The policy of a student with no extension."""
-        planned = self.written.release or self._closing()
-        release = min(filter(None, [planned, *self.releases]), default=None)
-        return replace(self.written, release=release)
-
-    @cached_property
-    def extended(self) -> Mapping[int, Policy]:
-        """The policy of each student who has an extension, by the student's key."""
-        latest = {extension.student: extension for extension in self.extensions}
-        policies = {}
-        for student, extension in latest.items():
-            own = self._extend(extension)
-            if own.due != self.written.due:
-                # They see solutions once their own time is up, or on a later `release` command.
-                planned = max(filter(None, [own.closes, self.usual.release]))
-                commands = (time for time in self.releases if time > extension.made_at)
-                policies[student] = replace(own, release=min([planned, *commands]))
-        return policies
-
-    def _extend(self, extension: Extension) -> Policy:
-        # The set's due time may have been moved past the extension, and then the later one applies.
-        due = self.written.due
-        return replace(self.written, due=due and max(due, extension.until or due))
-
-    def _closing(self) -> datetime | None:
-        """When nobody can earn points any more. An extension given after that does not move it."""
-        if (usual := self.written.closes) is None:
-            return None
-        closing, closes = usual, dict[int, datetime]()
-        for extension in self.extensions:
-            if extension.made_at > closing:
-                break
-            closes[extension.student] = self._extend(extension).closes or usual
-            closing = max(closes.values())
-        return closing
-
-
 def policy_for(student: EnrolledStudent | None, problem_set: "ProblemSet") -> Policy:
-    """The set's policy with this student's extension, if any. None gives the usual policy."""
+    """The set's keys, then the section's, then the student's extension.
+
+    None gives the policy of a student who has no section and no extension.
+    """
     schedule = problem_set.schedule
-    return schedule.extended.get(student.pk, schedule.usual) if student else schedule.usual
+    return (
+        schedule.for_student(student.pk, student.section) if student else schedule.for_section("")
+    )
+
+
+def section_policy(section: str | None, problem_set: "ProblemSet") -> Policy:
+    """The policy of a student of this section who has no extension."""
+    return problem_set.schedule.for_section(section)
 
 
 def every_policy(problem_set: "ProblemSet") -> list[Policy]:
-    """The usual policy, and that of each student who has their own."""
-    return [problem_set.schedule.usual, *problem_set.schedule.extended.values()]
+    """The policy of each section that gets the set, and of each student who has their own."""
+    schedule = problem_set.schedule
+    extended = (schedule.for_student(each.student, each.section) for each in schedule.extensions)
+    return [*map(schedule.for_section, schedule.sections_in_use), *extended]

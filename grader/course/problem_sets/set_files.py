@@ -24,6 +24,7 @@ from grader.render.paper import Starter
 from grader.sandbox.program import read_sources
 
 Attempts = Annotated[int, Field(ge=1, strict=True)]
+Delivery = Literal["site", "files", "paper"]
 
 
 class LateStep(Model):
@@ -33,18 +34,13 @@ class LateStep(Model):
     credit: float = Field(ge=0, le=1)
 
 
-class SetFile(Model):
-    """The top of a set file. Its times are read later, in the course's zone."""
+class Times(Model):
+    """The keys that a section may have its own of. Times are read later, in the course's zone."""
 
-    title: str = ""
     due: Any = None
     opens: Any = None
     release: Any = None
-    attempts: Attempts | None = None
-    keep: Literal["best", "last"] = "best"
     late: tuple[LateStep, ...] = ()
-    starter: str | None = None
-    item: tuple[dict[str, Any], ...] = ()
 
     @field_validator("late")
     @classmethod
@@ -53,6 +49,33 @@ class SetFile(Model):
         if any(a.hours == b.hours or a.credit < b.credit for a, b in pairwise(ordered)):
             raise ValueError("give each step its own hours, and a later one no more credit")
         return ordered
+
+
+class SetFile(Times):
+    """The top of a set file."""
+
+    title: str = ""
+    attempts: Attempts | None = None
+    keep: Literal["best", "last"] = "best"
+    starter: str | None = None
+    delivery: Delivery = "site"
+    sections: tuple[str, ...] | None = Field(None, min_length=1)
+    section: dict[str, Times] = Field(default_factory=dict)
+    item: tuple[dict[str, Any], ...] = ()
+
+    @field_validator("sections", mode="before")
+    @classmethod
+    def _as_names(cls, names: object) -> object:
+        """Take `"A"` for `["A"]`, and a number for its digits."""
+        listed = names if isinstance(names, list) else [names]
+        return [str(name) if isinstance(name, int) else name for name in listed]
+
+    @field_validator("section")
+    @classmethod
+    def _once_each(cls, tables: dict[str, Times]) -> dict[str, Times]:
+        if len(set(map(fold, tables))) < len(tables):
+            raise ValueError("two tables name the same section. Keep one")
+        return tables
 
 
 class ItemFile(BaseModel):
@@ -116,11 +139,12 @@ def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
     values = read_toml(path)
     if isinstance(values.get("item"), dict):
         raise Refusal(f"{path}: start each item with [[item]], in double brackets.")
+    if isinstance(tables := values.get("section"), dict):
+        for name, table in tables.items():
+            _check_section(table, f"{path}, [section.{name}]")
     top = validate(SetFile, values, str(path))
     if not top.item:
         raise Refusal(f"{path} has no items. Add an [[item]] with an `id` and a `kind`.")
-    if top.late and top.due is None:
-        raise Refusal(f"{path}: `late` counts from a due time. Add `due`, or remove `late`.")
     items = [
         validate(ItemFile, entry, f"{path}, item {entry.get('id', number)}")
         for number, entry in enumerate(top.item, start=1)
@@ -129,6 +153,18 @@ def read_set_file(path: Path) -> tuple[SetFile, list[ItemFile]]:
     if twin := next((item for item in items if uses[fold(item.id)] > 1), None):
         raise Refusal(f"{path}: two items have the id `{twin.id}`. Give each its own.")
     return top, items
+
+
+def _check_section(table: object, where: str) -> None:
+    of_the_set = SetFile.model_fields.keys() - Times.model_fields.keys()
+    if not isinstance(table, dict):
+        raise Refusal(f"{where}: start each section's times with a line such as [section.B].")
+    if stray := sorted(table.keys() & of_the_set):
+        raise Refusal(
+            f"{where}: `{stray[0]}` belongs to the whole set. Move it above this table, "
+            f"which takes only {', '.join(Times.model_fields)}."
+        )
+    validate(Times, table, where)
 
 
 def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:

@@ -12,7 +12,7 @@ from grader.clock import now
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade
 from grader.course.grades.gradebook import class_grades
-from grader.course.people.roster import EnrolledStudent, whole_class
+from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers
 from grader.course.reports.item_statistics import UNMARKED, item_figures, spread
@@ -21,9 +21,12 @@ from grader.marking.results import known_mistakes
 from grader.render.report_data import CommonMistake, Example, Person, Report, Stuck
 
 
-def class_report(course: Course, problem_set: ProblemSet) -> Report:
-    """How the class did. It only reads: no problem is issued, and no grade changes."""
-    students = whole_class(course)
+def class_report(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> Report:
+    """How these students did. It only reads: no problem is issued, and no grade changes."""
+    sections = {student.section for student in students}
+    only = f" · {min(filter(None, sections))}" if len(sections) == 1 and all(sections) else ""
     drawn = [item.id for item in problem_set.items if not item.shared]
     mistakes, finder, credits = _MistakeTally(), CopyFinder(), array("d")
     points, missing, provisional, stuck = [], [], [], []
@@ -47,7 +50,7 @@ def class_report(course: Course, problem_set: ProblemSet) -> Report:
     needed = numbers_needed(len(students))
     return Report(
         set=problem_set.id,
-        title=problem_set.title,
+        title=problem_set.title + only,
         course=course.settings.title,
         made_at=now().astimezone(course.zone),
         enrolled=len(students),

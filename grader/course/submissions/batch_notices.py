@@ -112,6 +112,8 @@ def _reasons(course: Course, stored: StoredSubmission, grade: SetGrade) -> Itera
         yield f"is the same as attempt {stored.voided_as}, which is void, so it was passed over"
         return
     yield from (fault.en for fault in stored.parsed.all_faults if fault not in submission.faults)
+    if not grade.policy.assigned:
+        yield "is from a student whose section does not get this set. It counts unless you void it"
     if items := ", ".join(grade.past_the_limit(stored.numbers)):
         yield f"is past the attempt limit for {items}: stored, but not counted"
     if opens and submission.sent_at and not grade.policy.has_opened(submission.sent_at):

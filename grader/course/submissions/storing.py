@@ -204,5 +204,6 @@ def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str,
         "digests": " ".join(parsed.digests.values()),
         "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
         "saw_key": is_released and submission.source in FROM_STUDENTS,
+        "section": stored.student.section,
         "repeats": json.dumps(repeats) if repeats else None,
     }

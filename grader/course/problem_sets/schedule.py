@@ -1,0 +1,112 @@
+"""Works out each section's and student's policy from a set's file and later decisions."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+
+from grader.course.problem_sets.policy import Policy
+from grader.lms.enrolment import section_key
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A decision on one student's due time. With no `until`, it withdraws their extension."""
+
+    student: int
+    section: str | None
+    until: datetime | None
+    made_at: datetime
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Sections are named by `section_key`, which is "" for a student who has none."""
+
+    written: Policy
+    """The keys at the top of the file."""
+    sections: Mapping[str, Policy] = field(default_factory=dict)
+    """The same with each `[section.NAME]` applied. Its `release` is None unless it gives one."""
+    only_for: Collection[str] | None = None
+    """The sections that get the set, if the file names them."""
+    enrolled: Sequence[str | None] = ()
+    """The sections of the students on the roster, as it spells them."""
+    has_work: Collection[int] = ()
+    """Students who keep the set whatever their section, since they have work in it."""
+    extensions: Sequence[Extension] = ()
+    """Oldest first."""
+    releases: Sequence[datetime] = ()
+    """Each time that the `release` command was given, since it was last undone."""
+
+    def for_section(self, section: str | None) -> Policy:
+        key = section_key(section)
+        if key not in self._resolved:
+            own = self._written_for(key)
+            planned = self.sections[key].release if key in self.sections else None
+            planned = planned or self._planned_release
+            release = min(filter(None, [planned, *self.releases]), default=None)
+            others = (self._written_for(other).closes for other in self.sections_in_use)
+            self._resolved[key] = replace(
+                own,
+                release=release,
+                assigned=self.only_for is None or key in self.only_for,
+                release_waits=any(own.closes < end <= release for end in others if end)
+                if own.closes and release
+                else False,
+                sections={"": self.written, **self.sections},
+            )
+        return self._resolved[key]
+
+    def for_student(self, student: int, section: str | None) -> Policy:
+        usual = self.for_section(section)
+        if not usual.assigned and student in self.has_work:
+            usual = replace(usual, assigned=True)
+        extension = self._latest_extensions.get(student)
+        if not extension or (own := _extended(usual, extension)).due == usual.due:
+            return usual
+        # They see solutions once their own time is up, or on a later `release` command.
+        planned = usual.release and max(usual.release, own.closes or usual.release)
+        commands = [time for time in self.releases if time > extension.made_at]
+        release = min(filter(None, [planned, *commands]), default=None)
+        return replace(own, release=release, extended=True)
+
+    @cached_property
+    def sections_in_use(self) -> list[str]:
+        """Those that get the set, whether the roster or only the file names them."""
+        named = {*map(section_key, self.enrolled), *self.sections, *(self.only_for or ())}
+        return sorted(key for key in named or {""} if self.only_for is None or key in self.only_for)
+
+    @cached_property
+    def _resolved(self) -> dict[str, Policy]:
+        return {}
+
+    @cached_property
+    def _latest_extensions(self) -> dict[int, Extension]:
+        return {extension.student: extension for extension in self.extensions}
+
+    def _written_for(self, section: str | None) -> Policy:
+        return self.sections.get(section_key(section), self.written)
+
+    @cached_property
+    def _planned_release(self) -> datetime | None:
+        """The set's `release`, or else when nobody can earn points. Both wait for every section."""
+        ends = [self._written_for(key).closes for key in self.sections_in_use]
+        if self.written.release:
+            later = (end for end in ends if end and end != self.written.closes)
+            return max([self.written.release, *later])
+        if not ends or None in ends:
+            return None
+        closing = usual = max(filter(None, ends))
+        own_ends: dict[int, datetime] = {}
+        for extension in self.extensions:
+            if extension.made_at > closing:
+                break  # solutions were out by then, and they stay out
+            own = _extended(self._written_for(extension.section), extension)
+            own_ends[extension.student] = own.closes or usual
+            closing = max(usual, *own_ends.values())
+        return closing
+
+
+def _extended(policy: Policy, extension: Extension) -> Policy:
+    # The due time may have been moved past the extension, and then the later one applies.
+    return replace(policy, due=policy.due and max(policy.due, extension.until or policy.due))

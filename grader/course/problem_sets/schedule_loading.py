@@ -1,0 +1,113 @@
+"""Reads a set's times from its file, and the decisions about them from the database."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime, time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, select, union
+
+from db import models as db
+from exercises.refusal import Refusal
+from grader.clock import read_deadline, read_time
+from grader.course.course import Course
+from grader.course.problem_sets.policy import Policy
+from grader.course.problem_sets.schedule import Extension, Schedule
+from grader.course.problem_sets.set_files import SetFile, Times
+from grader.lms.enrolment import section_key
+
+_read_start = partial(read_time, clock=time())
+_READERS: Mapping[str, Any] = {"opens": _read_start, "due": read_deadline, "release": _read_start}
+
+
+def read_schedule(
+    course: Course, path: Path, top: SetFile, limits: Mapping[str, int | None]
+) -> Schedule:
+    """What the file alone says. `limits` has each item's attempt limit."""
+    blank = Policy(None, None, (), None, top.keep, limits, top.delivery)
+    written = _apply(course, blank, top, str(path))
+    inherited = replace(written, release=None)
+    sections = {
+        section_key(name): _apply(course, inherited, own, f"{path}, [section.{name}]")
+        for name, own in top.section.items()
+    }
+    policies = {"": written, **sections}
+    if top.late and not any(policy.due for policy in policies.values()):
+        raise Refusal(f"{path}: `late` counts from a due time. Add `due`, or remove `late`.")
+    for name, own in top.section.items():
+        if own.late and not sections[section_key(name)].due:
+            raise Refusal(f"{path}, [section.{name}]: `late` counts from a due time. Add `due`.")
+    only_for = None if top.sections is None else set(map(section_key, top.sections))
+    return Schedule(written, sections, only_for)
+
+
+def with_decisions(connection: Connection, set_id: str, schedule: Schedule) -> Schedule:
+    """The schedule with today's roster, extensions and `release` commands."""
+    section = db.students.c.section
+    query = select(db.extensions, section).join(db.students).order_by(db.extensions.c.pk)
+    extensions = [
+        Extension(row.student_pk, row.section, None if row.withdrawn else row.until, row.made_at)
+        for row in connection.execute(query.where(db.extensions.c.set_id == set_id))
+    ]
+    releases: list[datetime] = []
+    for row in connection.execute(db.releases.select().filter_by(set_id=set_id).order_by("pk")):
+        releases = [] if row.withdrawn else [*releases, row.made_at]
+    workers = (select(t.c.student_pk).filter_by(set_id=set_id) for t in (db.attempts, db.overrides))
+    return replace(
+        schedule,
+        enrolled=connection.scalars(select(section).distinct()).all(),
+        has_work=set(connection.scalars(union(*workers))) if schedule.only_for else (),
+        extensions=extensions,
+        releases=releases,
+    )
+
+
+def schedule_notices(course: Course, path: Path, top: SetFile, schedule: Schedule) -> Iterator[str]:
+    """Times and names that are probably slips."""
+    enrolled = set(map(section_key, schedule.enrolled))
+    for name in dict.fromkeys([*top.section, *(top.sections or ())]):
+        if enrolled and section_key(name) not in enrolled:
+            known = ", ".join(sorted(filter(None, schedule.enrolled))) or "none"
+            yield (
+                f"{path}: no student is in section `{name}`. Spell it as the roster does. "
+                f"Its sections are: {known}."
+            )
+    in_file = replace(schedule, extensions=(), releases=())
+    policies = [in_file.for_section(key) for key in schedule.sections_in_use]
+    release = min((policy.release for policy in policies if policy.release), default=None)
+    closes = max((policy.closes for policy in policies if policy.closes), default=None)
+    if release and closes and release < closes:
+        yield (
+            f"{path}: `release` ({course.clock(release).en}) comes while work still earns "
+            f"points (until {course.clock(closes).en}). What students send through the site once "
+            "they see the solutions earns nothing. Move `release` later, or remove it."
+        )
+
+
+def printing_notices(connection: Connection, path: Path, top: SetFile) -> Iterator[str]:
+    printed = select(db.printings.c.pk).filter_by(set_id=path.stem).limit(1)
+    if "delivery" not in top.model_fields_set and connection.scalar(printed):
+        yield printed_but_on_site(path)
+
+
+def printed_but_on_site(path: Path) -> str:
+    return (
+        f"{path} has been printed, but students can also see it and answer it on the site. For an "
+        'exam, put `delivery = "paper"` at its top. If you mean both, put `delivery = "site"`.'
+    )
+
+
+def _apply(course: Course, policy: Policy, keys: Times, where: str) -> Policy:
+    """The policy with the keys that the top of the file, or one section's table, gives."""
+    changes = {key: getattr(keys, key) for key in keys.model_fields_set & Times.model_fields.keys()}
+    for key in changes.keys() & _READERS.keys():
+        try:
+            changes[key] = _READERS[key](changes[key], course.zone)
+        except Refusal as refusal:
+            raise Refusal(f"{where}, `{key}`: {refusal}") from refusal
+    policy = replace(policy, **changes)
+    if policy.opens and policy.due and policy.opens > policy.due:
+        raise Refusal(f"{where}: the set is `due` before it `opens`. Correct one of the two.")
+    return policy
