@@ -19,6 +19,7 @@ from grader.course.course import Course
 from grader.course.demo import folder as files
 from grader.course.demo import synthetic_class as synthetic
 from grader.course.demo.synthetic_class import LAB, SET
+from grader.course.people.roster import whole_class
 from grader.course.problem_sets.loading import load_set
 from grader.course.reports.class_report import class_report
 from grader.render.report_data import Report
@@ -79,7 +80,7 @@ def _run_course(lang: Language) -> Report:
     _run("feedback", SET, "--out", files.FEEDBACK)
     _run("report", SET, "--out", files.REPORT)
     with Course(Path()) as course:
-        return class_report(course, load_set(course, SET))
+        return class_report(course, load_set(course, SET), whole_class(course))
 
 
 def _run(*args: str, quiet: bool = False) -> None:

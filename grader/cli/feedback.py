@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -15,7 +15,9 @@ from grader.cli.courses import (
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.course.grades.results import class_feedback
+from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.audience import set_students
+from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
 from grader.files import atomic_write
 from grader.lms.moodle import write_feedback_zip
@@ -80,12 +82,18 @@ def command(
             for student, page in pages():
                 with atomic_write(out / f"{student}.html") as file:
                     file.write(page)
-    hidden = {each.id for each in students if not policy_for(each, problem_set).released}
-    keys = "with solutions"
-    if len(hidden) == len(students):
-        keys = "without solutions, which are not released"
-        if any(policy_for(each, problem_set).release_waits for each in students):
-            keys += " until the last section has finished"
-    elif waiting := [id for id in written if id in hidden]:
-        keys += f", except for {', '.join(waiting)}, whose own time is still running"
+    keys = _which_keys(problem_set, students, written)
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))
+
+
+def _which_keys(
+    problem_set: ProblemSet, students: Sequence[EnrolledStudent], written: Sequence[str]
+) -> str:
+    policies = {student.id: policy_for(student, problem_set) for student in students}
+    if not any(policy.released for policy in policies.values()):
+        waits = any(policy.release_waits for policy in policies.values())
+        why = "wait for the last section" if waits else "are not released"
+        return f"without solutions, which {why}"
+    if waiting := [id for id in written if not policies[id].released]:
+        return f"with solutions, except for {', '.join(waiting)}, whose own time is still running"
+    return "with solutions"

@@ -8,7 +8,7 @@ from grader.course.adjustments.deadlines import release, still_open
 
 @click.command("release")
 @set_argument
-@click.option("--undo", is_flag=True, help="Hide them again, until they are due to come out.")
+@click.option("--undo", is_flag=True, help="Hide them again until their usual time.")
 @with_invocation
 def command(invocation: Invocation, set_name: str, undo: bool) -> None:
     """Show a set's answer keys and worked solutions in all feedback from now on.
@@ -21,8 +21,8 @@ def command(invocation: Invocation, set_name: str, undo: bool) -> None:
         release(course, problem_set, undo=undo)
         if not undo and still_open(problem_set):  # as it was before the release
             notice(
-                "Work could still earn points, by a due time, a late step or an extension. From now "
-                "on, what students send through the site earns nothing. --undo takes this back."
+                "Work could still earn points, by a due time, a late step or an extension. Now, "
+                "what students send through the site earns nothing. --undo takes this back."
             )
     done = "Took back the release" if undo else "Released the solutions"
     click.echo(printable(f"{done} of {problem_set.id}. Run `feedback` for new pages."))

@@ -113,6 +113,9 @@ class ProblemSet:
     def max_points(self) -> float:
         return round(sum(item.points for item in self.items), 6)
 
+    def is_named(self, name: str) -> bool:
+        return fold(name) in map(fold, (self.id, *self.former_ids))
+
     def item(self, id: str) -> Item:
         for item in self.items:
             if fold(item.id) == fold(id):

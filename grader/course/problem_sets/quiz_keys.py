@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from exercises.quiz.issued import is_replaced, todays_key
 from sqlalchemy import select
 
 from db import models as db
 from exercises.kinds.review import Data, solve
 from exercises.library import Library
-from exercises.quiz.issued import is_replaced, todays_key
 from exercises.refusal import Refusal
 from grader.course.course import Course
 from grader.course.problem_sets.loading import CURRENT_PARTS, ProblemSet

@@ -40,7 +40,7 @@ def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmiss
         if not data.strip():
             continue
         if sheet := _as_sheet(name, data, problem_set):
-            _add_sheet(parsed, name, sheet, problem_set.id, submission.student)
+            _add_sheet(parsed, name, sheet, problem_set, submission.student)
         elif takes_code and _holds_code(name, data):
             parsed.scripts[name] = _script_name(name, [*files, *parsed.scripts.values()])
         else:
@@ -74,7 +74,7 @@ def _as_sheet(name: str, data: bytes, problem_set: ProblemSet) -> str | None:
         return text
     if DEFINITION.search(text):
         return None
-    names_the_set = fold(read_header(text).set or "") == fold(problem_set.id)
+    names_the_set = problem_set.is_named(read_header(text).set or "")
     return text if names_the_set else None
 
 
@@ -116,10 +116,14 @@ def _not_work(name: str, takes_code: bool) -> Text:
 
 
 def _add_sheet(
-    parsed: ParsedSubmission, name: str, text: str, set_id: str, student: EnrolledStudent
+    parsed: ParsedSubmission,
+    name: str,
+    text: str,
+    problem_set: ProblemSet,
+    student: EnrolledStudent,
 ) -> None:
     header = read_header(text)
-    if line := _contradiction(header, set_id, student, parsed.variant_code):
+    if line := _contradiction(header, problem_set, student, parsed.variant_code):
         parsed.faults.append(
             _(
                 "{file} says “{line}”, but came as the work of {student} for {set}, so it was not "
@@ -127,7 +131,7 @@ def _add_sheet(
                 file=name,
                 line=line[:100],
                 student=student.id,
-                set=set_id,
+                set=problem_set.id,
             )
         )
     else:
@@ -136,9 +140,9 @@ def _add_sheet(
 
 
 def _contradiction(
-    header: Header, set_id: str, student: EnrolledStudent, variant: str | None
+    header: Header, problem_set: ProblemSet, student: EnrolledStudent, variant: str | None
 ) -> str:
-    if header.set and fold(header.set) != fold(set_id):
+    if header.set and not problem_set.is_named(header.set):
         return f"set = {header.set}"
     if header.variant and variant and fold(header.variant) != fold(variant):
         return f"variant = {header.variant}"

@@ -10,6 +10,7 @@ from exercises.refusal import Refusal
 from grader.course.adjustments import claims
 from grader.course.adjustments.manual_grading import grading_queues, mark_written
 from grader.course.course import Course
+from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import load_set
 from tests.course.adjustments.courses import WRITTEN, written
 from tests.courses import GAIN, RIGHT, make_course
@@ -103,7 +104,7 @@ def test_a_caller_names_the_author_and_cannot_mark_what_is_not_written(course):
         hw1 = load_set(opened, "hw1")
         assert mark_written(opened, hw1, "gain", range(100), 0) == 0
         assert mark_written(opened, hw1, "answer", range(100), 1, author="Assistant") == 5
-        assert grading_queues(opened, hw1) == []
+        assert grading_queues(opened, hw1, enrolled(opened)) == []
         with pytest.raises(Refusal):
             mark_written(opened, hw1, "answer", [1], float("nan"))
     assert "Assistant: 100%" in course.run("attempts", "hw1", "--student", "001").stdout
@@ -162,7 +163,7 @@ def test_a_piped_mark_that_comes_second_is_refused_and_the_next_still_lands(cour
 
 def test_a_claim_lapses_and_a_reload_keeps_the_same_answers(course, monkeypatch):
     with Course(course.folder) as opened:
-        (queue,) = grading_queues(opened, load_set(opened, "hw1"))
+        (queue,) = grading_queues(opened, load_set(opened, "hw1"), enrolled(opened))
         entries = [(queue, group) for group in queue.groups]
 
         def places(marker):
