@@ -9,7 +9,7 @@ from exercises.refusal import Refusal
 from exercises.validation import parse_toml
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.library import library_at_hand
-from grader.cli.terminal import print_json, printable
+from grader.cli.terminal import notice, print_json, printable
 from grader.course.problem_sets.dataset_keys import apply_dataset
 from grader.render.terminal import keyed_text
 
@@ -55,6 +55,8 @@ def command(
         raise Refusal("--option: write `data` as in a set file, such as data={counts=[9,5]}.")
     chosen = library.kind(kind)
     keys = apply_dataset(chosen, options, data, Path(), "--option")
+    for each_notice in keys.notices:
+        notice(each_notice)
     item = recipe(chosen, keys.options, keys.data, "--option", keys.sample)
     first = secrets.randbelow(10**9) if seed is None else seed
     for each in range(first, first + count):

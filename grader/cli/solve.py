@@ -7,7 +7,9 @@ from exercises.refusal import Refusal
 from exercises.text import Language, Text
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, print_json, print_table, printable
-from grader.datasets import read_dataset
+from grader.datasets.advice import coded_columns, id_columns
+from grader.datasets.choices import Choices
+from grader.datasets.reading import read_dataset
 from grader.files import atomic_write
 from grader.render.solutions import Solution, solution_json, solution_page
 from grader.render.tree_steps import TreeSteps, Visit
@@ -36,6 +38,17 @@ def _amount(text: str) -> float:
 @click.command("solve")
 @click.argument("table", type=click.Path(path_type=Path))
 @click.option("--target", metavar="COL", help="The column to predict. By default the last.")
+@click.option("--ignore", multiple=True, metavar="COL", help="Leave out a column, such as an id.")
+@click.option(
+    "--categorical", multiple=True, metavar="COL", help="Read a column's numbers as categories."
+)
+@click.option(
+    "--no-header/--header",
+    default=None,
+    help="The first row is an example, and the columns are col1, col2…; or it holds the names.",
+)
+@click.option("--names", metavar="A,B,…", help="The columns' names, for a file with no header.")
+@click.option("--drop-missing", is_flag=True, help="Leave out the rows with a missing value.")
 @click.option(
     "--criterion",
     type=click.Choice(list(CRITERIA), case_sensitive=False),
@@ -84,22 +97,31 @@ def command(
     invocation: Invocation,
     table: Path,
     target: str | None,
+    ignore: tuple[str, ...],
+    categorical: tuple[str, ...],
+    no_header: bool | None,
+    names: str | None,
+    drop_missing: bool,
     nodes: int,
     out: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Grow a tree from a CSV or XLSX file, and show the working at each node.
+    """Grow a tree from a CSV, XLSX or ARFF file, and show the working at each node.
 
     \b
     Example:
       treegrade solve play-tennis.csv
+      treegrade solve iris.data --no-header
       treegrade solve houses.xlsx --target price --max-depth 3 --out tree.html
     """
     lang = invocation.choose_language()
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("give a name that ends in .html.", param_hint="--out")
-    examples = read_dataset(table, target)
+    choices = Choices(
+        ignore, categorical, no_header, names.split(",") if names else (), drop_missing
+    )
+    examples = read_dataset(table, target, choices)
     options["criterion"] = _criterion(options["criterion"], examples.target, table.name)
     try:
         settings = Settings(**{name: value for name, value in options.items() if value is not None})
@@ -114,6 +136,13 @@ def command(
         print_json(solution_json(solution, lang))
     elif not out:
         _print(solution, lang)
+    # Last, where a long working does not push them off the screen.
+    for text in (
+        *examples.notices,
+        *coded_columns(examples, choices),
+        *id_columns(examples, choices),
+    ):
+        notice(text.to(lang))
 
 
 def _criterion(asked: str | None, target: Column, file: str) -> str:

@@ -73,7 +73,7 @@ def read_table(
     The header is the first row that `is_header` accepts, or else the first of full width; `wanted`
     describes it in the refusal. Cells are tidied unless they are to be written back `verbatim`.
     """
-    for separator, lines in _readings(_read_bytes(path), path.name, verbatim):
+    for separator, lines in _readings(read_bytes(path), path.name, verbatim):
         rows = _filled_rows(lines, path.name, str if verbatim else _tidy)
         top = list(islice(rows, _HEADER_WITHIN))
         accepts = is_header or _full_width(top)
@@ -87,7 +87,7 @@ def read_table(
     raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limits.TABLE_BYTES + 1)

@@ -5,16 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, StrictBool
 
 from exercises.kind import Kind, Model
 from exercises.refusal import Refusal
 from exercises.validation import validate
 
 
+Columns = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
 class DatasetKeys(Model):
     dataset: str
     target: str | None = None
+    ignore: Columns = ()
+    categorical: Columns = ()
+    no_header: StrictBool | None = None
+    names: Columns = ()
+    drop_missing: StrictBool = False
     description: Annotated[str, Field(max_length=5_000)] = ""
     sample: Annotated[int, Field(ge=4, le=60, strict=True)] | None = None
 
@@ -26,6 +34,7 @@ class Given:
     options: dict[str, Any]
     data: Mapping[str, Any] | None
     sample: int | None = None
+    notices: tuple[str, ...] = ()
 
 
 def apply_dataset(
@@ -42,8 +51,9 @@ def apply_dataset(
     names = DatasetKeys.model_fields.keys() - kind.options.model_fields.keys()
     if "dataset" in keys:
         names |= {"dataset", "target"}
-    ours = {name: value for name, value in keys.items() if name in names}
-    options = {name: value for name, value in keys.items() if name not in names}
+    as_named = {name.replace("_", "-"): name for name in names}  # as `solve` spells them
+    ours = {as_named.get(k, k): value for k, value in keys.items() if k in names or k in as_named}
+    options = {k: value for k, value in keys.items() if k not in names and k not in as_named}
     if not ours:
         return Given(options, data)
     if "dataset" not in ours:
@@ -57,14 +67,36 @@ def apply_dataset(
         raise Refusal(f"{where}: `dataset` and `data` both give a table. Keep one.")
     if given.sample and kind.name == "code":
         raise Refusal(f"{where}: a code item draws its cases from every row. Remove `sample`.")
-    return Given(options, {**(data or {}), "table": _table(given, folder, where)}, given.sample)
+    table, notices = _read(given, kind.name, folder, where)
+    return Given(options, {**(data or {}), "table": table}, given.sample, notices)
 
 
-def _table(keys: DatasetKeys, folder: Path, where: str) -> dict[str, Any]:
-    from grader.datasets import read_dataset  # few sets need the spreadsheet readers
+def _read(
+    keys: DatasetKeys, kind: str, folder: Path, where: str
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The table as a kind's data holds it, and what the instructor should know of it."""
+    # Imported here, since few sets need the spreadsheet readers.
+    from grader.datasets.advice import coded_columns, id_columns
+    from grader.datasets.choices import Choices
+    from grader.datasets.reading import read_dataset
 
     if not (path := folder / keys.dataset).is_file():
         raise Refusal(f"{where}: there is no dataset {path}. Put the file beside the set.")
-    table = read_dataset(path, keys.target)
+    choices = Choices(
+        keys.ignore,
+        keys.categorical,
+        keys.no_header,
+        keys.names,
+        keys.drop_missing,
+        in_set_file=True,
+    )
+    try:
+        table = read_dataset(path, keys.target, choices)
+    except Refusal as refusal:
+        raise Refusal(f"{where}: {refusal}") from refusal
+    notices = [*table.notices]
+    if kind != "many-values":  # which is about an id, and cuts no column
+        notices += [*coded_columns(table, choices), *id_columns(table, choices)]
     described = {"description": keys.description.strip()} if keys.description.strip() else {}
-    return {"columns": table.columns, "rows": table.rows, **described}
+    held = {"columns": table.columns, "rows": table.rows, **described}
+    return held, tuple(f"{where}: {notice.en}" for notice in notices)
