@@ -36,6 +36,7 @@ class Source:
 def read_source(path: Path) -> Source:
     data = tables.read_bytes(path)
     text = "" if spreadsheets.is_workbook(data) else decode(data)
+    spreadsheets.check_cells(max(text.count("\n"), text.count("\r")), path.name)
     numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
     lines = [(number, bare) for number, line in numbered if (bare := line.strip())]
     first = next((line for _number, line in lines if not line.startswith("%")), "")

@@ -55,9 +55,9 @@ def _starts_with_an_example(sheet: Spreadsheet) -> bool:
         return False
     counting = len(numbers) > 1 and _count_up(numbers)  # years, or the 0, 1, 2… of pandas
     step = 1 + len(sheet.rows) // _SNIFFED_ROWS
-    below = zip(*(row.cells for row in sheet.rows[::step]), strict=True)
+    below = zip(*(r.cells for r in sheet.rows[::step] if r.cells != sheet.header), strict=True)
     votes = []
-    for name, cells in zip(sheet.header, below, strict=True):
+    for name, cells in zip(sheet.header, below, strict=False):
         values = set(cells) - MISSING
         if name in MISSING or (counting and readings(name)):
             continue

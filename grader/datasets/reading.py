@@ -89,8 +89,7 @@ def _complete(rows: Sequence[tables.Row], choices: Choices, file: str) -> list[t
         return complete
     raise Refusal(
         _(
-            "{file}: every row has a missing value. "
-            "Leave out the emptiest columns with {option}.",
+            "{file}: every row has a missing value. Leave out the emptiest columns with {option}.",
             file=file,
             option=choices.spell("ignore", ["COL"]),
         )

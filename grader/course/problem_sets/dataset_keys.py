@@ -11,8 +11,11 @@ from exercises.kind import Kind, Model
 from exercises.refusal import Refusal
 from exercises.validation import validate
 
-
 Columns = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class UnreadableDataset(Refusal):
+    """A dataset's file is refused. An item that has been issued can do without it."""
 
 
 class DatasetKeys(Model):
@@ -93,7 +96,7 @@ def _read(
     try:
         table = read_dataset(path, keys.target, choices)
     except Refusal as refusal:
-        raise Refusal(f"{where}: {refusal}") from refusal
+        raise UnreadableDataset(f"{where}: {refusal}") from refusal
     notices = [*table.notices]
     if kind != "many-values":  # which is about an id, and cuts no column
         notices += [*coded_columns(table, choices), *id_columns(table, choices)]

@@ -22,6 +22,7 @@ from exercises.tasks.options import unknown_name
 from exercises.text import fold
 from exercises.validation import suggest, validate
 from grader.course.course import Course
+from grader.course.problem_sets.dataset_keys import UnreadableDataset
 from grader.course.problem_sets.names import former_ids, seed_name
 from grader.course.problem_sets.schedule import Schedule
 from grader.course.problem_sets.schedule_loading import (
@@ -127,9 +128,9 @@ class ProblemSet:
 def load_set(course: Course, name: str) -> ProblemSet:
     path = find_set(course.folder, name)
     top, entries = read_set_file(path)
-    written = {entry.id: read_spec(entry, path, course.library) for entry in entries}
     with course.reading() as connection:
         issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
+        written = {e.id: _written(course, path, e, issued.get(e.id)) for e in entries}
         code = {
             id: _issued_problem(connection, path.stem, id)
             for id in issued
@@ -139,6 +140,7 @@ def load_set(course: Course, name: str) -> ProblemSet:
         limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
         schedule = with_decisions(connection, path.stem, read_schedule(course, path, top, limits))
         notices = [
+            *(notice for spec in specs.values() for notice in spec.notices),
             *_edits(path, written, issued),
             *_removals(connection, path, [id for id in issued if id not in written]),
             *schedule_notices(course, path, top, schedule),
@@ -153,6 +155,16 @@ def load_set(course: Course, name: str) -> ProblemSet:
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
     return ProblemSet(path.stem, title, items, schedule, tuple(notices), starter, *names)
+
+
+def _written(course: Course, path: Path, entry: ItemFile, issued: ItemSpec | None) -> ItemSpec:
+    """An item as the file has it. A dataset that we once took and now refuses stays as issued."""
+    try:
+        return read_spec(entry, path, course.library)
+    except UnreadableDataset:
+        if issued is None:
+            raise
+        return issued
 
 
 def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:

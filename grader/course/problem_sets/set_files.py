@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -108,10 +108,12 @@ class ItemSpec:
     data: Mapping[str, Any] | None
     sample: int | None = None
     """How many rows of the table in `data` each student gets."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    """What the instructor should know of its dataset before it is issued. They are not stored."""
 
     def dump(self) -> str:
         """The JSON to store. Keys are not sorted, since their order sets the order of the parts."""
-        return json.dumps(vars(self), default=str)
+        return json.dumps({k: v for k, v in vars(self).items() if k != "notices"}, default=str)
 
     def recipe(self, library: Library, where: str) -> Recipe:
         """Validate the spec against its kind, and return the recipe that draws its problems."""
@@ -184,7 +186,8 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
         known = [*kind.options.model_fields, *(ItemFile.model_fields | DatasetKeys.model_fields)]
         raise Refusal(f"{where}: unknown key `{name}`. {suggest(name, known)}")
     checked = validate(kind.options, options, where).model_dump(mode="json", exclude_defaults=True)
-    return load_spec(ItemSpec(kind.name, checked, given.data, given.sample).dump())
+    spec = load_spec(ItemSpec(kind.name, checked, given.data, given.sample).dump())
+    return replace(spec, notices=given.notices)
 
 
 def read_starter(path: Path, name: str) -> Starter:

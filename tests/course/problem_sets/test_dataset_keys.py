@@ -83,3 +83,20 @@ def test_a_sample_that_cannot_be_drawn_is_refused_and_nothing_is_issued(
 def test_a_dataset_with_few_samples_gets_a_warning(tmp_path):
     course = course_with(tmp_path, ITEM.replace("root", "tree").replace("12", "7"), 8)
     assert "few samples pass" in course.run("generate", "hw1", "--out", tmp_path / "out").stderr
+
+
+def test_an_item_reads_its_dataset_as_solve_does_and_is_advised_until_issued(tmp_path):
+    item = '[[item]]\nid = "q1"\nkind = "tree"\ndataset = "t.data"\n'
+    course = make_course(tmp_path, item)
+    write(course.folder / "sets/t.data", "".join(f"{k} {k % 3} {k % 3 == 1}\n" for k in range(9)))
+    assert "use `no_header = true`" in course.run("grades", "hw1", status=1).stderr
+    course.write_set(item + "no_header = true")
+    advice = course.run("grades", "hw1").stderr
+    assert '`ignore = ["col1"]`' in advice
+    assert '`categorical = ["col2"]`' in advice
+    course.write_set(item + 'no-header = true\nignore = "col1"\ncategorical = ["col2"]')
+    assert table(course, "001")["rows"][:2] == [["0", "False"], ["1", "True"]]
+    sheet = "[q1]\ntree =\ncol2 = 0 -> false\ncol2 = 1 -> true\ncol2 = 2 -> false\n"
+    assert course.submit(sheet)["points"] == 1
+    course.write_set(item)  # as in a course whose file an earlier version took
+    assert course.standing() == (1, 1, False)
