@@ -185,6 +185,7 @@ def test_solve_takes_codes_for_categories_in_a_file_with_no_header(tmp_path):
     path = tmp_path / "codes.data"
     path.write_text("1,a\n2,b\n3,a\n?,b\n")
     assert "--no-header" in run("solve", path, status=1).stderr
+    assert run_json("solve", path, "--header", "--drop-missing")["target"] == "a"
     solved = run_json("solve", path, "--no-header", "--drop-missing", "--categorical", "col1")
     assert solved["rules"] == ["col1 = 1 -> a", "col1 = 2 -> b", "col1 = 3 -> a"]
 

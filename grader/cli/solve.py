@@ -42,11 +42,8 @@ def _amount(text: str) -> float:
 @click.option(
     "--categorical", multiple=True, metavar="COL", help="Read a column's numbers as categories."
 )
-@click.option(
-    "--no-header/--header",
-    default=None,
-    help="The first row is an example, and the columns are col1, col2…; or it holds the names.",
-)
+@click.option("--no-header", is_flag=True, help="The first row is an example; use col1, col2….")
+@click.option("--header", is_flag=True, help="The first row holds the names, whatever they are.")
 @click.option("--names", metavar="A,B,…", help="The columns' names, for a file with no header.")
 @click.option("--drop-missing", is_flag=True, help="Leave out the rows with a missing value.")
 @click.option(
@@ -99,7 +96,8 @@ def command(
     target: str | None,
     ignore: tuple[str, ...],
     categorical: tuple[str, ...],
-    no_header: bool | None,
+    no_header: bool,
+    header: bool,
     names: str | None,
     drop_missing: bool,
     nodes: int,
@@ -118,8 +116,11 @@ def command(
     lang = invocation.choose_language()
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("give a name that ends in .html.", param_hint="--out")
+    if header and (no_header or names):
+        raise click.UsageError("--header contradicts --no-header and --names. Keep one.")
+    headless = no_header if header or no_header else None
     choices = Choices(
-        ignore, categorical, no_header, names.split(",") if names else (), drop_missing
+        ignore, categorical, headless, names.split(",") if names else (), drop_missing
     )
     examples = read_dataset(table, target, choices)
     options["criterion"] = _criterion(options["criterion"], examples.target, table.name)
