@@ -22,6 +22,8 @@ class Library:
 
     kinds: Mapping[str, Kind[Any, Any]]
     mistakes: Mapping[str, Mistake]
+    folder: Path | None = None
+    """The course folder, which holds the images that its texts show."""
 
     def kind(self, name: str, where: str = "") -> Kind[Any, Any]:
         """The kind of that name in any letter case, or a refusal that suggests one."""

@@ -84,6 +84,8 @@ class Choice:
     options: tuple[Option, ...]
     several: bool = False
     type: Literal["choice"] = "choice"
+    markdown: bool = field(default=False, compare=False)
+    """Whether its texts are an instructor's Markdown. Names from a dataset are not."""
 
     @property
     def answer(self) -> Text:
@@ -102,6 +104,7 @@ class Order:
     wrong: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """For each mistake, the ranks that it would give."""
     type: Literal["order"] = "order"
+    markdown: bool = field(default=False, compare=False)
 
     @property
     def answer(self) -> Text:
@@ -163,6 +166,7 @@ class Written:
     answer: Text
     rubric: tuple[Text, ...] = ()
     type: Literal["text"] = "text"
+    markdown: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

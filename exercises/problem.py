@@ -11,10 +11,11 @@ from numpy.random import default_rng
 
 from exercises.kind import Kind, Model
 from exercises.parts import Part
+from exercises.prose import Erratum
 from exercises.refusal import Refusal
 from exercises.row_samples import RowSampler
 from exercises.screening import fair, flaws
-from exercises.text import Language
+from exercises.text import Language, Text
 from exercises.validation import validate
 
 MAX_DRAWS = 5_000
@@ -31,18 +32,30 @@ class Problem:
     version: int
     data: dict[str, Any]
     parts: tuple[Part, ...]
+    statement: Text | None = None
+    """The instructor's Markdown, which comes before the kind's own statement."""
+    errata: tuple[Erratum, ...] = ()
 
     def describe(self, item: str, lang: Language, *, key: bool) -> dict[str, Any]:
         """The problem as `show --json` and `sample --json` print it.
 
         Data that would give the answer away belongs in a field named `key`.
         """
-        data = {name: value for name, value in self.data.items() if key or name != "key"}
+        hidden = ("drawn_from",) if key else ("drawn_from", "key")
+        data = {name: value for name, value in self.data.items() if name not in hidden}
         parts = [
             {"id": part.id, "type": part.type} | ({"key": part.answer.to(lang)} if key else {})
             for part in self.parts
         ]
-        return {"item": item, "kind": self.kind, "data": data, "parts": parts}
+        words = {
+            "statement": self.statement and self.statement.to(lang),
+            "errata": [
+                {side: text and text.to(lang) for side, text in vars(erratum).items()}
+                for erratum in self.errata
+            ],
+        }
+        described = {"item": item, "kind": self.kind, "data": data, "parts": parts}
+        return described | {name: value for name, value in words.items() if value}
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,11 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        if str(error).startswith(("Unescaped '\\'", "Invalid hex value")):
+            raise Refusal(
+                f"{where} is not valid TOML: {error}. Put text that has a backslash, such as a "
+                "formula, in single quotes."
+            ) from error
         raise Refusal(
             f"{where} is not valid TOML: {error}. Put text in straight double quotes, "
             "write decimals with a point, and give each key once."

@@ -7,10 +7,12 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from exercises.kind import Kind, Model, template_beside
-from exercises.parts import Choice, Option, Order, Part, Written, letters
+from exercises.parts import Choice, Number, Option, Order, Part, Written, letters
 from exercises.quiz.bank import Bank, load_bank
 from exercises.quiz.generators import draw_form
-from exercises.quiz.question import MAX_CHOICES, FormType
+from exercises.quiz.numbers import Numbers
+from exercises.quiz.question import MAX_CHOICES, ClosedForm, FormType
+from exercises.quiz.rewording import Entry, entries
 from exercises.text import Text
 from exercises.validation import suggest
 
@@ -55,16 +57,39 @@ class Note(Model):
     mistakes: tuple[str, ...] = ()
 
 
+class NumberKey(Model):
+    """The answer key of a `number` form."""
+
+    value: float
+    tolerance: float
+    wrong: dict[str, float]
+
+    @classmethod
+    def of(cls, form: ClosedForm, numbers: Numbers) -> Self:
+        wrong = form.wrong_values(numbers)
+        return cls(value=form.key(numbers), tolerance=form.tolerance, wrong=wrong)
+
+
+class Origin(Model):
+    """How a closed form was drawn, so that a later correction of its words can be followed."""
+
+    entries: tuple[Entry, ...]
+    shown: tuple[int, ...]  # for each choice or the claim, its place in `entries`
+    drawer: str | None = None
+    numbers: dict[str, int | float | str | Text] = {}  # noqa: RUF012 (pydantic copies a default)
+
+
 class ReviewKey(Model):
     """Everything that would give the answer away, kept in one field so that it can be hidden."""
 
     answer: Text
     rubric: tuple[Text, ...] = ()
     notes: tuple[Note, ...] = ()
+    number: NumberKey | None = None
 
 
 class Data(Model):
-    """The wording that was drawn, so that a change to the bank leaves an issued problem alone."""
+    """A question as it was drawn. Its texts are Markdown."""
 
     question: str
     section: str
@@ -76,11 +101,16 @@ class Data(Model):
     claim: Text | None = None
     choices: tuple[Text, ...] = Field((), max_length=MAX_CHOICES)
     key: ReviewKey
+    drawn_from: Origin | None = None
 
     @model_validator(mode="after")
     def _has_a_key(self) -> Self:
         if len(self.key.notes) != len(self.choices):
             raise ValueError("`key.notes` needs one entry for each of `choices`")
+        if self.type == "number":
+            if self.key.number is None:
+                raise ValueError("a `number` form needs `key.number`")
+            return self
         if self.type != "written" and len(self.choices) < 2:
             raise ValueError("a closed form needs at least two `choices`")
         if self.type not in ("written", "order") and not any(n.right for n in self.key.notes):
@@ -95,14 +125,18 @@ class Data(Model):
 
 def solve(data: Data) -> list[Part]:
     if data.type == "written":
-        return [Written("answer", ANSWER, data.key.answer, data.key.rubric)]
+        return [Written("answer", ANSWER, data.key.answer, data.key.rubric, markdown=True)]
+    if key := data.key.number:
+        wrong: dict[str, tuple[float, ...]] = {name: (x,) for name, x in key.wrong.items()}
+        return [Number("answer", ANSWER, key.value, wrong, tolerance=key.tolerance, screened=False)]
     options = tuple(
         Option(label, note.right, mistakes=note.mistakes, why=note.why)
         for label, note in zip(data.choices, data.key.notes, strict=True)
     )
     if data.type == "order":
-        return [Order("answer", ANSWER, options, tuple(note.place for note in data.key.notes))]
-    return [Choice("answer", ANSWER, options, several=data.type == "several")]
+        ranks = tuple(note.place for note in data.key.notes)
+        return [Order("answer", ANSWER, options, ranks, markdown=True)]
+    return [Choice("answer", ANSWER, options, several=data.type == "several", markdown=True)]
 
 
 def draw(rng: Generator, options: Options) -> Data | None:
@@ -118,19 +152,27 @@ def draw(rng: Generator, options: Options) -> Data | None:
     if written:
         return data
     name = options.closed_form or _one_of(list(question.closed), rng)
-    if (drawn := draw_form(question.closed[name], rng)) is None:
+    form = question.closed[name]
+    if (drawn := draw_form(form, rng)) is None:
         return None
     notes = tuple(
         Note(right=option.right, place=place, why=option.why, mistakes=option.mistakes)
         for option, place in zip(drawn.options, drawn.ranks or [0] * MAX_CHOICES, strict=False)
     )
+    number = NumberKey.of(form, drawn.numbers) if form.type == "number" else None
     closed = {
         "closed_form": name,
-        "type": question.closed[name].type,
+        "type": form.type,
         "prompt": drawn.prompt,
         "claim": drawn.claim,
         "choices": tuple(option.label for option in drawn.options),
-        "key": key.model_copy(update={"notes": notes}),
+        "key": key.model_copy(update={"notes": notes, "number": number}),
+        "drawn_from": Origin(
+            entries=entries(form),
+            shown=tuple(map(form.statements.index, drawn.shown)),
+            drawer=form.numbers,
+            numbers=dict(drawn.numbers),
+        ),
     }
     return data.model_copy(update=closed)
 

@@ -21,6 +21,8 @@ class Drawn:
 
     prompt: Text | None
     options: tuple[Option, ...]
+    numbers: Numbers
+    shown: Sequence[Statement] = ()
     claim: Text | None = None  # the statement to judge, in a true-or-false form
     ranks: tuple[int, ...] = ()  # each option's right position, in an ordering
 
@@ -31,11 +33,15 @@ def draw_form(form: ClosedForm, rng: Generator) -> Drawn | None:
     prompt = form.ask.filled(numbers) if form.ask else None
     if form.type == "true-false":
         return _claim(form, rng, prompt, numbers)
+    if form.type == "number":
+        return None if form.passing_mistakes(numbers) else Drawn(prompt, (), numbers)
     shown = _sample(form.order or _choices(form, rng), None, rng)
+    shown.sort(key=lambda s: form.statements.index(s) if s.last else -1)
     options = tuple(_option(s, s.filled(numbers), s in form.right, numbers) for s in shown)
     if not _distinct(options) or not apart(_bare_values(shown, numbers)):
         return None
-    return Drawn(prompt, options, ranks=tuple(map(form.order.index, shown)) if form.order else ())
+    ranks = tuple(map(form.order.index, shown)) if form.order else ()
+    return Drawn(prompt, options, numbers, shown, ranks=ranks)
 
 
 def _choices(form: ClosedForm, rng: Generator) -> list[Statement]:
@@ -44,7 +50,12 @@ def _choices(form: ClosedForm, rng: Generator) -> list[Statement]:
     most = 1 if form.type == "single" else min(len(form.right), total - 1)
     least = min(max(total - len(form.wrong), 1), most)
     right = int(rng.integers(least, most, endpoint=True))
-    return _sample(form.right, right, rng) + _sample(form.wrong, total - right, rng)
+    rights, wrongs = _sample(form.right, None, rng), _sample(form.wrong, None, rng)
+    # Everyone gets a choice that stays last, or its presence would hint that it is right.
+    wrongs.sort(key=lambda statement: not statement.last)
+    if form.type == "several":
+        rights.sort(key=lambda statement: not statement.last)
+    return rights[:right] + wrongs[: total - right]
 
 
 def _claim(form: ClosedForm, rng: Generator, prompt: Text | None, numbers: Numbers) -> Drawn:
@@ -53,7 +64,7 @@ def _claim(form: ClosedForm, rng: Generator, prompt: Text | None, numbers: Numbe
     [claim] = _sample(pools[rng.integers(len(pools))], 1, rng)
     holds = claim in form.right
     options = _option(claim, TRUE, holds, numbers), _option(claim, FALSE, not holds, numbers)
-    return Drawn(prompt, options, claim=claim.filled(numbers))
+    return Drawn(prompt, options, numbers, [claim], claim=claim.filled(numbers))
 
 
 def _option(statement: Statement, label: Text, right: bool, numbers: Numbers) -> Option:

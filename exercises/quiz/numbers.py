@@ -27,8 +27,9 @@ def draw_numbers(name: str, rng: Generator) -> Numbers:
 
 
 @cache
-def field_names(name: str) -> tuple[str, ...]:
-    return tuple(draw_numbers(name, default_rng(0)))
+def sample_numbers(name: str) -> Numbers:
+    """One draw, which shows what fields a drawer has."""
+    return draw_numbers(name, default_rng(0))
 
 
 def apart(values: Iterable[float]) -> bool:

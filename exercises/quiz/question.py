@@ -4,19 +4,36 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from exercises.kind import Model
 from exercises.mistakes import MISTAKES
-from exercises.quiz.numbers import DRAWERS, field_names
+from exercises.parts import TOLERANCE
+from exercises.prose import FORMULA
+from exercises.quiz.numbers import DRAWERS, Numbers, sample_numbers
 from exercises.text import LANGUAGES, Language, Text, write
 from exercises.validation import suggest
 
 MAX_CHOICES = 12
+MAX_LAST = 2
 FIELD = re.compile(r"\{([\w-]+)\}")
+_FORMULA_OR_FIELD = re.compile(rf"{FORMULA.pattern}|\{{(?P<field>[\w-]+)\}}", re.DOTALL)
+_WORD_OR_FIELD = re.compile(rf"\\(?:text|math|operatorname)\w*\{{[\w-]+\}}|{FIELD.pattern}")
+_ROUNDING = 0.0005  # keys are shown to three decimals
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-FormType = Literal["single", "several", "true-false", "order"]
+FormType = Literal["single", "several", "true-false", "order", "number"]
+
+
+def _is_quantity(given: object) -> object:
+    is_number = isinstance(given, int | float) and not isinstance(given, bool) and abs(given) <= 1e9
+    if not (is_number or isinstance(given, str)):
+        raise ValueError("write one number, such as 0.25, no larger than 1e9")
+    return given
+
+
+Quantity = Annotated[float | str, BeforeValidator(_is_quantity)]
+"""A number, or the `{field}` of a drawn one."""
 
 
 class Wording(Model):
@@ -48,10 +65,21 @@ class Wording(Model):
         return Text(self.en or self.pt or "", self.pt or self.en or "")
 
     def filled(self, numbers: Mapping[str, object]) -> Text:
-        """The words with drawn numbers in their `{fields}`. Other braces are only text."""
+        r"""The words with drawn numbers in their `{fields}`. Other braces are only text.
+
+        In a formula a field keeps its braces, as `\frac{positives}{size}` needs.
+        """
 
         def fill(lang: Language) -> str:
-            return FIELD.sub(lambda m: write(numbers.get(m[1], m[0]), lang), self.text.to(lang))
+            def in_formula(m: re.Match[str]) -> str:
+                return f"{{{write(numbers[m[1]], lang)}}}" if m[1] in numbers else m[0]
+
+            def in_text(m: re.Match[str]) -> str:
+                if m["field"]:
+                    return write(numbers.get(m["field"], m[0]), lang)
+                return _WORD_OR_FIELD.sub(in_formula, m[0])
+
+            return _FORMULA_OR_FIELD.sub(in_text, self.text.to(lang))
 
         return Text(en=fill("en"), pt=fill("pt-BR"))
 
@@ -61,6 +89,8 @@ class Statement(Wording):
 
     why: Wording | None = None
     mistake: str | None = None
+    last: bool = False
+    """Whether it comes after the shuffled choices, as "none of the above" must."""
 
     @field_validator("mistake")
     @classmethod
@@ -79,10 +109,26 @@ class ClosedForm(Model):
     right: tuple[Statement, ...] = ()
     wrong: tuple[Statement, ...] = ()
     order: tuple[Statement, ...] = ()  # in the right order
+    value: Quantity | None = None  # the key of a `number` form
+    tolerance: float = Field(TOLERANCE, ge=0)
+    mistakes: dict[str, Quantity] = {}  # noqa: RUF012 (pydantic copies a default)
 
     @property
     def statements(self) -> tuple[Statement, ...]:
         return self.right + self.wrong + self.order
+
+    def key(self, numbers: Numbers) -> float:
+        """The right answer to a `number` form."""
+        assert self.value is not None
+        return _quantity(self.value, numbers)
+
+    def wrong_values(self, numbers: Numbers) -> dict[str, float]:
+        return {name: _quantity(value, numbers) for name, value in self.mistakes.items()}
+
+    def passing_mistakes(self, numbers: Numbers) -> list[str]:
+        """The mistakes whose values would be marked right, or could be after rounding."""
+        key, wrong = self.key(numbers), self.wrong_values(numbers)
+        return [name for name in wrong if abs(wrong[name] - key) <= self.tolerance + _ROUNDING]
 
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
@@ -91,6 +137,38 @@ class ClosedForm(Model):
         return self
 
     def _faults(self) -> Iterator[str]:
+        if self.numbers is not None:
+            yield from self._field_faults(self.numbers)
+        yield from self._value_faults() if self.type == "number" else self._list_faults()
+
+    def _value_faults(self) -> Iterator[str]:
+        if self.value is None or not self.ask or self.statements:
+            yield "a `number` form needs `ask` and a `value`; no `right`, `wrong` or `order`"
+        for name in self.mistakes.keys() - MISTAKES.keys():
+            yield f"`mistakes`: no mistake is named `{name}`. {suggest(name, MISTAKES)}"
+        numbers = sample_numbers(self.numbers) if self.numbers else {}
+        known = [f"{{{name}}}" for name, x in numbers.items() if isinstance(x, int | float)]
+        values = {"value": self.value} | {f"mistakes.{k}": v for k, v in self.mistakes.items()}
+        for key, value in values.items():
+            if isinstance(value, str) and value not in known:
+                other = f", or name a drawn one. {suggest(value, known)}" if known else ""
+                yield f"`{key}` is {value!r}. Write a number such as 0.25, with no quotes{other}"
+        right = self.key(numbers)
+        rounding = _ROUNDING if self.numbers else round(abs(right - round(right, 3)), 9)
+        if self.tolerance < rounding:
+            yield f"students work to three decimals, so raise `tolerance` to {_ROUNDING}"
+        for name in self.passing_mistakes(numbers):
+            if not isinstance(self.value, str) or self.mistakes[name] == self.value:
+                yield f"`mistakes.{name}` would be marked right. Remove it, or lower `tolerance`"
+
+    def _list_faults(self) -> Iterator[str]:
+        for key in sorted(self.model_fields_set & {"value", "tolerance", "mistakes"}):
+            yield f'`{key}` needs `type = "number"`'
+        last = [statement for statement in self.statements if statement.last]
+        if last and self.type in ("order", "true-false"):
+            yield "`last` is for a choice of a `single` or `several` form. Remove it"
+        if len(last) > MAX_LAST:
+            yield f"at most {MAX_LAST} choices may have `last`. Remove it from the others"
         if self.type == "order":
             if len(self.order) < 2 or self.right or self.wrong or not self.ask:
                 yield "an ordering needs `ask` and an `order` of two or more; no `right` or `wrong`"
@@ -105,19 +183,23 @@ class ClosedForm(Model):
         for lang in LANGUAGES:
             said = [" ".join(s.text.to(lang).casefold().split()) for s in self.statements]
             yield from (f"“{x}” is listed twice. Keep one" for x in said if said.count(x) > 1)
-        if self.numbers is not None:
-            yield from self._number_faults(self.numbers)
 
-    def _number_faults(self, numbers: str) -> Iterator[str]:
+    def _field_faults(self, numbers: str) -> Iterator[str]:
         if numbers not in DRAWERS:
             yield f"there are no numbers called `{numbers}`. {suggest(numbers, DRAWERS)}"
             return
-        known = field_names(numbers)
+        known = sample_numbers(numbers)
         wordings = (self.ask, *self.statements, *(s.why for s in self.statements))
         for text in (wording.text for wording in wordings if wording):
-            for name in FIELD.findall(f"{text.en} {text.pt}"):
+            for name in FIELD.findall(" ".join(FORMULA.sub("", x) for x in (text.en, text.pt))):
                 if name not in known:
                     yield f"`{numbers}` has no number `{name}`. {suggest(name, known)}"
+
+
+def _quantity(value: float | str, numbers: Numbers) -> float:
+    drawn = numbers[value.strip("{}")] if isinstance(value, str) else value
+    assert isinstance(drawn, int | float)
+    return float(drawn)
 
 
 class Question(Model):

@@ -1,13 +1,14 @@
 """Shows marks in the terminal."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rich.console import Console
 
 from exercises.mistakes import Mistake
-from exercises.parts import Part
-from exercises.text import Language, plain
+from exercises.parts import Choice, Part
+from exercises.text import Language, Text, plain
 from grader.cli.terminal import console, print_json, styled
 from grader.marking.marks import PartMark, Verdict
 from grader.marking.results import SIGNS, Result, message, part_labels, result_json, verdict_name
@@ -22,6 +23,9 @@ def print_result(
     result: Result, mistakes: Mapping[str, Mistake], lang: Language, *, as_json: bool
 ) -> None:
     """Print a result as JSON, or as text item by item."""
+    if not as_json:
+        items = (replace(i, marks=tuple(map(_as_text, i.parts, i.marks))) for i in result.items)
+        result = replace(result, items=tuple(items))
     print_result_json(
         result_json(result, mistakes, lang), part_labels(result, lang), lang, as_json=as_json
     )
@@ -59,8 +63,17 @@ def print_marks(
     """Print the marks of one problem: a line for each part, with its explanation below."""
     out = console()
     for part, mark in zip(parts, marks, strict=True):
-        text = message(part, mark, mistakes, lang, released=released)
+        text = message(part, _as_text(part, mark), mistakes, lang, released=released)
         _print_mark(out, mark.verdict, part.label.to(lang), text, lang)
+
+
+def _as_text(part: Part, mark: PartMark) -> PartMark:
+    """The mark with the reason for a choice, which may be Markdown, as plain text."""
+    if not (isinstance(part, Choice) and part.markdown and mark.note):
+        return mark
+    from grader.render.terminal import words_text  # templates are slow to import
+
+    return replace(mark, note=Text(words_text(mark.note.en, part), words_text(mark.note.pt, part)))
 
 
 def _print_mark(out: Console, verdict: Verdict, label: str, text: str, lang: Language) -> None:

@@ -26,7 +26,7 @@ from grader.course.course import Course
 from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
-from grader.render.terminal import problem_text
+from grader.render.terminal import problem_text, words_text
 
 CREDITS = {"0": 0.0, "1": 0.25, "2": 0.5, "3": 0.75, "4": 1.0}
 OTHER_KEYS = "c comment · s skip · b back · r rubric · q quit"
@@ -203,9 +203,12 @@ class _Session:
     def show_question(self, queue: GradingQueue) -> None:
         self.out.print(Rule(styled(f"{self.problem_set.id} · {queue.item.id}"), align="left"))
         self.say(problem_text(queue.problem, self.course.library, self.lang, width=self.out.width))
-        self.say(f"\nModel answer: {queue.part.answer.to(self.lang)}", "green")
+        self.say(
+            f"\nModel answer: {words_text(queue.part.answer.to(self.lang), queue.part)}", "green"
+        )
         for point in queue.part.rubric:
-            line = textwrap.fill(point.to(self.lang), self.out.width - 4).replace("\n", "\n    ")
+            text = words_text(point.to(self.lang), queue.part)
+            line = textwrap.fill(text, self.out.width - 4).replace("\n", "\n    ")
             self.say(f"  • {line}", "green")
 
     def show_answer(self, place: int, group: AnswerGroup) -> None:

@@ -29,9 +29,12 @@ def command(
     if as_json:
         print_json([q.problem.describe(q.id, lang, key=key) for q in paper.questions])
         return
-    from grader.render.terminal import keyed_text  # templates are slow to import
+    from grader.render.problems import instructions  # templates are slow to import
+    from grader.render.terminal import html_text, keyed_text
 
     click.secho(printable(f"{paper.title} · {paper.student} {paper.name}"), bold=True)
+    if text := html_text(instructions(paper, lang)):
+        click.echo(printable(f"\n{text}"))
     for question in paper.questions:
         click.secho(f"\n[{question.id}] ({plain(question.points).to(lang)})", bold=True)
         click.echo(printable(keyed_text(question.problem, course.library, lang, key=key)))

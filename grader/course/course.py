@@ -9,10 +9,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, false
@@ -20,6 +21,7 @@ from sqlalchemy import Connection, false
 from db import copies, models
 from db.database import Database
 from db.storage import MissingDriver, Storage, StorageError
+from exercises.kind import Kind
 from exercises.kinds.code import code_kind
 from exercises.kinds.review import review_kind
 from exercises.library import Library, load_library
@@ -27,9 +29,10 @@ from exercises.quiz.bank import load_bank
 from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.clock import now
-from grader.course.config import read_config
+from grader.course.config import read_config, read_toml
 from grader.decoding import decode
 from grader.extras import install_command
+from grader.render.wording import shown_images
 from grader.sandbox.limits import Limits
 
 
@@ -98,10 +101,21 @@ class Course:
     @cached_property
     def library(self) -> Library:
         """The built-in kinds, with the course's own `kinds/`, `tasks/` and `questions.toml`."""
+        kinds = self._review_kind(), code_kind(self.folder / "tasks")
+        return replace(load_library(*kinds, folder=self.folder / "kinds"), folder=self.folder)
+
+    def reread_questions(self) -> None:
+        """Take up an edit of `questions.toml`. If it is refused, the earlier bank stays."""
+        kinds = {**self.library.kinds, "review": self._review_kind()}
+        self.library = replace(self.library, kinds=kinds)
+
+    def _review_kind(self) -> Kind[Any, Any]:
         path = self.folder / "questions.toml"
-        own = {str(path): decode(path.read_bytes())} if path.is_file() else {}
-        kinds = review_kind(load_bank(own)), code_kind(self.folder / "tasks")
-        return load_library(*kinds, folder=self.folder / "kinds")
+        if not path.is_file():
+            return review_kind(load_bank())
+        bank = load_bank({str(path): decode(path.read_bytes())})
+        shown_images(self.folder, read_toml(path), str(path))
+        return review_kind(bank)
 
     @cached_property
     def secret(self) -> bytes:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from exercises.parts import Code, Order, Part, Tree
 from exercises.problem import Problem
 from exercises.refusal import Refusal
+from exercises.text import Text
 from grader.export.responses import MAX_ORDERS, right_orders
 
 
@@ -24,6 +25,7 @@ class Bank:
     set: str
     title: str
     groups: tuple[ItemVariants, ...]
+    instructions: Text | None = None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
 
 from exercises.library import Library
@@ -12,7 +13,7 @@ from exercises.problem import Problem
 from exercises.text import Language
 from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
 from grader.export.responses import GRAIN, Response, ResponseBuilder, numeral, responses
-from grader.export.statements import Passage, fill, passage
+from grader.export.statements import Passage, fill, own_words, passage, portable
 
 LIMITS = "Moodle cannot carry an error forward (follow-through), verify a tree or run code."
 _FOLDER = "@@PLUGINFILE@@"
@@ -47,7 +48,9 @@ def moodle_xml(bank: Bank, library: Library, lang: Language) -> Exported:
     title = " ".join(bank.title.split()).lstrip("/ ").replace("/", "//")
     category = f"$course$/top/{title} ({bank.set})"
     values = {"bank": bank, "groups": groups, "category": category}
-    xml = fill("moodle.xml", lang, **values, numeral=numeral, b64encode=b64encode, html=escape)
+    values["instructions"] = own_words(bank.instructions, library, lang, _FOLDER)
+    values["portable"] = partial(portable, library=library, folder=_FOLDER)
+    xml = fill("moodle.xml", lang, **values, numeral=numeral, b64encode=b64encode)
     notices = (LIMITS, *shortfalls(bank, _simplifications))
     return Exported(xml.encode(), len(groups), sum(len(qs) for _, qs in groups), notices)
 
@@ -65,16 +68,19 @@ def _is_cloze(parts: list[Part]) -> bool:
 
 
 def _question(problem: Problem, library: Library, lang: Language) -> MoodleQuestion:
-    parts, builder = _asked(problem), ResponseBuilder(problem.parts, library, lang)
+    parts, builder = _asked(problem), ResponseBuilder(problem.parts, library, lang, _FOLDER)
     text = passage(problem, library, "statement", lang, _FOLDER)
     solution = passage(problem, library, "solution", lang, _FOLDER)
     cloze = _is_cloze(parts)
     gaps = {part.id: f"<gap {place}>" for place, part in enumerate(parts) if cloze}
-    html = text.html + fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False)
+    asking = fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False)
     if not cloze:
         type, answers = _TYPES[parts[0].type], _answers(parts[0], builder)
-        return MoodleQuestion(type, parts[0], replace(text, html=html), solution, answers)
-    html = re.sub(r"\{(?=\d*:|#)", "&#123;", html)  # or Moodle would read such text as a gap
+        return MoodleQuestion(
+            type, parts[0], text + portable(asking, library, _FOLDER), solution, answers
+        )
+    # Moodle would read such text as a gap.
+    html = re.sub(r"\{(?=\d*:|#)", "&#123;", text.html + asking)
     html = re.sub(r"<gap (\d+)>", lambda gap: _gap(parts[int(gap[1])], builder), html)
     return MoodleQuestion("cloze", parts[0], replace(text, html=html), solution, [])
 

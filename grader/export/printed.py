@@ -10,6 +10,7 @@ from exercises.text import Language, Text, plain
 from grader.export.pdf_worker import PrintablePage
 from grader.export.typesetting import printable_page, typeset
 from grader.render.environment import environment
+from grader.render.images import with_images
 from grader.render.paper import Paper
 from grader.render.problems import block
 from grader.translation import translator
@@ -36,13 +37,16 @@ def _printable(
 ) -> PrintablePage:
     template = environment(lang, typeset, TEMPLATES).get_template(name)
     text_of = partial(block, library=library, lang=lang, typeset=typeset)
-    return printable_page(template.render(paper=paper, library=library, text_of=text_of, **more))
+    # A reprint replaces the earlier sheet, so it has the corrected words and no erratum.
+    html = template.render(paper=paper.without_errata(), library=library, text_of=text_of, **more)
+    return printable_page(with_images(html, library.folder))
 
 
 def _working_room(problem: Problem) -> int:
-    """The height in mm of the space for working. Quiz questions and code need none."""
+    """The height in mm of the space for working. Quiz choices and code need none."""
     needed = sum(_ROOM_MM.get(part.type, 0) for part in problem.parts)
-    return min(needed + 14, _MOST_ROOM_MM) if needed and problem.kind != "review" else 0
+    is_quiz_choice = problem.kind == "review" and problem.parts[0].type != "number"
+    return min(needed + 14, _MOST_ROOM_MM) if needed and not is_quiz_choice else 0
 
 
 def _lines(part: Part) -> int:

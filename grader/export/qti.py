@@ -5,8 +5,7 @@ import io
 import math
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from html import escape
+from dataclasses import dataclass
 
 from exercises.library import Library
 from exercises.parts import Choice, Number, Order, Part, Threshold
@@ -14,7 +13,7 @@ from exercises.problem import Problem
 from exercises.text import Language
 from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
 from grader.export.responses import GRAIN, Response, ResponseBuilder, numeral, responses
-from grader.export.statements import Passage, fill, passage
+from grader.export.statements import Passage, fill, own_words, passage, portable
 
 LIMITS = (
     "Canvas cannot ask for several steps, carry an error forward (follow-through), "
@@ -39,6 +38,10 @@ class QtiQuestion:
     solution: Passage
     answers: list[Response]
 
+    @property
+    def passages(self) -> list[Passage]:
+        return [self.text, self.solution, *(p for answer in self.answers for p in answer.passages)]
+
 
 def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
     """The zip for Canvas's "Import Course Content"."""
@@ -47,13 +50,16 @@ def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
         for group in exportable(bank, "Canvas")
     ]
     questions = [question for _group, own in groups for question in own]
-    pictures = {k: v for q in questions for k, v in (q.text.pictures | q.solution.pictures).items()}
+    instructions = own_words(bank.instructions, library, lang, _FOLDER)
+    passages = [instructions, *(passage for q in questions for passage in q.passages)]
+    pictures = {name: data for each in passages for name, data in each.pictures.items()}
     # Canvas overwrites the quiz that has the same identifier, so hash all the content into it.
-    quiz = "treegrade_" + hashlib.sha256(repr((bank.title, groups)).encode()).hexdigest()[:16]
+    content = repr((bank.title, instructions, groups))
+    quiz = "treegrade_" + hashlib.sha256(content.encode()).hexdigest()[:16]
     points = sum(group.points for group, _own in groups)
     values: dict[str, object] = {"quiz": quiz, "title": bank.title, "points": points}
-    values |= {"groups": groups, "pictures": pictures}
-    values |= {"numeral": numeral, "bounds": _bounds, "html": escape}
+    values |= {"groups": groups, "pictures": pictures, "instructions": instructions}
+    values |= {"numeral": numeral, "bounds": _bounds}
     files = {
         "imsmanifest.xml": fill("qti-manifest.xml", lang, **values).encode(),
         f"{quiz}/{quiz}.xml": fill("qti-questions.xml", lang, **values).encode(),
@@ -70,13 +76,13 @@ def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
 def _question(problem: Problem, library: Library, lang: Language) -> QtiQuestion:
     part, shortened = askable(problem)[-1], len(problem.parts) > 1
     text = passage(problem, library, "statement", lang, _FOLDER)
-    html = text.html + fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened)
+    asking = fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened)
     several = isinstance(part, Choice) and part.several
     return QtiQuestion(
         "multiple_answers_question" if several else _TYPES[part.type],
-        replace(text, html=html),
+        text + portable(asking, library, _FOLDER),
         passage(problem, library, "solution", lang, _FOLDER),
-        _answers(part, ResponseBuilder(problem.parts, library, lang)),
+        _answers(part, ResponseBuilder(problem.parts, library, lang, _FOLDER)),
     )
 
 

@@ -5,6 +5,7 @@ Each entry's credit and explanation come from marking it as if a student had typ
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from html import escape
 from itertools import chain, islice, pairwise
 
 from numpy import format_float_positional
@@ -12,9 +13,11 @@ from numpy import format_float_positional
 from exercises.library import Library
 from exercises.parts import Choice, Number, Order, Part, Threshold, letters
 from exercises.text import Language
+from grader.export.statements import Passage, for_mathjax, portable
 from grader.marking.marks import PartMark
 from grader.marking.results import remarks
 from grader.marking.typed import mark_typed
+from grader.render.markdown import markdown
 
 MAX_ORDERS = 24
 GRAIN = 0.0001
@@ -30,6 +33,12 @@ class Response:
     feedback: str
     tolerance: float = 0.0
     """For a number: absolute and inclusive."""
+    rich: tuple[Passage, Passage] | None = None
+    """The text and the feedback as HTML, if they were written in Markdown."""
+
+    @property
+    def passages(self) -> tuple[Passage, Passage]:
+        return self.rich or (Passage(escape(self.text), {}), Passage(escape(self.feedback), {}))
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,8 @@ class ResponseBuilder:
     parts: Sequence[Part]
     library: Library
     lang: Language
+    folder: str = ""
+    """The LMS's URL prefix for attached files."""
 
     def judge(self, part: Part, typed: str) -> tuple[float, str]:
         """Mark a typed answer, and return its credit and feedback."""
@@ -48,6 +59,11 @@ class ResponseBuilder:
     def explain(self, part: Part, mark: PartMark) -> str:
         sentences = remarks(part, mark, self.library.mistakes, released=False)
         return " ".join(sentence.to(self.lang) for sentence in sentences)
+
+    def passage(self, before: str, source: str, after: str = "") -> Passage:
+        """Markdown within a line of plain text."""
+        html = f"{escape(before)}{markdown(source, for_mathjax, inline=True)}{escape(after)}"
+        return portable(html, self.library, self.folder)
 
 
 def numeral(value: float, places: int = 9) -> str:
@@ -130,7 +146,14 @@ def _options(part: Choice, builder: ResponseBuilder) -> Iterator[Response]:
         mark = PartMark(part.id, "wrong", mistakes=mistakes, note=option.why)
         label = option.label.to(builder.lang)
         text = label if label == letter else f"{letter}) {label}"
-        yield Response(text, float(option.right), builder.explain(part, mark))
+        feedback, rich = builder.explain(part, mark), None
+        if part.markdown:
+            why = option.why.to(builder.lang) if option.why else ""
+            rich = (
+                builder.passage(text.removesuffix(label), label),
+                builder.passage("", why, feedback.removeprefix(why)),
+            )
+        yield Response(text, float(option.right), feedback, rich=rich)
 
 
 def _orders(part: Order, builder: ResponseBuilder) -> Iterator[Response]:

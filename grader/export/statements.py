@@ -11,8 +11,10 @@ from markupsafe import Markup
 
 from exercises.library import Library
 from exercises.problem import Problem
-from exercises.text import Language
+from exercises.text import Language, Text
 from grader.render.environment import environment
+from grader.render.images import Image, with_images
+from grader.render.markdown import markdown
 from grader.render.problems import Block, block
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -25,6 +27,7 @@ _STYLES = {
     ".count": f"{_CELL}; text-align: right",
     "caption": "caption-side: top; font-weight: bold",
     ".convention": "font-size: 0.9em",
+    "img.own": "max-width: 100%",
     ".working": "margin-left: 1em",
 }
 
@@ -35,6 +38,9 @@ class Passage:
 
     html: str
     pictures: dict[str, bytes]
+
+    def __add__(self, other: "Passage") -> "Passage":
+        return Passage(self.html + other.html, self.pictures | other.pictures)
 
 
 def passage(
@@ -57,7 +63,24 @@ def passage(
         return f'<img src="{folder}/{file}" alt="{escape(alternative)}">'
 
     html = _SVG.sub(attach, block(problem, library, name, lang, for_mathjax))
-    return Passage(_restyle(BeautifulSoup(html, "html.parser")), pictures)
+    return Passage("", pictures) + portable(html, library, folder)
+
+
+def portable(html: str, library: Library, folder: str) -> Passage:
+    """HTML with its styles inline, and the instructor's images as attached files."""
+    pictures = {}
+
+    def attach(image: Image) -> str:
+        pictures[image.unique_name] = image.content
+        return f"{folder}/{image.unique_name}"
+
+    placed = with_images(html, library.folder, attach)
+    return Passage(_restyle(BeautifulSoup(placed, "html.parser")), pictures)
+
+
+def own_words(text: Text | None, library: Library, lang: Language, folder: str) -> Passage:
+    """An instructor's Markdown, such as a set's instructions."""
+    return portable(markdown(text.to(lang), for_mathjax) if text else "", library, folder)
 
 
 def for_mathjax(latex: str, display: bool) -> Markup:

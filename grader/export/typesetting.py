@@ -7,24 +7,29 @@ an empty placeholder for each formula, and `pdf_worker` draws there from glyphs 
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from html import unescape
+from html import escape, unescape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
 from ziamath.tex import tex2mml
 from ziamath.zmath import Math
 
+from exercises.refusal import Refusal
 from grader.export.pdf_worker import FormulaOutline, PrintablePage
 
 _SIZE = 12
 _EM = _SIZE / 1.08
 """A little under the size, since the maths font looks smaller than the text around it."""
+_TEXT = re.compile(r"(?<=<mtext>).*?(?=</mtext>)")  # which the converter leaves unescaped
 _PLACE = re.compile(r'data-latex="([^"]*)"')
 
 
 def typeset(latex: str, display: bool) -> Markup:
     """A box of the formula's size that scales with its text and sits on the baseline."""
-    (left, top, width, height), drawing = _draw(latex)
+    try:
+        (left, top, width, height), drawing = _draw(latex)
+    except Exception as error:  # An instructor's formula may meet any limit of ziamath's.
+        raise Refusal(f"The formula `{latex}` cannot be printed. Write it more simply.") from error
     style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
     style += f"vertical-align:{-(top + height) / _EM:.3f}em"
     common = Markup('class="formula{}" style="{}"').format(" display" if display else "", style)
@@ -63,7 +68,8 @@ def _draw(latex: str) -> tuple[list[float], FormulaOutline | str]:
 
 def _mathml(latex: str) -> str:
     """MathML without redundant <mrow> elements, since each level of them doubles ziamath's work."""
-    math = fromstring(re.sub(r' xmlns="[^"]*"', "", tex2mml(latex)))
+    markup = _TEXT.sub(lambda text: escape(unescape(text[0])), tex2mml(latex))
+    math = fromstring(re.sub(r' xmlns="[^"]*"', "", markup))
     for parent in reversed(list(math.iter())):
         for place, row in enumerate(parent):
             if row.tag == "mrow" and len(row) == 1 and row[0].tag in ("mn", "mi", "mtext"):

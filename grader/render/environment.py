@@ -12,14 +12,16 @@ from markupsafe import Markup
 
 from exercises.methods import IMPURITIES, entropy_term, right_method
 from exercises.nodes import parent_of
-from exercises.parts import letters
+from exercises.parts import Part, letters
 from exercises.rules import outline, spell, spell_branch, tally
 from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
 from grader.marking.parse_answer import number_form
 from grader.marking.results import SIGNS, remarks, verdict_name
 from grader.render.answer_sheet import how_to_answer
+from grader.render.errata import changes
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
+from grader.render.markdown import headline, led_by, markdown, part_words
 from grader.render.node_diagram import dots, swatch
 from grader.render.plots import Axes
 from grader.render.tree_steps import TreeSteps, class_list, visits
@@ -40,7 +42,8 @@ def environment(
 
     A template prints a `Text` in its language and a float to three decimals. `show` holds the
     macros that picture data, `work` those that write out formulas and working, and `trees` those
-    that do both for trees.
+    that do both for trees. An instructor's text goes through the filter `markdown` or, within a
+    line, `phrase`.
     """
 
     def finalize(value: Any) -> Any:
@@ -48,6 +51,13 @@ def environment(
 
     def moment(when: datetime) -> str:
         return format_datetime(when, _MOMENT[lang], locale=lang.replace("-", "_"))
+
+    def paragraphs(text: Text | str, lead: str = "") -> Markup:
+        html = markdown(write(text, lang), typeset)
+        return led_by(lead, html) if lead else html
+
+    def words_of(text: Text | str, part: Part) -> Markup:
+        return part_words(write(text, lang), part, typeset)
 
     folders = [folder for folder in (templates, FOLDER / "templates") if folder]
     env = Environment(
@@ -60,15 +70,20 @@ def environment(
     )
     env.filters |= {
         "formula": partial(formula, typeset),
+        "headline": lambda text: headline(write(text, lang), typeset),
+        "markdown": paragraphs,
         "moment": moment,
+        "phrase": lambda text: markdown(write(text, lang), typeset, inline=True),
         "plain": plain,
         "points": lambda points: plain(round(points, 2)),
         "say": partial(write, lang=lang),
+        "words_of": words_of,
     }
     env.globals |= {
         "Axes": Axes,
         "IMPURITIES": IMPURITIES,
         "SIGNS": SIGNS,
+        "changes": changes,
         "code_statement": statement,
         "dots": dots,
         "entropy_term": entropy_term,
@@ -88,6 +103,7 @@ def environment(
     }
     env.globals["show"] = env.get_template("figures.html").module
     env.globals["work"] = env.get_template("working.html").module
+    env.globals["words"] = env.get_template("words.html").module
     drawing = (lay_out, leaves, listing, outline)
     telling = (TreeSteps, class_list, spell, spell_branch, tally, visits)
     helpers = {helper.__name__: helper for helper in (*drawing, *telling)}

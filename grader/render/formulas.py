@@ -3,9 +3,10 @@ r"""Formulas are written once, in LaTeX between `\( \)` or `\[ \]`, and set for 
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from xml.etree.ElementTree import tostring
 
 from jinja2.ext import Extension
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
 Typesetter = Callable[[str, bool], Markup]
@@ -35,6 +36,8 @@ def formula(typeset: Typesetter, source: str, display: bool) -> Markup:
 @lru_cache(maxsize=20_000)
 def mathml(latex: str, display: bool) -> Markup:
     """LaTeX as MathML, which browsers show with no script or download."""
-    markup = convert(latex, display="block" if display else "inline")
+    # The library's `convert` unescapes all its output, so `\text{<b>}` would become a tag.
+    math = convert_to_element(latex, display="block" if display else "inline")
+    markup = re.sub(r"&amp;(?=#x[0-9A-Fa-f]+;)", "&", tostring(math, encoding="unicode"))
     # Browsers space an operator wrongly unless what stands beside it is marked as a number.
     return Markup(re.sub(r"<mtext>(\d+,\d+)</mtext>", r"<mn>\1</mn>", markup))

@@ -1,7 +1,9 @@
 """A set's code items as a notebook: statements, stubs and a self-check."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from textwrap import indent
 from typing import Any
 
 import nbformat
@@ -15,8 +17,9 @@ from exercises.tasks.starter import imports, stubs
 from exercises.text import Language, plain
 from grader.decoding import decode
 from grader.marking.code.marker import CodeItem
+from grader.render.images import with_images
 from grader.render.paper import Paper, PaperItem, Starter
-from grader.render.problems import block
+from grader.render.problems import block, instructions
 from grader.render.self_check import self_check_source
 from grader.translation import translator
 
@@ -26,6 +29,7 @@ _ = translator("code")
 _format: Any = nbformat
 _v4: Any = v4
 
+_BLOCKS = {"p", "div", "figure", "blockquote", "pre", "ul", "ol", "table", "h3", "h4"}
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -39,6 +43,10 @@ def notebook(
     """Our own notebook or, given a starter, the instructor's. Either ends with the self-check."""
     if starter and starter.is_notebook:
         book = _format.reads(decode(starter.content), as_version=4)
+        own = [question for question in paper.questions if question.id in items]
+        told = [_statement(q, library, lang) for q in own if q.problem.statement]
+        texts = filter(None, [_instructions(paper, library, lang), *told])
+        book.cells[:0] = map(_v4.new_markdown_cell, texts)
     else:
         book = _v4.new_notebook(
             metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}}
@@ -71,6 +79,8 @@ def _cells(
     yield _v4.new_markdown_cell(
         f"# {_escaped(paper.title)}\n\n{_escaped(recipient)}\n\n{advice.to(lang)}"
     )
+    if text := _instructions(paper, library, lang):
+        yield _v4.new_markdown_cell(text)
     waiting = {} if starter else stubs(parts, lang, brief=True)
     if not starter:
         yield _v4.new_code_cell(imports(parts))
@@ -87,36 +97,78 @@ def _cells(
 
 def _statement(question: PaperItem, library: Library, lang: Language) -> str:
     points = _("Points: {points}", points=plain(question.points)).to(lang)
-    page = BeautifulSoup(
-        block(question.problem, library, "statement", lang, _dollars), "html.parser"
-    )
-    blocks = (_markdown(tag) for tag in page.children if isinstance(tag, Tag))
-    return "\n\n".join([f"## {_escaped(question.id)} ({points})", *blocks])
+    html = block(question.problem, library, "statement", lang, _dollars)
+    return f"## {_escaped(question.id)} ({points})\n\n{_cell_text(html, library)}"
+
+
+def _instructions(paper: Paper, library: Library, lang: Language) -> str:
+    return _cell_text(instructions(paper, lang, _dollars), library)
+
+
+def _cell_text(html: str, library: Library) -> str:
+    return _blocks(BeautifulSoup(with_images(html, library.folder), "html.parser"))
 
 
 def _dollars(latex: str, display: bool) -> Markup:
     """A formula as Jupyter and Colab take it."""
-    return Markup("<math>{0}{1}{0}</math>").format("$$" if display else "$", latex)
+    return Markup("<math>{0}{1}{0}</math>").format(
+        "$$" if display else "$",
+        latex.replace("<", r"\lt "),  # or Jupyter may see a tag
+    )
 
 
-def _markdown(tag: Tag) -> str:
+def _blocks(parent: Tag) -> str:
+    """HTML as Markdown that Jupyter reads as we do: its rules for `$` and for HTML are not ours."""
+    pieces: list[str] = []
+    for is_block, run in groupby(parent.children, _is_block):
+        nodes = list(run)
+        pieces += map(_block, nodes) if is_block else [_inline(nodes)]
+    return "\n\n".join(filter(None, pieces))
+
+
+def _is_block(node: Any) -> bool:
+    return node.name in _BLOCKS
+
+
+def _block(tag: Any) -> str:
     if tag.name == "pre":
-        return f"```python\n{tag.get_text()}\n```"
-    if tag.name == "ul":
-        return "\n".join(f"- {_inline(item)}" for item in tag.select("li"))
-    if not (rows := tag.select("tr")):
-        return _inline(tag)
-    header, *body = ([_inline(cell) for cell in row.select("th, td")] for row in rows)
+        return f"```python\n{tag.get_text().rstrip()}\n```"
+    if tag.name in ("ul", "ol"):
+        sign = "- " if tag.name == "ul" else f"{tag.get('start', 1)}. "
+        items = (_blocks(item) for item in tag.find_all("li", recursive=False))
+        return "\n".join(sign + indent(item, " " * len(sign)).lstrip() for item in items)
+    if tag.name == "blockquote":
+        return indent(_blocks(tag), "> ", lambda _line: True)
+    if tag.name in ("h3", "h4"):
+        return f"{'#' * int(tag.name[1])} {_inline(tag)}"
+    if tag.name != "table":
+        return _blocks(tag)
+    header, *body = ([_inline(cell) for cell in row.select("th, td")] for row in tag.select("tr"))
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
     return "\n\n".join([*(f"{_inline(caption)}:" for caption in tag.select("caption")), table])
 
 
-def _inline(tag: Tag) -> str:
-    def piece(child: Any) -> str:
-        text: str = child.get_text()
-        return {"code": f"`{text}`", "math": text}.get(child.name) or _escaped(text)
+def _inline(nodes: Iterable[Any]) -> str:
+    return " ".join("".join(map(_piece, nodes)).split())
 
-    return " ".join("".join(map(piece, tag.children)).split())
+
+def _piece(node: Any) -> str:
+    text: str = node.get_text()
+    match node.name:
+        case "code":
+            return f"`{text}`"
+        case "math":
+            return text
+        case "strong":
+            return f"**{_inline(node)}**"
+        case "em":
+            return f"*{_inline(node)}*"
+        case "a":
+            return f"[{_inline(node)}](<{node['href']}>)"
+        case "img":
+            return f"![{_escaped(node['alt'])}]({node['src']})"
+        case _:
+            return _escaped(text)
 
 
 def _escaped(text: str) -> str:

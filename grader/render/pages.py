@@ -6,6 +6,7 @@ from exercises.library import Library
 from exercises.text import Language
 from grader.marking.results import Result
 from grader.render.environment import environment
+from grader.render.images import with_images
 from grader.render.paper import Paper
 from grader.render.problems import block
 
@@ -23,4 +24,5 @@ def feedback_page(paper: Paper, result: Result, library: Library, lang: Language
 def _page(name: str, paper: Paper, library: Library, lang: Language, **more: object) -> str:
     text_of = partial(block, library=library, lang=lang)
     template = environment(lang).get_template(name)
-    return template.render(paper=paper, library=library, text_of=text_of, **more)
+    html = template.render(paper=paper, library=library, text_of=text_of, **more)
+    return with_images(html, library.folder)

@@ -1,9 +1,11 @@
 """One student's problem set, as a page, a printed paper or a starter file needs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from exercises.problem import Problem
+from exercises.prose import Erratum
+from exercises.text import Text
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Paper:
     course: str = ""
     due: datetime | None = None
     """In the course's time zone, with any extension."""
+    instructions: Text | None = None
+    errata: tuple[Erratum, ...] = ()
+    """Of the instructions. Each problem has its own."""
+
+    def without_errata(self) -> "Paper":
+        questions = (replace(q, problem=replace(q.problem, errata=())) for q in self.questions)
+        return replace(self, questions=tuple(questions), errata=())
 
 
 @dataclass(frozen=True)

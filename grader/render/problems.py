@@ -1,8 +1,7 @@
 """Renders a problem's statement, hint or worked solution from its kind's template."""
 
-import re
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from jinja2 import Template
 from markupsafe import Markup
@@ -15,6 +14,7 @@ from exercises.text import Language
 from exercises.validation import validate
 from grader.render.environment import environment
 from grader.render.formulas import Typesetter, mathml
+from grader.render.paper import Paper
 
 Block = Literal["statement", "hint", "solution"]
 
@@ -33,18 +33,30 @@ def block(
         template = _compile(kind.template.to(lang), lang, typeset)
         if name in template.blocks:
             html = Markup("".join(template.blocks[name](template.new_context(values))).strip())
-            return _description(values["data"]) + html if name == "statement" else html
+            if name == "statement":
+                return _own_words(problem, values["data"], lang, typeset) + html
+            return html
     except Exception as error:  # An instructor's own template may raise anything.
         raise Refusal(f"{where} fails in its {name}: {type(error).__name__}: {error}") from error
     raise Refusal(f"{where} needs a {{% block {name} %}}.")
 
 
-def _description(data: object) -> Markup:
-    """What the instructor says of the problem's dataset, in paragraphs."""
+def _own_words(problem: Problem, data: object, lang: Language, typeset: Typesetter) -> Markup:
+    """What comes before a kind's statement: errata, and the instructor's words on item and data."""
     table = getattr(data, "table", None)
-    words = table.description if isinstance(table, Examples) else None
-    paragraphs = re.split(r"\n\s*\n", words) if words else []
-    return Markup().join(Markup("<p>{}</p>\n").format(each) for each in paragraphs)
+    description = table.description if isinstance(table, Examples) else None
+    words = _macros(lang, typeset)
+    pieces = words.errata(problem.errata), words.own(problem.statement), words.own(description)
+    return Markup().join(pieces)
+
+
+def instructions(paper: Paper, lang: Language, typeset: Typesetter = mathml) -> Markup:
+    """A set's instructions as HTML, with their errata."""
+    return Markup(_macros(lang, typeset).instructions(paper))
+
+
+def _macros(lang: Language, typeset: Typesetter) -> Any:
+    return environment(lang, typeset).globals["words"]
 
 
 @cache

@@ -14,6 +14,7 @@ from exercises.tasks.display import with_values
 from exercises.text import Language
 from grader.marking.marks import Verdict
 from grader.render.environment import FOLDER, environment
+from grader.render.images import with_images
 from grader.render.problems import block
 from grader.render.report_data import CommonMistake, Example, Report
 
@@ -39,7 +40,7 @@ def report_page(report: Report, library: Library, lang: Language) -> str:
         .get_template("report.html")
         .render(
             report=report,
-            body=report_body(report, library, lang),
+            body=Markup(with_images(report_body(report, library, lang), library.folder)),
             report_style=Markup(REPORT_STYLESHEET.read_text(encoding="utf-8")),
         )
     )

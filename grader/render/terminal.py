@@ -1,6 +1,7 @@
 """A problem as terminal text, made from the same HTML that its page shows."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
@@ -9,10 +10,12 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import PageElement, PreformattedString
 
 from exercises.library import Library
+from exercises.parts import Part
 from exercises.problem import Problem
 from exercises.text import Language
 from grader.render import problems
 from grader.render.environment import environment
+from grader.render.markdown import is_markdown, markdown
 from grader.render.terminal_formulas import formula_text
 
 WIDTH = 80
@@ -53,6 +56,11 @@ def keyed_text(problem: Problem, library: Library, lang: Language, *, key: bool)
         lines = (f"{id} =\n{text}" if "\n" in text else f"{id} = {text}" for id, text in answers)
         texts += [problem_text(problem, library, lang, "solution"), "\n".join(lines)]
     return "\n\n".join(texts)
+
+
+def words_text(source: str, part: Part) -> str:
+    """A part's reason, model answer or point of its rubric, as text that is not yet wrapped."""
+    return html_text(markdown(source), sys.maxsize) if is_markdown(part) else source
 
 
 def html_text(html: str, width: int = WIDTH) -> str:
@@ -109,7 +117,9 @@ def _node(card: Tag, width: int) -> str:
 
 def _list(tag: Tag, width: int) -> str:
     items = []
-    for number, item in enumerate(tag.find_all("li", recursive=False), start=1):
+    for number, item in enumerate(
+        tag.find_all("li", recursive=False), int(str(tag.get("start", "1")))
+    ):
         prefix = f"  {number}. " if tag.name == "ol" else "  • "
         if letter := item.find(class_="letter"):
             prefix = f"  {letter.extract().get_text()}) "
@@ -163,6 +173,8 @@ def _inline(node: PageElement) -> str:
         return f"{edge}{formula_text(node)}{edge}"
     if node.name in ("svg", "img") or node.get("role") == "img":
         return _alternative(node)
+    if node.name == "a" and node.get("href") not in (None, node.get_text()):
+        return f"{''.join(map(_inline, node.children))} ({node['href']})"
     return "".join(map(_inline, node.children))
 
 
@@ -171,6 +183,7 @@ def _alternative(picture: Tag) -> str:
     title, description = (_line(picture.find_all(name, limit=1)) for name in ("title", "desc"))
     name = str(picture.get("aria-label") or picture.get("alt") or title)
     words = ". ".join(filter(None, (name, description)))
+    words = ": ".join(filter(None, (words, str(picture.get("data-file") or ""))))
     return f"[{words}]" if words else ""
 
 

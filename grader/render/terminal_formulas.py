@@ -48,6 +48,11 @@ def _tokens(tag: Tag) -> Iterator[_Token]:
             yield _Token("/".join(map(_grouped, children)), "fraction")
         case "msqrt":
             yield _Token(f"√({_join(token for c in children for token in _tokens(c))})")
+        case "mroot":
+            yield _Token(f"{_raised(formula_text(children[1]))}√({formula_text(children[0])})")
+        case "mtable":
+            rows = (row.find_all("mtd", recursive=False) for row in children)
+            yield _Token("; ".join(" ".join(map(formula_text, cells)) for cells in rows))
         case "msub" | "munder" | "msup" | "mover" | "msubsup" | "munderover":
             yield from _scripted(tag.name, children)
         case _ if not children:

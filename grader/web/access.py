@@ -25,7 +25,7 @@ views = Blueprint("access", __name__)
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
 STUDENTS = {"sets", "study", "fields", "api", "own_link"}
 """The blueprints for students. A view in neither PUBLIC nor STUDENTS is for the instructor only."""
-DOWNLOADS = {"sets.download_notebook", "instructor.sent_file"}
+DOWNLOADS = {"sets.download_notebook", "instructor.sent_file", "images.image"}
 LONGEST_ADDRESS = 1_000
 """Of a page to come back to. A browser drops a cookie of more than 4 KB."""
 
@@ -42,6 +42,8 @@ def guard() -> None:
             raise _unknown_link()
         _remember_page()
         raise _not_signed_in()
+    if request.blueprint == "images":  # each address is signed for one reader
+        return
     if request.blueprint not in STUDENTS:
         if user.student:
             raise Denied(403, _("This page is for the instructor."))

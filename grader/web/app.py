@@ -19,6 +19,7 @@ from grader.web import (
     access,
     api,
     forms,
+    images,
     instructor,
     instructor_actions,
     instructor_exports,
@@ -112,6 +113,7 @@ def _app(site: Site) -> Flask:
     app.add_url_rule("/<any('style.css', 'report.css'):name>", "stylesheet", _stylesheet)
     app.register_blueprint(study.views)
     app.register_blueprint(forms.views)
+    app.register_blueprint(images.views)
     app.after_request(_finish)
     app.after_request(keep_language)
     explain_errors(app)
@@ -129,6 +131,7 @@ def _require_loopback() -> None:
 
 
 def _finish(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
     response.headers.setdefault("Cache-Control", "no-store")
     return response

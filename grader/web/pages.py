@@ -12,7 +12,9 @@ from werkzeug import Response
 
 from exercises.text import LANGUAGES, Language
 from grader.render.environment import environment
+from grader.render.images import with_images
 from grader.render.problems import block
+from grader.web.images import image_address
 from grader.web.limits import UPLOAD_BYTES, too_large
 from grader.web.site import CourseSite, site
 
@@ -80,7 +82,8 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
         "switch_to": None if lang else _switch_to,
         "text_of": partial(block, library=library, lang=page_lang),
     }
-    return _environment(page_lang).get_template(name).render(shared | values)
+    html = _environment(page_lang).get_template(name).render(shared | values)
+    return with_images(html, library.folder, image_address)
 
 
 def _switch_to(lang: Language) -> str:

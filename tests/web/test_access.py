@@ -26,6 +26,7 @@ ROUTES = {
     "GET /static/site.css": EVERYONE,
     "GET /style.css": EVERYONE,
     "GET /enter/1-00000000000000000000000000000000": (401, 401, 401, 401),
+    "GET /images/0/tree.png": (401, 404, 404, 404),
     "GET /sets": STUDENTS,
     "GET /sets/hw1": STUDENTS,
     "GET /sets/hw1/attempts/1": (401, 404, 200, 403),

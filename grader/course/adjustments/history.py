@@ -61,7 +61,7 @@ def load_history(
     files = defaultdict[int, dict[str, bytes]](dict)
     with course.reading() as connection:
         record = load_records(connection, problem_set.id, [student])[student.pk]
-        held = load_papers(connection, problem_set.id, db.papers.c.holder == student.pk)
+        held = load_papers(connection, problem_set, db.papers.c.holder == student.pk)
         for number, name, content in connection.execute(sent):
             files[number][name] = content
         decisions = [

@@ -89,10 +89,11 @@ def grading_queues(
     queues: dict[tuple[str, str, str], GradingQueue] = {}
     groups: dict[tuple[object, ...], AnswerGroup] = {}
     for own, frozen in _written_items(course, problem_set, students):
-        for part in (part for part in frozen.parts if isinstance(part, Written)):
-            question = own.item.id, frozen.data, part.id
+        problem = frozen.problem
+        for part in (part for part in problem.parts if isinstance(part, Written)):
+            question = own.item.id, json.dumps(problem.data), part.id
             if question not in queues:
-                queues[question] = GradingQueue(own.item, frozen.problem, part)
+                queues[question] = GradingQueue(own.item, problem, part)
             queue = queues[question]
             for answer, mark in _part_marks(own, part):
                 credit = _marking(mark, part.id).credit
@@ -191,7 +192,7 @@ def _written_items(
     for chunk in chunks(students):
         with course.reading() as connection:
             records = load_records(connection, problem_set.id, chunk)
-            papers = load_papers(connection, problem_set.id, db.papers.c.holder.in_(records))
+            papers = load_papers(connection, problem_set, db.papers.c.holder.in_(records))
         for paper in papers:
             for own in derive_grade(problem_set, records[paper.holder or 0]).items:
                 if any(mark.state != "settled" for each in own.eligible for mark in each.marks):

@@ -112,7 +112,7 @@ def regrade(
 def _load(
     connection: Connection, problem_set: ProblemSet, keys: Sequence[int]
 ) -> tuple[list[Variant], dict[int, Record]]:
-    papers = load_papers(connection, problem_set.id, db.papers.c.pk.in_(keys))
+    papers = load_papers(connection, problem_set, db.papers.c.pk.in_(keys))
     students = load_students(connection, db.students.c.pk.in_([paper.holder for paper in papers]))
     return papers, load_records(connection, problem_set.id, students)
 

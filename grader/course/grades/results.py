@@ -65,7 +65,7 @@ def _item(
     absent: str | None,
 ) -> ItemResult:
     item = own.item
-    parts = paper.problems[item.id].parts if item.id in paper.problems else ()
+    parts = paper.problems[item.id].shown_parts if item.id in paper.problems else ()
     if shown and (mark := shown.mark):
         marks = mark.parts
     elif shown:

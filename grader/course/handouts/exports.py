@@ -102,11 +102,11 @@ def export_questions(
         if item.annulled:
             notices.append(f"Left out {item.id}: it is annulled.")
             continue
-        problems = _distinct(course, problem_set.id, item, variants)
+        problems = tuple(map(item.words.applied, _distinct(course, problem_set.id, item, variants)))
         groups.append(ItemVariants(item.id, item.points, problems))
         if len(problems) < variants and not item.shared:
             notices.append(f"{item.id} has only {len(problems)} of {variants} different variants.")
-    bank = Bank(problem_set.id, problem_set.title, tuple(groups))
+    bank = Bank(problem_set.id, problem_set.title, tuple(groups), problem_set.instructions)
     exported = (moodle_xml if target == "moodle" else qti_zip)(bank, course.library, lang)
     with atomic_write(out) as file:
         file.write(exported.data)

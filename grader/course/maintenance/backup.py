@@ -14,9 +14,11 @@ from db.transfer import DumpSummary, dump
 from exercises.refusal import Refusal
 from grader import __version__
 from grader.clock import now
+from grader.course.config import read_toml
 from grader.course.course import Course
 from grader.course.problem_sets.set_files import read_set_file, set_paths
 from grader.files import atomic_write
+from grader.render.wording import shown_images, texts
 
 FORMAT = 1
 """The version of the zip's layout. Changes to tables are tracked by the migrations instead."""
@@ -41,7 +43,13 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
         raise Refusal(f"{path} is there already, and is not a backup. Choose another name.")
     _ = course.secret  # a backup without it could not be restored
     notices: list[str] = []
-    names = sorted({*_own_files(course.folder), *_named_files(course.folder, notices)})
+    names = sorted(
+        {
+            *_own_files(course.folder),
+            *_named_files(course.folder, notices),
+            *_images(course.folder, notices),
+        }
+    )
     with (
         atomic_write(path, mode=0o600, sync=True) as file,  # private, since it holds the secret
         zipfile.ZipFile(
@@ -111,3 +119,18 @@ def _named_files(folder: Path, notices: list[str]) -> Iterator[str]:
                 yield name
             else:
                 notices.append(f"{path}: the {key} {file} is not saved. Put it in sets/.")
+
+
+def _images(folder: Path, notices: list[str]) -> Iterator[str]:
+    """The images that sets and questions show, wherever in the course they lie."""
+    for path in (*set_paths(folder).values(), *folder.glob("questions.toml")):
+        try:
+            values = read_toml(path)
+        except Refusal:
+            notices.append(f"{path} is not valid TOML, so the images that it shows are not saved.")
+            continue
+        for key, text in texts(values):
+            try:
+                yield from shown_images(folder, {key: text}, str(path))
+            except Refusal as refusal:
+                notices.append(f"{refusal} The images of that text are not saved.")

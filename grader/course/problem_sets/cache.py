@@ -1,6 +1,7 @@
 """Keeps a course's sets in memory for the site, and reloads them when their sources change."""
 
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,8 @@ from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.schedule_loading import with_decisions
 from grader.course.problem_sets.set_files import set_paths
+
+RETRY_SECONDS = 5
 
 # The tables that `load_set` reads. Keys only grow, so any change alters a maximum or a count.
 _DECISIONS = select(
@@ -40,6 +43,8 @@ class CachedSets:
 
     loaded: dict[str, ProblemSet] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
+    questions_fault: str = ""
+    """What is wrong with `questions.toml`, whose last valid version stays in use."""
 
     def open_to(self, student: EnrolledStudent) -> dict[str, ProblemSet]:
         """The sets that this student may see and answer on the site now."""
@@ -58,20 +63,25 @@ class ProblemSetCache:
         self._course = course
         self._lock = threading.Lock()
         self._version: object = None
+        self._retry_at = 0.0
         self._sets = CachedSets()
 
     def sets(self) -> CachedSets:
         """The current sets. If an edit breaks a file, its last valid version stays in use."""
         version = self._current_version()
         with self._lock:
-            if version != self._version:
+            # A fault may lie in a file that is not watched, such as a missing image.
+            is_faulty = self._sets.faults or self._sets.questions_fault
+            if version != self._version or (is_faulty and time.monotonic() > self._retry_at):
                 self._sets, self._version = self._read(), version
+                self._retry_at = time.monotonic() + RETRY_SECONDS
             return self._sets
 
     def _current_version(self) -> object:
         files = {}
         folders = (self._course.folder / name for name in ("sets", "tasks"))
-        for path in (path for folder in folders for path in folder.rglob("*")):  # datasets too
+        paths = (path for folder in folders for path in folder.rglob("*"))  # datasets too
+        for path in (*paths, self._course.folder / "questions.toml"):
             with suppress(FileNotFoundError):  # an editor's temporary file
                 status = path.stat()
                 files[path] = status.st_ino, status.st_size, status.st_ctime_ns
@@ -83,7 +93,11 @@ class ProblemSetCache:
             )
 
     def _read(self) -> CachedSets:
-        sets = CachedSets()
+        try:
+            self._course.reread_questions()
+            sets = CachedSets()
+        except (Refusal, OSError) as fault:
+            sets = CachedSets(questions_fault=str(fault))
         for id in set_paths(self._course.folder):
             try:
                 sets.loaded[id] = load_set(self._course, id)

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -19,7 +19,7 @@ from exercises.refusal import MissingLibrary, Refusal
 from exercises.tasks.catalogue import call_of
 from exercises.tasks.options import Data as CodeData
 from exercises.tasks.options import unknown_name
-from exercises.text import fold
+from exercises.text import Text, fold
 from exercises.validation import suggest, validate
 from grader.course.course import Course
 from grader.course.problem_sets.dataset_keys import UnreadableDataset
@@ -41,6 +41,7 @@ from grader.course.problem_sets.set_files import (
     read_spec,
     read_starter,
 )
+from grader.course.problem_sets.wording import ItemWords, item_words, read_wording, without_words
 from grader.extras import install_command
 from grader.marking.job import stored_parts
 from grader.render.paper import Starter
@@ -68,6 +69,7 @@ class Item:
     recipe: Recipe
     issued: Problem | None
     """A code item's problem as issued. Students who join later get it too, despite any edits."""
+    words: ItemWords
 
     @property
     def is_code(self) -> bool:
@@ -109,6 +111,7 @@ class ProblemSet:
     """The names that it had before, which sheets handed out then still carry."""
     seed_name: str
     """The name from which its problems are drawn."""
+    instructions: Text | None = field(default=None, kw_only=True)
 
     @property
     def max_points(self) -> float:
@@ -148,13 +151,25 @@ def load_set(course: Course, name: str) -> ProblemSet:
         ]
         names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(
-        _item(course, path, e, specs[e.id], e.id in annulled, code.get(e.id), names[1])
+        _item(
+            course, path, e, written[e.id], specs[e.id], e.id in annulled, code.get(e.id), names[1]
+        )
         for e in entries
     )
     _check_calls(path, [item for item in items if item.is_code])
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
-    return ProblemSet(path.stem, title, items, schedule, tuple(notices), starter, *names)
+    instructions = read_wording(course.folder, "instructions", top.instructions, str(path))
+    return ProblemSet(
+        path.stem,
+        title,
+        items,
+        schedule,
+        tuple(notices),
+        starter,
+        *names,
+        instructions=instructions,
+    )
 
 
 def _written(course: Course, path: Path, entry: ItemFile, issued: ItemSpec | None) -> ItemSpec:
@@ -177,6 +192,7 @@ def _item(
     course: Course,
     path: Path,
     entry: ItemFile,
+    written: ItemSpec,
     spec: ItemSpec,
     annulled: bool,
     issued: Problem | None,
@@ -185,7 +201,8 @@ def _item(
     with naming_item(where := f"{path}, item {entry.id}"):
         class_seed = zlib.crc32(f"{seed_name}/{entry.id}".encode())  # a shape is no secret
         recipe = replace(spec.recipe(course.library, where), class_seed=class_seed)
-        item = Item(entry.id, entry.points, annulled, spec, recipe, issued)
+        words = item_words(course, entry, written, spec, where)
+        item = Item(entry.id, entry.points, annulled, spec, recipe, issued, words)
         if item.is_code:
             check_libraries(item.code)
     return item
@@ -245,7 +262,7 @@ def _edits(
     path: Path, written: Mapping[str, ItemSpec], issued: Mapping[str, ItemSpec]
 ) -> Iterator[str]:
     for id, new in written.items():
-        if (old := issued.get(id, new)) != new:
+        if without_words(old := issued.get(id, new)) != without_words(new):
             was, is_now = (
                 {"kind": s.kind, "data": s.data, "sample": s.sample, **s.options}
                 for s in (old, new)

@@ -55,6 +55,7 @@ class SetFile(Times):
     """The top of a set file."""
 
     title: str = ""
+    instructions: Any = None
     attempts: Attempts | None = None
     keep: Literal["best", "last"] = "best"
     starter: str | None = None
@@ -87,6 +88,7 @@ class ItemFile(BaseModel):
     kind: str
     points: float = Field(1, ge=0, le=1_000_000, strict=True)
     attempts: Attempts | None = None
+    statement: Any = None
     data: dict[str, Any] | None = None
     dataset: str | None = None
     target: str | None = None
@@ -173,7 +175,8 @@ def read_spec(item: ItemFile, path: Path, library: Library) -> ItemSpec:
     """An item's spec, without the options that have their default values."""
     where = f"{path}, item {item.id}"
     kind = library.kind(item.kind, where)
-    keys = item.model_dump(include={"dataset", "target"}, exclude_none=True)
+    passed_on = {"dataset", "target", *({"statement"} & kind.options.model_fields.keys())}
+    keys = item.model_dump(include=passed_on, exclude_none=True)
     given = apply_dataset(kind, keys | (item.model_extra or {}), item.data, path.parent, where)
     options = given.options
     for name in options.keys() - kind.options.model_fields.keys():

@@ -11,6 +11,7 @@ from db.database import insert_new, insert_rows
 from exercises.kinds.code import freeze_cases
 from exercises.parts import Part
 from exercises.problem import Problem
+from exercises.prose import errata
 from exercises.refusal import Refusal
 from exercises.stored_parts import dump_parts
 from grader.batching import chunks
@@ -20,6 +21,7 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import CURRENT_PARTS, Item, ProblemSet, naming_item
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import load_spec
+from grader.course.problem_sets.wording import ItemWords, dump_wording, load_wording
 from grader.marking.job import stored_parts
 from grader.render.paper import Paper, PaperItem
 
@@ -37,6 +39,8 @@ class StoredProblem:
     version: int
     data: str
     stored: str
+    statement: str | None = None
+    words: ItemWords = field(default_factory=ItemWords)
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -45,7 +49,14 @@ class StoredProblem:
 
     @property
     def problem(self) -> Problem:
-        return Problem(self.kind, self.version, json.loads(self.data), self.parts)
+        """The problem as it is shown: its frozen data and keys, in today's words."""
+        data, statement = json.loads(self.data), load_wording(self.statement)
+        return self.words.corrected(Problem(self.kind, self.version, data, self.parts, statement))
+
+    @property
+    def shown_parts(self) -> tuple[Part, ...]:
+        """As `problem.parts`, but quicker where no words can have changed."""
+        return self.problem.parts if self.words.bank else self.parts
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +66,7 @@ class Variant:
     pk: int
     variant: str
     holder: int | None
+    instructions: str | None = field(default=None, kw_only=True)  # as issued
     problems: dict[str, StoredProblem] = field(default_factory=dict)
 
 
@@ -87,8 +99,9 @@ def as_paper(
     student: EnrolledStudent | None = None,
 ) -> Paper:
     """Convert a variant, which must have every item, to the `Paper` that pages render."""
-    due = policy_for(student, problem_set).due
-    return Paper(
+    policy = policy_for(student, problem_set)
+    due = policy.due
+    paper = Paper(
         set=problem_set.id,
         title=problem_set.title,
         questions=tuple(
@@ -100,7 +113,10 @@ def as_paper(
         variant=issued.variant,
         course=course.settings.title,
         due=due and due.astimezone(course.zone),
+        instructions=problem_set.instructions,
+        errata=errata([(load_wording(issued.instructions), problem_set.instructions)]),
     )
+    return paper.without_errata() if policy.released else paper
 
 
 def issue(
@@ -138,17 +154,27 @@ def issue_papers(
     return {student: by_key[key] for student, key in papers.items()}
 
 
-def load_papers(connection: Connection, set_id: str, which: ColumnElement[bool]) -> list[Variant]:
+def load_papers(
+    connection: Connection, problem_set: ProblemSet, which: ColumnElement[bool]
+) -> list[Variant]:
     """The set's variants that meet an SQL condition on `papers`."""
     p, q = db.papers.c, db.problems.c
-    chosen = select(p.pk, p.variant, p.holder).where(which, p.set_id == set_id).order_by(p.pk)
-    papers = {row.pk: Variant(*row) for row in connection.execute(chosen)}
+    chosen = db.papers.select().where(which, p.set_id == problem_set.id).order_by(p.pk)
+    papers = {
+        row.pk: Variant(row.pk, row.variant, row.holder, instructions=row.instructions)
+        for row in connection.execute(chosen)
+    }
+    words = {item.id: item.words for item in problem_set.items}
     for paper, item, *details in connection.execute(
         select(q.paper_pk, db.items.c.id, q.pk, q.kind, q.version, q.data, CURRENT_PARTS)
+        .add_columns(q.statement)
         .select_from(db.problems.join(db.items))
         .where(q.paper_pk.in_(papers))
     ):
-        papers[paper].problems[item] = StoredProblem(*details)
+        pk, kind, version, data, parts, statement = details
+        papers[paper].problems[item] = StoredProblem(
+            pk, kind, version, data, parts, statement, words.get(item) or ItemWords()
+        )
     return list(papers.values())
 
 
@@ -194,7 +220,8 @@ def _add_papers(
             pass
         owner = {"issued_to": student, "holder": student}
         rows.append({"set_id": problem_set.id, "serial": serial, "variant": code, **owner})
-    insert_rows(connection, db.papers, rows)
+    words = {"instructions": dump_wording(problem_set.instructions)}
+    insert_rows(connection, db.papers, [row | words for row in rows])
 
 
 def _code(number: int) -> str:
@@ -211,16 +238,16 @@ def _complete(
 ) -> list[Variant]:
     """Draw and store the problems that these variants lack. In a race, the first writer wins."""
     with course.reading() as connection:
-        papers = load_papers(connection, problem_set.id, which)
+        papers = load_papers(connection, problem_set, which)
     rows = []
     for item in items:
         if lacking := [paper for paper in papers if item.id not in paper.problems]:
             item_pk = _freeze_item(course, problem_set, item)
-            shared = item.shared and _columns(item.shared)
+            shared = item.shared and _columns(item.words.applied(item.shared))
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
                 seed = _seed(course, problem_set, item, owner)
-                columns = shared or _columns(item.recipe.draw(seed))
+                columns = shared or _columns(item.words.applied(item.recipe.draw(seed)))
                 rows.append(
                     {"paper_pk": paper.pk, "item_pk": item_pk, "seed": f"{seed:x}", **columns}
                 )
@@ -228,7 +255,7 @@ def _complete(
         return papers
     with course.writing() as connection:
         insert_new(connection, db.problems, rows)
-        return load_papers(connection, problem_set.id, which)
+        return load_papers(connection, problem_set, which)
 
 
 def _seed(course: Course, problem_set: ProblemSet, item: Item, owner: str) -> int:
@@ -242,6 +269,7 @@ def _columns(problem: Problem) -> dict[str, object]:
         "part_ids": json.dumps([part.id for part in problem.parts]),
         "data": json.dumps(problem.data),
         "parts": dump_parts(problem.parts),
+        "statement": dump_wording(problem.statement),
     }
 
 

@@ -73,7 +73,7 @@ def _work(
     for chunk in chunks(class_grades(course, problem_set, students)):
         theirs = db.papers.c.holder.in_([grade.record.student.pk for grade in chunk])
         with course.reading() as connection:
-            held = {p.holder: p.problems for p in load_papers(connection, problem_set.id, theirs)}
+            held = {p.holder: p.problems for p in load_papers(connection, problem_set, theirs)}
         for grade in chunk:
             yield grade, held.get(grade.record.student.pk, {})
 

@@ -1,13 +1,24 @@
 <?xml version="1.0" encoding="UTF-8"?>
-{%- macro rich(tag, passage) %}
-  <{{ tag }} format="html">
+{%- macro content(passage) %}
     <text>{{ passage.html | forceescape }}</text>
     {%- for name, data in passage.pictures.items() %}
     <file name="{{ name }}" path="/" encoding="base64">{{ b64encode(data).decode() }}</file>
     {%- endfor %}
+{%- endmacro %}
+{%- macro rich(tag, passage) %}
+  <{{ tag }} format="html">{{ content(passage) }}
   </{{ tag }}>
 {%- endmacro %}
 <quiz>
+{%- if instructions.html %}
+<question type="category">
+  <category><text>{{ category }}</text></category>
+</question>
+<question type="description">
+  <name><text>{{ bank.set }} instructions</text></name>
+  {{- rich("questiontext", instructions) }}
+</question>
+{%- endif %}
 {%- for group, questions in groups %}
 <question type="category">
   <category><text>{{ category }}/{{ group.id }}</text></category>
@@ -27,17 +38,18 @@
   {%- elif question.type == "essay" %}
   <responseformat>plain</responseformat>
   <attachments>0</attachments>
-  <graderinfo format="html"><text>
-    {%- filter forceescape %}<p>{{ question.part.answer }}</p><ul>{% for point in question.part.rubric %}<li>{{ point }}</li>{% endfor %}</ul>{% endfilter -%}
-  </text></graderinfo>
+  {%- set part = question.part %}
+  {%- set guide %}{% if part.markdown %}{{ part.answer | markdown }}{% else %}<p>{{ part.answer }}</p>{% endif -%}
+    <ul>{% for point in part.rubric %}<li>{{ point | words_of(part) }}</li>{% endfor %}</ul>{% endset %}
+  {{- rich("graderinfo", portable(guide)) }}
   {%- endif %}
   {%- for answer in question.answers %}
   <answer fraction="{{ numeral(100 * answer.credit, 5) }}"{% if question.type == "multichoice" %} format="html"{% endif %}>
-    <text>{{ html(answer.text) }}</text>
+    {{- content(answer.passages[0]) }}
     {%- if question.type == "numerical" and answer.text != "*" %}
     <tolerance>{{ numeral(answer.tolerance) }}</tolerance>
     {%- endif %}
-    <feedback format="html"><text>{{ html(answer.feedback) }}</text></feedback>
+    {{- rich("feedback", answer.passages[1]) }}
   </answer>
   {%- endfor %}
 </question>

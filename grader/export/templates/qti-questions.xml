@@ -39,7 +39,7 @@
       {%- if options %}
       <response_lid ident="response1" rcardinality="{{ 'Multiple' if several else 'Single' }}"><render_choice>
         {%- for option in options %}
-        <response_label ident="{{ id }}_{{ loop.index }}">{{ material(html(option.text)) }}</response_label>
+        <response_label ident="{{ id }}_{{ loop.index }}">{{ material(option.passages[0].html) }}</response_label>
         {%- endfor %}
       </render_choice></response_lid>
       {%- else %}
@@ -74,7 +74,7 @@
     </resprocessing>
     <itemfeedback ident="general_fb"><flow_mat>{{ material(question.solution.html) }}</flow_mat></itemfeedback>
     {%- for option in options %}{% if option.feedback %}
-    <itemfeedback ident="{{ id }}_{{ loop.index }}_fb"><flow_mat>{{ material(html(option.feedback)) }}</flow_mat></itemfeedback>
+    <itemfeedback ident="{{ id }}_{{ loop.index }}_fb"><flow_mat>{{ material(option.passages[1].html) }}</flow_mat></itemfeedback>
     {%- endif %}{% endfor %}
   </item>
 {%- endmacro %}

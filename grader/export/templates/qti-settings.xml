@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <quiz identifier="{{ quiz }}" xmlns="http://canvas.instructure.com/xsd/cccv1p0">
   <title>{{ title }}</title>
-  <description></description>
+  <description>{{ instructions.html | forceescape }}</description>
   <quiz_type>assignment</quiz_type>
   <points_possible>{{ numeral(points) }}</points_possible>
   <shuffle_answers>false</shuffle_answers>

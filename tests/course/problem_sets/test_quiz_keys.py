@@ -45,14 +45,35 @@ def test_a_mended_key_is_noticed_and_applied_by_a_regrade_alone(tmp_path, type):
 
 
 @pytest.mark.parametrize("words", ["Which class", "A leaf predicts", "commonest"])
-def test_new_words_are_noticed_and_never_applied(tmp_path, words):
+def test_new_words_reach_the_student_and_leave_no_notice(tmp_path, words):
     form = FORMS["single"][0]
     course, bank, key = course_asking(tmp_path, form)
     course.submit(f"[q1]\nanswer = {key}")
     write(bank, (QUESTION + form).replace(words, "Something else"))
-    assert "`leaf` was reworded" in course.run("grades", "hw1").stderr
-    assert "`leaf` was reworded" in course.run("doctor").stdout
+    shown = course.run("show", "hw1", "--student", "001")
+    assert "read “Something else" in " ".join(shown.stdout.split())
+    assert shown.stderr == ""
     assert course.json("regrade", "hw1", "--apply")["keys"] == 0
+    assert course.standing()[0] == 1
+
+
+def test_a_form_of_another_type_is_noticed_until_the_release(tmp_path):
+    form = FORMS["single"][0]
+    course, bank, _ = course_asking(tmp_path, form)
+    write(bank, f'{QUESTION}type = "several"\n{form}')
+    assert "`leaf` no longer has the form" in course.run("doctor").stdout
+    course.run("release", "hw1")
+    assert course.run("grades", "hw1").stderr == ""
+
+
+def test_a_mended_number_is_applied_by_a_regrade(tmp_path):
+    course, bank, _ = course_asking(tmp_path, 'type = "number"\nvalue = 2')
+    course.submit("[q1]\nanswer = 3")
+    write(bank, f'{QUESTION}type = "number"\nvalue = 3')
+    assert "the key of `leaf` changed" in course.run("grades", "hw1").stderr
+    assert course.standing()[0] == 0
+    course.run("regrade", "hw1", "--apply")
+    assert (course.standing()[0], course.run("grades", "hw1").stderr) == (1, "")
 
 
 def test_a_key_that_moved_to_a_choice_nobody_saw_stays_and_is_listed(tmp_path):
@@ -61,6 +82,8 @@ def test_a_key_that_moved_to_a_choice_nobody_saw_stays_and_is_listed(tmp_path):
     report = course.json("regrade", "hw1", "--apply")
     assert report["keys"] == 0
     assert "annul" in report["attention"][0]
+    course.run("annul", "hw1", "q1", "--reason", "No right choice")
+    assert course.run("grades", "hw1").stderr == ""
 
 
 def test_no_question_of_the_bank_seems_edited_when_it_is_not(tmp_path):

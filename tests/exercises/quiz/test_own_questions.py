@@ -51,11 +51,11 @@ def test_an_issued_problem_needs_no_bank():
     assert "fewest errors" in block(problem, load_library(), "solution", "en")
 
 
-def test_an_instructors_markup_and_braces_stay_text():
+def test_an_instructors_html_and_braces_stay_text_and_a_formula_is_typeset():
     kind = review_kind(load_bank({"q": f'{FORM}right = ["<b>{{x}}"]\nwrong = ["\\\\(y\\\\)"]'}))
     html = block(recipe(kind, {"question": "mine"}).draw(0), load_library(kind), "solution", "en")
     assert "&lt;b&gt;{x}" in html
-    assert "\\(y\\)" in html
+    assert "<mi>y</mi>" in html
 
 
 @pytest.mark.parametrize(

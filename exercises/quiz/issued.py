@@ -1,0 +1,142 @@
+"""An issued review problem beside today's bank: its corrected words, and its mended key.
+
+Which choices a student got, their order and their numbers never change.
+"""
+
+from dataclasses import dataclass, replace
+
+from exercises.kinds.review import Data, Note, NumberKey, Origin, ReviewKey
+from exercises.parts import Choice, Order, Part, Written
+from exercises.problem import Problem
+from exercises.prose import errata
+from exercises.quiz.bank import Bank
+from exercises.quiz.numbers import Numbers
+from exercises.quiz.question import ClosedForm, Statement
+from exercises.quiz.rewording import successors
+
+
+@dataclass(frozen=True)
+class _Traced:
+    """Today's form of an issued problem, with its numbers and each statement that it shows."""
+
+    form: ClosedForm
+    numbers: Numbers
+    shown: tuple[Statement | None, ...]  # None for one that has left the bank
+
+
+def reworded(problem: Problem, bank: Bank) -> Problem:
+    """The problem in the bank's current words, with an erratum for each that was read otherwise."""
+    old = Data.model_validate(problem.data)
+    new = _in_todays_words(old, bank)
+    read = (old.ask, new.ask), (old.prompt, new.prompt), (old.claim, new.claim)
+    return replace(
+        problem,
+        data=new.model_dump(mode="json", exclude_none=True),
+        parts=tuple(_relabelled(part, new) for part in problem.parts),
+        errata=errata([*read, *zip(old.choices, new.choices, strict=True)]),
+    )
+
+
+def todays_key(data: Data, bank: Bank) -> ReviewKey:
+    """The bank's current key. What the bank no longer has keeps the key that it was issued with."""
+    key = _in_todays_words(data, bank).key
+    if (traced := _trace(data, bank)) is None:
+        return key
+    form, numbers = traced.form, traced.numbers
+    if data.type == "number":
+        return key.model_copy(update={"number": NumberKey.of(form, numbers)})
+    if data.claim:
+        if (claim := traced.shown[0]) is None:
+            return key
+        holds = claim in form.right
+        notes = [_note(traced, claim, right) for right in (holds, not holds)]
+    elif data.type == "order" and None in traced.shown:
+        return key  # old and new places cannot be compared
+    else:
+        notes = [
+            _note(traced, statement, statement in form.right) if statement else note
+            for statement, note in zip(traced.shown, key.notes, strict=True)
+        ]
+        if data.type == "order":  # an entry that was added since leaves no gap
+            places = sorted(note.place for note in notes)
+            notes = [n.model_copy(update={"place": places.index(n.place)}) for n in notes]
+    return key.model_copy(update={"notes": tuple(notes)})
+
+
+def is_replaced(data: Data, bank: Bank) -> bool:
+    """Whether the form that was issued is gone, or is now of another type or has other numbers."""
+    if data.closed_form is None:
+        return data.question not in bank
+    form = _form(data, bank)
+    drawer = form and (data.drawn_from.drawer if data.drawn_from else form.numbers)
+    return form is None or (form.type, form.numbers) != (data.type, drawer)
+
+
+def _form(data: Data, bank: Bank) -> ClosedForm | None:
+    question = bank.get(data.question)
+    return question.closed.get(data.closed_form or "") if question else None
+
+
+def _trace(data: Data, bank: Bank) -> _Traced | None:
+    if (form := _form(data, bank)) is None or is_replaced(data, bank):
+        return None
+    if data.drawn_from is None and form.numbers:  # its numbers were stored only within its words
+        return None
+    origin = data.drawn_from or _origin_as_shown(data)
+    today = successors(origin.entries, form)
+    return _Traced(form, origin.numbers, tuple(today.get(place) for place in origin.shown))
+
+
+def _origin_as_shown(data: Data) -> Origin:
+    """Version 0.1 kept no record of a form's entries, so those that were shown stand for them."""
+    texts = [data.claim] if data.claim else data.choices
+    rows = sorted(enumerate(zip(texts, data.key.notes, strict=False)), key=lambda r: r[1][1].place)
+    places = [place for place, _row in rows]
+    return Origin(
+        entries=tuple(
+            ("order" if data.type == "order" else "right" if note.right else "wrong", text)
+            for _place, (text, note) in rows
+        ),
+        shown=tuple(map(places.index, range(len(places)))),
+    )
+
+
+def _in_todays_words(data: Data, bank: Bank) -> Data:
+    if (question := bank.get(data.question)) is None:
+        return data
+    rubric = tuple(point.text for point in question.rubric)
+    words: dict[str, object] = {
+        "ask": question.ask.text,
+        "hint": question.hint and question.hint.text,
+        "key": data.key.model_copy(update={"answer": question.answer.text, "rubric": rubric}),
+    }
+    if traced := _trace(data, bank):
+        words["prompt"] = traced.form.ask and traced.form.ask.filled(traced.numbers)
+        texts = tuple(
+            statement.filled(traced.numbers) if statement else text
+            for statement, text in zip(
+                traced.shown, [data.claim] if data.claim else data.choices, strict=True
+            )
+        )
+        words |= {"claim": texts[0]} if data.claim else {"choices": texts}
+    return data.model_copy(update=words)
+
+
+def _relabelled(part: Part, data: Data) -> Part:
+    if isinstance(part, Written):
+        return replace(part, answer=data.key.answer, rubric=data.key.rubric, markdown=True)
+    if isinstance(part, Choice | Order):
+        pairs = zip(part.options, data.choices, strict=True)
+        options = tuple(replace(option, label=label) for option, label in pairs)
+        return replace(part, options=options, markdown=True)
+    return part
+
+
+def _note(traced: _Traced, statement: Statement, right: bool) -> Note:
+    order = traced.form.order
+    return Note(
+        right=right,
+        place=order.index(statement) if order else 0,
+        why=statement.why.filled(traced.numbers) if statement.why else None,
+        mistakes=(statement.mistake,) if statement.mistake and not right else (),
+    )
