@@ -67,6 +67,26 @@ students = _table(
     _required("link_counter", Integer, server_default="0"),
     _required("link_revoked", Boolean, server_default=false()),
     Column("section", SafeText),
+    _required("is_team", Boolean, server_default=false()),
+)
+"""The people on the roster. Each team also has a row, which holds its paper and its attempts."""
+
+teams = _table(
+    "teams",
+    _owner("holder_pk", "students"),
+    _required("set_id", SafeText),
+    _required("name", SafeText),
+    UniqueConstraint("holder_pk"),
+)
+
+team_members = _table(
+    "team_members",
+    _owner("student_pk", "students"),
+    _owner("holder_pk", "students"),
+    _required("set_id", SafeText),
+    *_decision(),
+    UniqueConstraint("student_pk", "set_id"),
+    Index(None, "holder_pk"),
 )
 
 instructor = _table("instructor", _required("link_counter", Integer, server_default="0"))

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _sections()
     _wording()
     _points()
+    _teams()
 
 
 def _sections() -> None:
@@ -44,3 +45,28 @@ def _points() -> None:
         *decision(),
     )
     append_only("voided_points")
+
+
+def _teams() -> None:
+    op.add_column(
+        "students", sa.Column("is_team", sa.Boolean(), server_default=sa.false(), nullable=False)
+    )
+    create_table(
+        "teams",
+        sa.Column("holder_pk", sa.Integer(), nullable=False),
+        sa.Column("set_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["holder_pk"], ["students.pk"], ondelete="CASCADE"),
+        sa.UniqueConstraint("holder_pk"),
+    )
+    create_table(
+        "team_members",
+        sa.Column("student_pk", sa.Integer(), nullable=False),
+        sa.Column("holder_pk", sa.Integer(), nullable=False),
+        sa.Column("set_id", sa.Text(), nullable=False),
+        *decision(),
+        sa.ForeignKeyConstraint(["student_pk"], ["students.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["holder_pk"], ["students.pk"], ondelete="CASCADE"),
+        sa.UniqueConstraint("student_pk", "set_id"),
+    )
+    op.create_index(None, "team_members", ["holder_pk"])
