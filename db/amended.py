@@ -1,10 +1,10 @@
-"""An attempt as the instructor's amendments leave it, for any query over `attempts`."""
+"""Attempts and overrides as the instructor's amendments leave them, for any query over those."""
 
 from typing import Any
 
-from sqlalchemy import ScalarSelect, and_, func, select
+from sqlalchemy import ScalarSelect, and_, false, func, select
 
-from db.models import amendments, attempts
+from db.models import amendments, attempts, overrides, voided_points
 
 
 def _latest(column: str, *actions: str) -> ScalarSelect[Any]:
@@ -20,3 +20,15 @@ RETIMED_TO = _latest("sent_at", "retime")
 
 IS_VOID_WITH_IMPORT = and_(IS_VOID, _latest("whole_import", "void"))
 """Whether it was voided with its whole import, and not by a decision about it alone."""
+
+OVERRIDE_IS_VOID = func.coalesce(
+    select(voided_points.c.void)
+    .where(voided_points.c.set_id == overrides.c.set_id)
+    .where(voided_points.c.import_number == overrides.c.import_number)
+    .order_by(voided_points.c.pk.desc())
+    .limit(1)
+    .correlate(overrides)
+    .scalar_subquery(),
+    false(),
+)
+"""Whether an override came in a table of points that has been voided."""

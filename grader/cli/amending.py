@@ -1,5 +1,7 @@
 """What `void` and `retime` share: naming attempts, and saying whose grades changed."""
 
+from collections.abc import Sequence
+
 import click
 
 from grader.cli.courses import counted, shown
@@ -7,6 +9,7 @@ from grader.cli.invocation import F
 from grader.cli.terminal import notice, printable
 from grader.course.adjustments.amendments import Amended, Target
 from grader.course.course import Course
+from grader.course.grades.gradebook import Change
 from grader.course.people.roster import find_student
 
 _NUMBER = click.IntRange(1, 1_000_000_000)
@@ -45,6 +48,10 @@ def print_amended(verb: str, amended: Amended) -> None:
     for line in amended.notices:
         notice(line)
     changed = counted(len(amended.changes), "grade")
-    click.echo(f"{verb} {counted(amended.attempts, 'attempt')}, which changed {changed}.")
-    for student, before, after in amended.changes:
+    click.echo(f"{verb} {counted(amended.count, amended.noun)}, which changed {changed}.")
+    print_changes(amended.changes)
+
+
+def print_changes(changes: Sequence[Change]) -> None:
+    for student, before, after in changes:
         click.echo(printable(f"  {student.id}: {shown(before)} → {shown(after)}"))

@@ -11,7 +11,7 @@ from grader.course.submissions.imports import list_imports
 @json_option
 @with_invocation
 def command(invocation: Invocation, set_name: str, as_json: bool) -> None:
-    """List each run of `grade` on a set, with the number that `void` and `retime` take.
+    """List each run of `grade` or `points` on a set, with the number that `void` and `retime` take.
 
     \b
     Example:
@@ -27,6 +27,7 @@ def command(invocation: Invocation, set_name: str, as_json: bool) -> None:
             str(each.number),
             course.clock(each.time).en,
             each.author,
+            each.holds,
             f"{each.count:,}",
             f"{each.void:,}",
             course.clock(each.at).en if each.at else "",
@@ -34,5 +35,5 @@ def command(invocation: Invocation, set_name: str, as_json: bool) -> None:
         ]
         for each in imports
     )
-    header = ["import", "time", "author", "attempts", "void", "sent at", "source"]
-    print_table(header, rows, right=(0, 3, 4))
+    header = ["import", "time", "author", "holds", "count", "void", "sent at", "source"]
+    print_table(header, rows, right=(0, 4, 5))

@@ -36,6 +36,7 @@ COMMANDS = {
         "submit": "Store and mark one attempt.",
         "grade": "Store and mark a whole class.",
         "review": "Mark written answers.",
+        "points": "Store points that a person gave, from a table.",
         "grades": "Show or export the gradebook.",
         "feedback": "Write a feedback page for each student.",
         "report": "Analyse how the class did.",

@@ -57,7 +57,7 @@ def read_class_table(
     rows = defaultdict(list)
     for row in table.rows:
         place, answers = table.place(row), _answers(row, answer_columns)
-        match = _owner(row, place, columns, directory, mapped) if answers else None
+        match = row_owner(row, place, columns, directory, mapped) if answers else None
         if match is None:
             continue
         if match.student is None:
@@ -142,7 +142,7 @@ def _answers(row: Row, columns: Mapping[int, _Target]) -> dict[str, dict[str, st
     return answers
 
 
-def _owner(
+def row_owner(
     row: Row, place: str, columns: Columns, directory: Directory, mapped: Assignments
 ) -> Match | None:
     """The student that a row belongs to, or None if the mapping file says to leave the row out."""

@@ -42,7 +42,7 @@ def read_roster(path: Path) -> Roster:
             columns.has("canvas_id") and not who.canvas_id and not who.id
         ):
             continue  # a header repeated on each page, or Canvas's posting and points rows
-        if reason := _no_student(who, row, columns):
+        if reason := no_student(who, row, columns):
             notices.append(f"{table.place(row)}: left out {reason}.")
             continue
         student = _student(who, row, table, columns)
@@ -64,7 +64,7 @@ def _is_header(cells: Sequence[str]) -> bool:
     return known > 1 or not any(re.search(r"[@:]|^\d+$", cell) for cell in cells)
 
 
-def _no_student(who: Identity, row: Row, columns: Columns) -> str:
+def no_student(who: Identity, row: Row, columns: Columns) -> str:
     """A description of a row that is not a student, such as a total, or "" for a student's row."""
     filled = [cell for cell in row.cells if cell]
     if who.canvas_id and not (who.id or who.email) and name_key(who.name) in _TEST_STUDENTS:

@@ -1,4 +1,4 @@
-"""Voiding attempts, restoring them and correcting their times. Nothing is deleted or changed."""
+"""Voids attempts or tables of points, restores them, and corrects times. Nothing is deleted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,15 +8,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from db import models as db
-from db.amended import IS_VOID, IS_VOID_WITH_IMPORT
+from db.amended import IS_VOID, IS_VOID_WITH_IMPORT, OVERRIDE_IS_VOID
 from db.database import insert_rows
 from exercises.refusal import Refusal
 from grader.batching import chunks
 from grader.course.adjustments.overrides import remark
 from grader.course.course import Course, decision
-from grader.course.grades.grade import derive_grade
-from grader.course.grades.queries import load_records
-from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.grades.gradebook import Change, changes_since, points_of
+from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers, hand_over
 
@@ -38,10 +37,11 @@ class Target:
 
 @dataclass(frozen=True)
 class Amended:
-    attempts: int
-    changes: Sequence[tuple[EnrolledStudent, float | None, float | None]]
-    """Each student whose grade changed, with their points before and after."""
+    count: int
+    changes: Sequence[Change]
     notices: Sequence[str]
+    noun: str = "attempt"
+    """What `count` counts."""
 
 
 def void(
@@ -53,8 +53,11 @@ def void(
     reason: str,
     author: str | None = None,
 ) -> Amended:
-    """Make attempts neither count nor use up the limit, or undo that."""
+    """Make attempts neither count nor use up the limit, or a table's points not count; or undo."""
     with course.writing() as connection:
+        if given := _given_points(connection, problem_set.id, target):
+            made = _decision(reason, author)
+            return _void_points(connection, problem_set, target, given, undo, made)
         every, notices = _attempts(connection, problem_set.id, target), []
         if undo:
             chosen = [a for a in every if (a.void if target.student else a.void_with_import)]
@@ -84,6 +87,8 @@ def retime(
 ) -> Amended:
     """Correct when attempts were sent. In an import, those with a time of their own keep it."""
     with course.writing() as connection:
+        if _given_points(connection, problem_set.id, target):
+            raise Refusal(f"There is no time to correct: {target} is a table of points.")
         every = _attempts(connection, problem_set.id, target)
         chosen = every if target.student else [a for a in every if not a.has_own_time]
         if not chosen:
@@ -101,6 +106,31 @@ def _decision(reason: str, author: str | None) -> dict[str, object]:
     if not remark(reason):
         raise Refusal("Give a reason. It is for your records, and stays private.")
     return decision(remark(reason), author)
+
+
+def _given_points(connection: Connection, set_id: str, target: Target) -> Sequence[Row[Any]]:
+    """The overrides of an import, if it is a table of points."""
+    query = select(db.overrides.c.student_pk, OVERRIDE_IS_VOID.label("void"))
+    query = query.filter_by(set_id=set_id, import_number=target.number)
+    return () if target.student else connection.execute(query).all()
+
+
+def _void_points(
+    connection: Connection,
+    problem_set: ProblemSet,
+    target: Target,
+    given: Sequence[Row[Any]],
+    undo: bool,
+    made: dict[str, object],
+) -> Amended:
+    if undo and not given[0].void:
+        raise Refusal(f"There is nothing to undo: {target} was not voided.")
+    if given[0].void and not undo:
+        raise Refusal(f"There is nothing to void: {target} is void already.")
+    before = points_of(connection, problem_set, {row.student_pk for row in given})
+    row = {"set_id": problem_set.id, "import_number": target.number, "void": not undo}
+    connection.execute(db.voided_points.insert(), row | made)
+    return Amended(len(given), changes_since(connection, problem_set, before), (), "mark")
 
 
 def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[Row[Any]]:
@@ -137,6 +167,8 @@ def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[R
 def _later_imports(connection: Connection, set_id: str, target: Target) -> Iterator[str]:
     own = db.imports.c
     later = select(own.number).where(own.set_id == set_id, own.number > target.number)
+    tables = select(db.overrides.c.pk).filter_by(set_id=set_id, import_number=own.number)
+    later = later.where(~tables.exists())
     if not target.student and (numbers := sorted(connection.scalars(later))):
         yield (
             f"Later imports ({', '.join(map(str, numbers))}) still count, but did not store files "
@@ -166,15 +198,7 @@ def _amend(
     values: dict[str, object],
     notices: Sequence[str],
 ) -> Amended:
-    def points() -> dict[EnrolledStudent, float | None]:
-        found = {}
-        for chunk in chunks({attempt.student_pk for attempt in attempts}):
-            students = load_students(connection, db.students.c.pk.in_(chunk))
-            for record in load_records(connection, problem_set.id, students).values():
-                found[record.student] = derive_grade(problem_set, record).points
-        return found
-
-    before, values = points(), values | {"whole_import": target.student is None}
+    before = points_of(connection, problem_set, {attempt.student_pk for attempt in attempts})
+    values = values | {"whole_import": target.student is None}
     insert_rows(connection, db.amendments, [{"attempt_pk": a.pk, **values} for a in attempts])
-    changes = [(who, before[who], after) for who, after in points().items() if before[who] != after]
-    return Amended(len(attempts), sorted(changes, key=lambda change: change[0].id), notices)
+    return Amended(len(attempts), changes_since(connection, problem_set, before), notices)

@@ -134,11 +134,21 @@ def _decisions(
     for row in rows(db.extensions, student_pk=student.pk):
         moved = f"due time moved to {course.clock(row.until).en}"
         yield _decision("extension", None, "extension withdrawn" if row.withdrawn else moved, row)
+    tables = set()
     for row in rows(db.overrides, student_pk=student.pk):
         what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
+        if row.import_number:
+            what += f" by import {row.import_number}"
+            tables.add(row.import_number)
         if row.comment:
             what += f", with the comment “{row.comment}”"
         yield _decision("override", row.item_id, what, row)
+    for row in rows(db.voided_points):
+        if row.import_number in tables:
+            what = (
+                f"the points of import {row.import_number} {'voided' if row.void else 'restored'}"
+            )
+            yield _decision("void", None, what, row)
     for row in rows(db.annulments):
         what = "annulled for everyone" if row.annulled else "annulment undone"
         yield _decision("annulment", row.item_id, what, row)

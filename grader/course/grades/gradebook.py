@@ -1,15 +1,22 @@
 """The grades of a class, for one set or for several together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
+from sqlalchemy import Connection
+
+from db import models as db
+from grader.batching import chunks
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
-from grader.course.grades.queries import stream_records
-from grader.course.people.roster import EnrolledStudent
+from grader.course.grades.queries import load_records, stream_records
+from grader.course.people.roster import EnrolledStudent, load_students
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
 from grader.lms.models import GradeRow, points_so_far
+
+Change = tuple[EnrolledStudent, float | None, float | None]
+"""A student whose grade changed, with their points before and after."""
 
 
 def class_grades(
@@ -17,6 +24,27 @@ def class_grades(
 ) -> Iterator[SetGrade]:
     for record in stream_records(course, problem_set.id, students):
         yield derive_grade(problem_set, record)
+
+
+def points_of(
+    connection: Connection, problem_set: ProblemSet, keys: Iterable[int]
+) -> dict[EnrolledStudent, float | None]:
+    """The points of the students with these primary keys, as this transaction sees them."""
+    found = {}
+    for chunk in chunks(keys):
+        students = load_students(connection, db.students.c.pk.in_(chunk))
+        for record in load_records(connection, problem_set.id, students).values():
+            found[record.student] = derive_grade(problem_set, record).points
+    return found
+
+
+def changes_since(
+    connection: Connection, problem_set: ProblemSet, before: Mapping[EnrolledStudent, float | None]
+) -> list[Change]:
+    """Whose points now differ from those that `points_of` gave, in order of id."""
+    after = points_of(connection, problem_set, (student.pk for student in before))
+    changed = sorted((who for who in before if before[who] != after[who]), key=lambda who: who.id)
+    return [(who, before[who], after[who]) for who in changed]
 
 
 def item_flag(own: ItemGrade) -> str | None:

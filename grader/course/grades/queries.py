@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, Table, select
 
 from db import models as db
-from db.amended import IS_VOID, IS_VOID_WITH_IMPORT, RETIMED_TO
+from db.amended import IS_VOID, IS_VOID_WITH_IMPORT, OVERRIDE_IS_VOID, RETIMED_TO
 from exercises.text import Text
 from grader.batching import chunks
 from grader.course.course import Course
@@ -32,7 +32,7 @@ def load_records(
     """The records of a chunk of students, by student primary key, void attempts included."""
     keys = [student.pk for student in students]
     records = {s.pk: Record(s) for s in students}
-    for row in connection.execute(_own(db.overrides, set_id, keys)):
+    for row in connection.execute(_own(db.overrides, set_id, keys).where(~OVERRIDE_IS_VOID)):
         overrides = records[row.student_pk].overrides
         if row.points is None:
             overrides.pop(row.item_id, None)

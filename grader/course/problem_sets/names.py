@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select, union
 
 from db import models as db
-from db.amended import IS_VOID
+from db.amended import IS_VOID, OVERRIDE_IS_VOID
 from exercises.refusal import Refusal
 from exercises.text import fold
 from exercises.validation import suggest
@@ -67,9 +67,9 @@ def seed_name(connection: Connection, set_id: str) -> str:
 
 
 def has_work(connection: Connection, set_id: str) -> bool:
-    """Whether the set has an attempt that is not void, or an override."""
+    """Whether the set has an attempt or an override that is not void."""
     attempts = select(db.attempts.c.pk).filter_by(set_id=set_id).where(~IS_VOID)
-    overrides = select(db.overrides.c.pk).filter_by(set_id=set_id)
+    overrides = select(db.overrides.c.pk).filter_by(set_id=set_id).where(~OVERRIDE_IS_VOID)
     return any(connection.scalar(query.limit(1)) for query in (attempts, overrides))
 
 
