@@ -24,18 +24,23 @@ def command() -> None:
 
 @command.command("import")
 @click.argument("file", type=FILE)
+@click.option("--section", metavar="NAME", help="Put everyone in the file in this section.")
+@click.option("--id", metavar="COL", help="The header of the column of ids, if we do not find it.")
+@click.option("--name", metavar="COL", help="The header of the column of names.")
+@click.option("--email", metavar="COL", help="The header of the column of emails.")
 @with_invocation
-def import_(invocation: Invocation, file: Path) -> None:
+def import_(invocation: Invocation, file: Path, section: str | None, **headers: str | None) -> None:
     """Enrol students from a table with id,name,email, or from a Moodle, Canvas or SIGAA export.
 
     Importing again updates existing students and adds new ones. It never removes a student.
+    A column headed section, turma or Grupos gives each student's section.
 
     \b
     Example:
       treegrade roster import class.csv
     """
     with open_course(invocation) as course:
-        roster = read_roster(file)
+        roster = read_roster(file, {key: col for key, col in headers.items() if col}, section)
         changes = enrol(course, roster.students)
     for line in (*roster.notices, *changes.notices):
         notice(line)
@@ -56,7 +61,8 @@ def list_(invocation: Invocation, as_json: bool) -> None:
     """
     with open_course(invocation) as course:
         students = enrolled(course)
+    header = ["id", "name", "email", *(["section"] if any(s.section for s in students) else [])]
     if as_json:
-        print_json([{"id": s.id, "name": s.name, "email": s.email} for s in students])
+        print_json([{key: getattr(student, key) for key in header} for student in students])
     else:
-        print_table(["id", "name", "email"], ([s.id, s.name, s.email or ""] for s in students))
+        print_table(header, ([getattr(s, key) or "" for key in header] for s in students))

@@ -11,7 +11,9 @@ from grader.lms.tables import Row
 _SPELLINGS = {
     "id": "SIS User ID, ID number, número de identificação, matrícula, número de matrícula, "
     "número da matrícula, nº de matrícula, nº matrícula, nº USP, número USP, NUSP, RA, "
-    "registro acadêmico, DRE, student id, student number, student no, id do aluno, id",
+    "registro acadêmico, DRE, student id, student number, student no, registration number, "
+    "enrollment number, enrolment number, prontuário, código do aluno, id do aluno, id",
+    "code": "código, code, registration, registro",  # an id, in a roster that has no other
     "email": "email, email address, endereço de email, email institucional, student email, "
     "email do aluno",
     "login": "SIS Login ID, username, nome de usuário, identificação de usuário, login",
@@ -20,6 +22,7 @@ _SPELLINGS = {
     "first": "first name, given name, primeiro nome",
     "last": "last name, surname, family name, sobrenome, último nome",
     "participant": "identifier, identificador",
+    "section": "section, turma, seção, sections, turmas, class, groups, grupos",
     "group": "group, grupo",
     "grade": "grade, nota",
     "maximum": "maximum grade, nota máxima",

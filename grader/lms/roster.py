@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.lms.columns import IDENTITY, Columns, Identity, fold, words
+from grader.lms.gradebooks import notice
 from grader.lms.models import Roster, Student
 from grader.lms.spreadsheets import DateCell
 from grader.lms.student_matching import id_key, name_key
 from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
 
 _ID_BYTES = 200
+_SECTION_LENGTH = 200
 _EXPONENT = re.compile(r"\d+[.,]\d+e[+-]?\d+|\de[+-]\d+", re.IGNORECASE)
 _TEST_STUDENTS = {
     name_key(name)
@@ -28,12 +31,14 @@ _TEST_STUDENTS = {
 _SUMMARIES = {"date", "data", "points", "pontos", "total", "average", "media", "class"}
 
 
-def read_roster(path: Path) -> Roster:
-    """The students in a file. The id is the student number, else email, login or Canvas id."""
-    table = read_table(
-        path, _is_header, "an id (or matrícula) or an email column, such as id,name,email"
-    )
-    columns = Columns(table.header)
+def read_roster(
+    path: Path, named: Mapping[str, str] | None = None, section: str | None = None
+) -> Roster:
+    """The students in a file. The id is the student number, else email, login or Canvas id.
+
+    `named` gives the headers of the id, name or email columns. `section` is everyone's section.
+    """
+    table, columns = _read(path, named or {})
     students: dict[str, tuple[Student, Row]] = {}
     notices = []
     for row in table.rows:
@@ -52,13 +57,67 @@ def read_roster(path: Path) -> Roster:
             notices.append(f"{table.place(row)}: {student.id} repeats row {first_row.number}.")
     if not students:
         raise Refusal(f"{table.name} has a header but no students.")
-    return Roster(tuple(student for student, _ in students.values()), tuple(notices))
+    if section:
+        columns.at.pop("section", None)
+    cells = {student: columns.get(row, "section") for student, row in students.values()}
+    alone = set(cells.values())
+    found = [replace(s, section=_section(section or cell, alone)) for s, cell in cells.items()]
+    doubtful = (
+        s.id for s, cell in zip(found, cells.values(), strict=True) if cell and not s.section
+    )
+    notices += notice("In several groups, so give their section with --section", doubtful)
+    notices += notice("Ignored the columns", _ignored(table, columns))
+    return Roster(tuple(found), tuple(notices))
+
+
+def _read(path: Path, named: Mapping[str, str]) -> tuple[Spreadsheet, Columns]:
+    if named:
+        wanted = {fold(title) for title in named.values()}
+        titles = ", ".join(f"`{title}`" for title in named.values())
+        table = read_table(path, lambda cells: wanted <= set(map(fold, cells)), titles)
+    else:
+        table = read_table(
+            path,
+            _is_header,
+            "an id (or matrícula) or an email column, such as id,name,email. "
+            "If yours has another header, name it with --id COLUMN",
+        )
+    columns, headers = Columns(table.header), list(map(fold, table.header))
+    chosen = {meaning: headers.index(fold(title)) for meaning, title in named.items()}
+    columns.at = {m: at for m, at in columns.at.items() if at not in chosen.values()} | chosen
+    if _takes_code_for_id(columns):
+        columns.at["id"] = columns.at.pop("code")
+    return table, columns
+
+
+def _takes_code_for_id(columns: Columns) -> bool:
+    """Beside an email, a bare "Código" may be the course's, and is not what names the student."""
+    return columns.has("code") and not columns.has("id", "email", "login", "canvas_id")
+
+
+def _section(cell: str, alone: Container[str]) -> str | None:
+    """A student's section. Moodle lists all their groups, of which one may be a section.
+
+    That is the one with such a name, or else one that some student is in `alone`.
+    """
+    if len(cell) > _SECTION_LENGTH:
+        raise Refusal(f"The section {cell[:40]!r}… has over {_SECTION_LENGTH} characters.")
+    groups = ["".join(filter(str.isprintable, group)).strip() for group in cell.split(", ")]
+    if len(groups) > 1:
+        titled = [group for group in groups if set(words(group)) & {"turma", "section", "secao"}]
+        groups = titled or [group for group in groups if group in alone]
+    return groups[0] or None if len(groups) == 1 else None
+
+
+def _ignored(table: Spreadsheet, columns: Columns) -> list[str]:
+    used = {columns.at.get(meaning) for meaning in (*IDENTITY, "canvas_id", "section")}
+    return [title[:40] for at, title in enumerate(table.header) if title and at not in used]
 
 
 def _is_header(cells: Sequence[str]) -> bool:
     columns = Columns(cells)
     if not columns.has("id", "email", "login", "canvas_id"):
-        return False
+        return columns.has("code") and columns.has("name", "first")
     # A title such as "E-mail: | teacher@example.edu" has one known cell, beside its value.
     known = sum(columns.has(meaning) for meaning in (*IDENTITY, "canvas_id"))
     return known > 1 or not any(re.search(r"[@:]|^\d+$", cell) for cell in cells)

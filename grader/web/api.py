@@ -17,7 +17,7 @@ from grader.web.errors import Denied
 from grader.web.forms import uploads
 from grader.web.pages import language
 from grader.web.request_queues import arrival
-from grader.web.sets import open_set, own_work
+from grader.web.sets import handed_back, open_set, own_work
 from grader.web.site import course_site
 
 _ = translator("web")
@@ -35,6 +35,8 @@ def _require_open_set() -> None:
         (request.view_args or {}).get("name"),
     )
     if asked is not None and asked not in names:
+        if request.endpoint == "api.result" and asked in handed_back():
+            return
         text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
         raise Denied(404, text)
 
@@ -80,7 +82,8 @@ def submit(name: str) -> tuple[Json, int]:
 @views.get("/<name>/result")
 def result(name: str) -> Json:
     """The marks of each `?answer=ITEM:NUMBER` or, by default, of the answers that count."""
-    work = own_work(name)
+    problem_set = handed_back()[name][0] if name in handed_back() else open_set(name)
+    work = load_progress(course_site().course, problem_set, student())
     numbers = {}
     for answer in request.args.getlist("answer"):
         match = re.fullmatch(r"(.+):([0-9]{1,9})", answer) or abort(400)

@@ -23,6 +23,7 @@ from grader.web import (
     instructor,
     instructor_actions,
     instructor_exports,
+    instructor_imports,
     instructor_review,
     own_link,
     sets,
@@ -78,6 +79,7 @@ def course_app(
         instructor,
         instructor_actions,
         instructor_exports,
+        instructor_imports,
         instructor_review,
     ):
         app.register_blueprint(module.views)

@@ -20,7 +20,7 @@ from grader.course.grades.records import Answer
 from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import every_policy, policy_for
+from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
 from grader.course.reports.class_report import class_report
 from grader.decoding import decode
 from grader.lms.models import points_so_far
@@ -52,10 +52,10 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True)
 class Refused:
-    """A rejected override or extension form, shown again with what was typed."""
+    """A rejected form, shown again with what was typed."""
 
     item: str | None
-    """The item of the override, or None for the extension form."""
+    """Which form: an override's item id, "attempt N" or "import N", or None for an extension."""
     why: str
     typed: Mapping[str, str]
 
@@ -78,8 +78,14 @@ def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
 @views.get("")
 def index() -> str:
     """List every set, with any errors in its file."""
-    here = course_site()
-    return render_page("index", sets=here.set_cache.sets(), enrolled=len(enrolled(here.course)))
+    students = enrolled(course_site().course)
+    return render_page(
+        "index",
+        sets=course_site().set_cache.sets(),
+        enrolled=len(students),
+        sections=sorted({student.section for student in students if student.section}),
+        section_policy=section_policy,
+    )
 
 
 @views.get("/sets/<name>")

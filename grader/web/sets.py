@@ -43,6 +43,17 @@ def own_work(name: str) -> StudentProgress:
     return load_progress(course_site().course, open_set(name), student())
 
 
+def handed_back() -> dict[str, tuple[ProblemSet, SetGrade]]:
+    """The released sets that the student did on paper or as files, of which they see feedback."""
+    here = course_site()
+    return {
+        id: (each, grade)
+        for id, each in here.set_cache.sets().handed_back_to(student()).items()
+        for grade in class_grades(here.course, each, [student()])
+        if grade.record.answers or grade.record.overrides
+    }
+
+
 @views.get("")
 def index() -> str:
     here = course_site()
@@ -51,11 +62,13 @@ def index() -> str:
         for each in here.set_cache.sets().open_to(student()).values()
         for grade in class_grades(here.course, each, [student()])
     ]
-    return render("sets.html", rows=rows)
+    return render("sets.html", rows=rows, handed_back=handed_back().values())
 
 
 @views.get("/<name>")
 def overview(name: str) -> str:
+    if name in course_site().set_cache.sets().handed_back_to(student()):
+        return _feedback(name)
     work = own_work(name)
     return render(
         "set.html",
@@ -64,6 +77,12 @@ def overview(name: str) -> str:
         steps=_late_steps(work.grade),
         waiting=work.is_waiting(work.latest),
     )
+
+
+def _feedback(name: str) -> str:
+    problem_set, _grade = handed_back().get(name) or abort(404)
+    work = load_progress(course_site().course, problem_set, student())
+    return render("feedback.html", frame="site.html", paper=work.paper, result=work.result({}))
 
 
 @views.get("/<name>/notebook")
