@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,8 @@ BY_EMAIL = Student("one@example.edu", "Student One", "one@example.edu")
     ],
 )
 def test_each_source_gives_the_number_else_the_email_as_id(tmp_path, text, student):
-    assert read_roster(save(tmp_path, text)).students == (student,)
+    section = "T1" if "Grupos" in text else None
+    assert read_roster(save(tmp_path, text)).students == (replace(student, section=section),)
 
 
 @pytest.mark.parametrize("language", WORKSHEETS)
@@ -64,7 +66,7 @@ def test_a_bom_roster_keeps_zeros_and_namesakes(tmp_path):
 def test_canvas_service_rows_are_skipped_wherever_they_stand(tmp_path, order):
     lines = CANVAS.splitlines()
     roster = read_roster(save(tmp_path, "\n".join(lines[at] for at in (0, *order))))
-    assert roster.students[0] == ONE
+    assert roster.students[0] == replace(ONE, section="Section 1")
     assert [student.id for student in roster.students] == ["00123", "00125", "00126"]
     assert ["test student" in notice for notice in roster.notices] == [True]
 
