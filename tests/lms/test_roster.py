@@ -68,7 +68,8 @@ def test_canvas_service_rows_are_skipped_wherever_they_stand(tmp_path, order):
     roster = read_roster(save(tmp_path, "\n".join(lines[at] for at in (0, *order))))
     assert roster.students[0] == replace(ONE, section="Section 1")
     assert [student.id for student in roster.students] == ["00123", "00125", "00126"]
-    assert ["test student" in notice for notice in roster.notices] == [True]
+    assert ["test student" in notice for notice in roster.notices] == [True, False]
+    assert roster.notices[1].startswith("Ignored the columns: ")
 
 
 def test_a_sigaa_sheet_is_found_under_its_titles(tmp_path):
