@@ -261,6 +261,26 @@ extensions = _table(
     Index(None, "student_pk", "set_id"),
 )
 
+extra_time = _table(
+    "extra_time",
+    _owner("student_pk", "students"),
+    _required("set_id", SafeText),
+    _required("minutes", Double),  # replaces any earlier grant, so 0 withdraws it
+    *_decision(),
+    Index(None, "student_pk", "set_id"),
+)
+
+sittings = _table(
+    "sittings",
+    _owner("student_pk", "students"),
+    _required("set_id", SafeText),
+    _required("started_at", UTCDateTime),
+    Column("finished_at", UTCDateTime),  # NULL unless the student chose to stop
+    Column("collected_at", UTCDateTime),  # when their drafts were last made an attempt
+    UniqueConstraint("student_pk", "set_id"),
+)
+"""The clock of each student who has started a timed set."""
+
 annulments = _table(
     "annulments",
     _required("set_id", SafeText),

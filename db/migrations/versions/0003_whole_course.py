@@ -14,6 +14,7 @@ def upgrade() -> None:
     _wording()
     _points()
     _teams()
+    _timed_sets()
 
 
 def _sections() -> None:
@@ -70,3 +71,25 @@ def _teams() -> None:
         sa.UniqueConstraint("student_pk", "set_id"),
     )
     op.create_index(None, "team_members", ["holder_pk"])
+
+
+def _timed_sets() -> None:
+    def whose() -> list[sa.schema.SchemaItem]:
+        return [
+            sa.Column("student_pk", sa.Integer(), nullable=False),
+            sa.Column("set_id", sa.Text(), nullable=False),
+            sa.ForeignKeyConstraint(["student_pk"], ["students.pk"], ondelete="CASCADE"),
+        ]
+
+    minutes = sa.Column("minutes", sa.Double(), nullable=False)
+    create_table("extra_time", *whose(), minutes, *decision())
+    op.create_index("ix_extra_time_student_pk_set_id", "extra_time", ["student_pk", "set_id"])
+    append_only("extra_time", ("students", "student_pk"))
+    create_table(
+        "sittings",
+        *whose(),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime()),
+        sa.Column("collected_at", sa.DateTime()),
+        sa.UniqueConstraint("student_pk", "set_id"),
+    )
