@@ -90,4 +90,5 @@ def _print_indented(out: Console, text: str, spaces: int, style: str = "") -> No
 
 
 def _score(data: Mapping[str, Any], lang: Language) -> str:
-    return f"{plain(round(data['points'], 2)).to(lang)}/{plain(data['max_points']).to(lang)}"
+    points = "–" if data["points"] is None else plain(round(data["points"], 2)).to(lang)
+    return f"{points}/{plain(data['max_points']).to(lang)}"

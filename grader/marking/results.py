@@ -49,6 +49,8 @@ class Result:
     set: str | None
     items: tuple[ItemResult, ...]
     released: bool = False
+    withheld: bool = False
+    """Whether the student may not see marks yet. It then holds no marks or points."""
 
     @property
     def points(self) -> float:
@@ -131,7 +133,7 @@ def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language)
     def item_json(item: ItemResult) -> dict[str, Any]:
         return {
             "id": item.id,
-            "points": round(item.points, 6),
+            "points": None if result.withheld else round(item.points, 6),
             "max_points": item.max_points,
             "parts": list(map(part_json, item.parts, item.marks)),
         } | ({"notes": [note.to(lang) for note in item.notes]} if item.notes else {})
@@ -139,7 +141,7 @@ def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language)
     return {
         "student": result.student,
         "set": result.set,
-        "points": result.points,
+        "points": None if result.withheld else result.points,
         "max_points": result.max_points,
         "items": [item_json(item) for item in result.items],
     }

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from flask import Blueprint, abort, request, url_for
 
-from grader.course.grades.gradebook import class_grades
 from grader.course.grades.student_progress import Numbers, StudentProgress, load_progress
+from grader.course.grades.withholding import own_grade
 from grader.course.problem_sets.variants import issue
 from grader.course.submissions.submission import Submission
 from grader.course.submissions.submit import submit_one
@@ -55,7 +55,7 @@ def index() -> list[Json]:
             "attempts_left": {own.item.id: own.left for own in grade.items},
         }
         for each in here.set_cache.sets().open_to(student()).values()
-        for grade in class_grades(here.course, each, [student()])
+        for grade in [own_grade(here.course, each, student())]
     ]
 
 

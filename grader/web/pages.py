@@ -11,6 +11,7 @@ from jinja2 import Environment
 from werkzeug import Response
 
 from exercises.text import LANGUAGES, Language
+from grader.course.grades.withholding import when_marks_come
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
@@ -104,5 +105,6 @@ def _environment(lang: Language) -> Environment:
         "flashes": get_flashed_messages,
         "too_large": too_large,
         "url_for": url_for,
+        "when_marks_come": when_marks_come,
     }
     return env

@@ -1,6 +1,7 @@
 """A student's sets: the list, one set, its problems, and the attempts made so far."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from flask import Blueprint, abort, redirect, request, session, url_for
@@ -9,10 +10,10 @@ from werkzeug import Response
 from exercises.refusal import Refusal
 from grader.clock import now
 from grader.course.grades.grade import SetGrade
-from grader.course.grades.gradebook import class_grades
 from grader.course.grades.late_penalty import credit_now
 from grader.course.grades.queries import code_of
 from grader.course.grades.student_progress import StudentProgress, load_progress
+from grader.course.grades.withholding import own_grade, withheld_check
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.drafts import Draft
@@ -60,7 +61,7 @@ def index() -> str:
     rows = [
         (each, grade, _credit(grade), _late_steps(grade))
         for each in here.set_cache.sets().open_to(student()).values()
-        for grade in class_grades(here.course, each, [student()])
+        for grade in [own_grade(here.course, each, student())]
     ]
     return render("sets.html", rows=rows, handed_back=handed_back().values())
 
@@ -168,6 +169,8 @@ def _show(page: AnswerPage, draft: Draft, form: Form) -> str:
     answered = {id: number for id, number in work.latest.items() if id in page.items}
     rows = zip(work.paper.questions, work.grade.items, work.result(answered).items, strict=True)
     trial = course_site().pool.trial(student().pk, work.problem_set.id)
+    if trial and trial.marks and work.grade.withheld:
+        trial = replace(trial, marks=list(map(withheld_check, trial.marks)))
     return render(
         "problem.html",
         work=work,

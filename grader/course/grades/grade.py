@@ -54,6 +54,8 @@ class SetGrade:
     provisional: bool
     pending: bool
     policy: Policy
+    withheld: bool = False
+    """Whether its marks were taken out, since its student may not see them yet."""
 
     def past_the_limit(self, numbers: Mapping[str, int]) -> list[str]:
         """The items whose answer in `numbers` (item id → number) came after the attempt limit."""

@@ -1,13 +1,14 @@
 """One student's problems and marks on one set, as the site's pages show them."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.course.course import Course
 from grader.course.grades.grade import SetGrade
-from grader.course.grades.gradebook import class_grades
 from grader.course.grades.records import Attempt
 from grader.course.grades.results import attempt_result
+from grader.course.grades.withholding import own_grade, withheld_result
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import Variant, as_paper, issue
@@ -40,13 +41,20 @@ class StudentProgress:
             if answer.attempt.pk == attempt.pk
         }
 
+    def typed(self, item: str, number: int) -> dict[str, str]:
+        """By part, the text of one answer. Code has none."""
+        answer = self.grade.record.answer(item, number)
+        return dict(json.loads(answer.typed)) if answer and answer.typed else {}
+
     def result(self, numbers: Numbers, absent: Mapping[str, str] | None = None) -> Result:
         """The result for these answers and, for the other items, for the answers that count."""
+        if self.grade.withheld:
+            return withheld_result(self.problem_set, self.grade)
         return attempt_result(self.problem_set, self.grade, self.issued, numbers, absent or {})
 
     def is_waiting(self, numbers: Numbers) -> bool:
         """Whether any of these answers is still waiting for a worker to mark it."""
-        return any(
+        return not self.grade.withheld and any(
             answer.number == number and not answer.marks
             for id, number in numbers.items()
             for answer in self.grade.record.answers.get(id, ())
@@ -58,6 +66,6 @@ def load_progress(
 ) -> StudentProgress:
     """A student's work on a set, issuing any problem that they do not have yet."""
     issued = issue(course, problem_set, [student], problem_set.items)[student.pk]
-    (grade,) = class_grades(course, problem_set, [student])
+    grade = own_grade(course, problem_set, student)
     paper = as_paper(course, problem_set, issued, student)
     return StudentProgress(problem_set, issued, paper, grade)

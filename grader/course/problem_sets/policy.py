@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from grader.clock import now
 from grader.course.people.roster import EnrolledStudent
-from grader.course.problem_sets.set_files import Delivery, LateStep
+from grader.course.problem_sets.set_files import Delivery, Feedback, LateStep
 
 if TYPE_CHECKING:
     from grader.course.problem_sets.loading import ProblemSet
@@ -26,6 +26,7 @@ class Policy:
     attempts: Mapping[str, int | None]
     """Each item's attempt limit, by its id."""
     delivery: Delivery = "site"
+    feedback: Feedback = "now"
     assigned: bool = True
     """False if the set is only for other sections."""
     extended: bool = False
@@ -38,6 +39,13 @@ class Policy:
     @property
     def released(self) -> bool:
         return self.was_released_before(now())
+
+    @property
+    def shows_marks(self) -> bool:
+        """Whether the student may know their marks, or any total that includes them."""
+        if self.feedback == "now" or self.released:
+            return True
+        return self.feedback == "due" and self.due is not None and self.due < now()
 
     def was_released_before(self, moment: datetime | None) -> bool:
         return bool(self.release and moment and self.release < moment)

@@ -26,7 +26,7 @@ def read_schedule(
     course: Course, path: Path, top: SetFile, limits: Mapping[str, int | None]
 ) -> Schedule:
     """What the file alone says. `limits` has each item's attempt limit."""
-    blank = Policy(None, None, (), None, top.keep, limits, top.delivery)
+    blank = Policy(None, None, (), None, top.keep, limits, top.delivery, top.feedback)
     written = _apply(course, blank, top, str(path))
     inherited = replace(written, release=None)
     sections = {
@@ -36,6 +36,8 @@ def read_schedule(
     policies = {"": written, **sections}
     if top.late and not any(policy.due for policy in policies.values()):
         raise Refusal(f"{path}: `late` counts from a due time. Add `due`, or remove `late`.")
+    if top.feedback == "due" and not any(policy.due for policy in policies.values()):
+        raise Refusal(f'{path}: `feedback = "due"` needs a due time. Add `due`, or use "release".')
     for name, own in top.section.items():
         if own.late and not sections[section_key(name)].due:
             raise Refusal(f"{path}, [section.{name}]: `late` counts from a due time. Add `due`.")

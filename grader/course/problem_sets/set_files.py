@@ -25,6 +25,7 @@ from grader.sandbox.program import read_sources
 
 Attempts = Annotated[int, Field(ge=1, strict=True)]
 Delivery = Literal["site", "files", "paper"]
+Feedback = Literal["now", "due", "release"]
 
 
 class LateStep(Model):
@@ -60,6 +61,7 @@ class SetFile(Times):
     keep: Literal["best", "last"] = "best"
     starter: str | None = None
     delivery: Delivery = "site"
+    feedback: Feedback = "now"
     sections: tuple[str, ...] | None = Field(None, min_length=1)
     section: dict[str, Times] = Field(default_factory=dict)
     item: tuple[dict[str, Any], ...] = ()
