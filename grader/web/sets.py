@@ -50,7 +50,7 @@ def handed_back() -> dict[str, tuple[ProblemSet, SetGrade]]:
     return {
         id: (each, grade)
         for id, each in here.set_cache.sets().handed_back_to(student()).items()
-        for grade in class_grades(here.course, each, [student()])
+        for grade in [own_grade(here.course, each, student())]
         if grade.record.answers or grade.record.overrides
     }
 
