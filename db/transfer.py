@@ -20,7 +20,7 @@ from sqlalchemy.exc import IntegrityError
 
 from db.models import metadata
 from db.revisions import migrate, revision_of, revisions
-from db.storage import Storage, StorageError, in_memory
+from db.storage import Storage, StorageError
 
 BATCH_BYTES = 2_000_000
 MAX_KEY = 2**31 - 1
@@ -77,11 +77,11 @@ def rows_of(connection: Connection, name: str) -> Iterator[bytes]:
 
 @contextmanager
 def loading(
-    url: str | Path, contents: DumpSummary, read: Rows, *, resumed: bool = False
-) -> Iterator[None]:
+    url: str | Path, contents: DumpSummary, read: Rows, is_loaded: Callable[[Connection], bool]
+) -> Iterator[Connection]:
     """Fill an empty database in one transaction, which is committed when the block ends.
 
-    If `resumed`, a database that already holds exactly these rows is accepted, and left as it is.
+    A database with tables is refused, unless `is_loaded` finds that an earlier run filled it.
     """
     if contents.revision not in revisions():
         raise StorageError("It was made by a newer version of treegrade. Upgrade to restore it.")
@@ -90,29 +90,20 @@ def loading(
             if not inspect(connection).get_table_names():
                 fill(connection, contents, read)
                 migrate(connection, "head")
-            elif not (resumed and _holds(connection, contents, read)):
+            elif revision_of(connection) != revisions()[-1] or not is_loaded(connection):
                 raise StorageError(f"The database {database.name} has tables. Name an empty one.")
-            yield
+            yield connection
     except IntegrityError as error:
         raise BadDump("its rows contradict each other") from error
 
 
-def _holds(connection: Connection, contents: DumpSummary, read: Rows) -> bool:
-    """Whether a database has the rows that loading this dump would give it, and no others."""
-    if revision_of(connection) != revisions()[-1]:
-        return False
-    with in_memory() as memory, memory.writing() as expected:
-        fill(expected, contents, read)
-        migrate(expected, "head")
-        return _digest(connection) == _digest(expected)
-
-
-def _digest(connection: Connection) -> bytes:
+def fingerprint(connection: Connection) -> str:
+    """A hash of every row of a database in the current format."""
     total = hashlib.sha256()
     for name in metadata.tables:
         for line in rows_of(connection, name):
             total.update(name.encode() + line)
-    return total.digest()
+    return total.hexdigest()
 
 
 def fill(connection: Connection, contents: DumpSummary, read: Rows) -> None:

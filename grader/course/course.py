@@ -57,6 +57,7 @@ class Course:
                 f"The database {self.database.name} was saved as {self.database.backup} before "
                 "its upgrade to this version's format. Delete that copy once all is well.",
                 file=sys.stderr,
+                flush=True,
             )
 
     def __enter__(self) -> Self:

@@ -13,8 +13,8 @@ import pytest
 
 from db.storage import Storage
 from tests.commands import ROOT, need, run
-from tests.course.adjustments.courses import every_row
 from tests.courses import RIGHT, SmallCourse, make_course, write
+from tests.db.rows import lasting_rows
 
 RELEASED = ROOT / "tests/released/0.1.0/course"
 RUNNER = """
@@ -94,7 +94,7 @@ def test_it_is_read_and_backed_up_whole_and_a_write_is_refused(tmp_path, disk, w
         assert (shown.status, shown.stdout) == (0, twin.run(*grades).stdout), shown.stderr
         assert saved.status == 0, saved.stderr
         run("restore", twin.folder / "backup.zip", twin.folder / "back")
-        assert every_row(replace(twin, folder=twin.folder / "back")) == every_row(twin)
+        assert lasting_rows(replace(twin, folder=twin.folder / "back")) == lasting_rows(twin)
         assert (sent.status, why in sent.stderr) == (1, True), sent.stderr
     attempts, served = results
     assert attempts.stdout == twins[1].run(*others[0]).stdout

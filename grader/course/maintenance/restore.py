@@ -1,5 +1,6 @@
 """Unpacks a backup into a new course. Nothing in the file is trusted, and nothing in it is run."""
 
+import errno
 import json
 import os
 import re
@@ -11,14 +12,15 @@ from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from sqlalchemy import Connection
 
-from db.transfer import BadDump, loading
+from db.transfer import BadDump, fingerprint, loading
 from exercises.refusal import Refusal
 from exercises.validation import parse_toml, validate
 from grader.course.config import CourseConfig
 from grader.course.course import refusing
 from grader.course.maintenance.backup import FORMAT, MANIFEST, Manifest, is_course_file
-from grader.course.maintenance.unfinished_restore import claimed
+from grader.course.maintenance.unfinished_restore import RECEIPT, claimed
 from grader.decoding import decode
 from grader.files import flush_to_disk
 
@@ -48,16 +50,14 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, path.stat().st_size)
             settings = _settings(archive, url).encode()
-            names, rows = sorted(set(manifest.files) - {_SETTINGS}), partial(_rows, archive)
-            with claimed(folder, names, on_server=bool(url)) as marker, refusing():
+            names = sorted(set(manifest.files) - {_SETTINGS})
+            with claimed(folder, names) as marker, refusing():
                 for name in names:
                     _extract(archive, name, folder)
-                resumed = marker.read_bytes() == settings
-                with loading(url or folder / "course.db", manifest.database, rows, resumed=resumed):
-                    if not resumed:
-                        with marker.open("wb") as file:
-                            file.write(settings)
-                            flush_to_disk(file)
+                if url:  # which may hold a password
+                    marker.chmod(0o600)
+                _write(marker, settings)
+                _load(archive, manifest, folder, url)
                 marker.rename(folder / _SETTINGS)
     except Refusal as error:
         raise Refusal(f"{path} was not restored. {error}") from error
@@ -66,6 +66,10 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
         raise Refusal(
             f"{path} is damaged, or is not a treegrade backup ({cause}). Nothing was restored."
         ) from error
+    except OSError as error:
+        if error.errno != errno.ENOSPC:  # the others name their file
+            raise
+        raise Refusal(f"{path} was not restored: the disk of {folder} is full.") from error
     return manifest
 
 
@@ -107,6 +111,28 @@ def _extract(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
     opener = partial(os.open, mode=0o600 if name == "secret" else 0o666)
     with archive.open(f"files/{name}") as member, open(folder / name, "xb", opener=opener) as file:
         shutil.copyfileobj(member, file)
+        flush_to_disk(file)
+
+
+def _load(archive: zipfile.ZipFile, manifest: Manifest, folder: Path, url: str | None) -> None:
+    """Fill the database, unless the receipt shows that a killed restore of this backup did."""
+    receipt = folder / RECEIPT
+
+    def summary(connection: Connection) -> bytes:
+        return f"{manifest.made_at} {fingerprint(connection)}".encode()
+
+    def is_loaded(connection: Connection) -> bool:
+        return receipt.exists() and receipt.read_bytes() == summary(connection)
+
+    rows = partial(_rows, archive)
+    with loading(url or folder / "course.db", manifest.database, rows, is_loaded) as connection:
+        if url and not is_loaded(connection):
+            _write(receipt, summary(connection))
+
+
+def _write(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
         flush_to_disk(file)
 
 

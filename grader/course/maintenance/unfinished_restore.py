@@ -1,7 +1,7 @@
 """The folder that a restore fills, which it may find as a killed restore left it.
 
-One marker file is made first, is given the settings just before the database is committed, and
-is renamed to `course.toml` last. So a folder has either the marker or a whole course, never both.
+A marker file is made first, is given the settings, and is renamed to `course.toml` last. So a
+folder has either the marker or a whole course, never both.
 """
 
 import os
@@ -14,12 +14,14 @@ from pathlib import Path, PurePosixPath
 from exercises.refusal import Refusal
 
 MARKER = ".unfinished-restore"
+RECEIPT = ".restored-rows"
+"""Identifies what is about to be committed to a server, which clearing the folder cannot undo."""
 _DATABASE = ("course.db", "course.db-journal")
 
 
 @contextmanager
-def claimed(folder: Path, names: Collection[str], *, on_server: bool) -> Iterator[Path]:
-    """Give the marker of a folder with nothing else in it. On any failure, clear the folder.
+def claimed(folder: Path, names: Collection[str]) -> Iterator[Path]:
+    """Give the marker of a folder cleared of all but a receipt. On any failure, clear it again.
 
     `names` are the files that a killed restore may have left. Nothing else is ever deleted.
     """
@@ -34,19 +36,17 @@ def claimed(folder: Path, names: Collection[str], *, on_server: bool) -> Iterato
             _check_leftovers(folder, names)
         try:
             marker.touch()
-            if on_server:  # the database's URL may hold a password
-                marker.chmod(0o600)
             _clear(real)
             yield marker
         except BaseException:
             with suppress(OSError):
                 _clear(real)
-                # The server may have committed, and only the marker lets the next run go on.
-                if not (on_server and marker.exists() and marker.stat().st_size):
+                if not (real / RECEIPT).exists():  # or the next run needs both files to go on
                     marker.unlink(missing_ok=True)
                     for place in new:
                         place.rmdir()
             raise
+        (real / RECEIPT).unlink(missing_ok=True)
 
 
 def _check_leftovers(folder: Path, names: Collection[str]) -> None:
@@ -57,7 +57,7 @@ def _check_leftovers(folder: Path, names: Collection[str]) -> None:
         )
     if not (folder / MARKER).is_file():
         raise _not_empty(folder)
-    files = [PurePosixPath(name) for name in (MARKER, *_DATABASE, *names)]
+    files = [PurePosixPath(name) for name in (MARKER, RECEIPT, *_DATABASE, *names)]
     ours = {folder / place for file in files for place in (file, *file.parents)}
     for path in folder.rglob("*"):
         if path not in ours or path.is_symlink():
@@ -72,10 +72,10 @@ def _not_empty(folder: Path) -> Refusal:
 
 
 def _clear(folder: Path) -> None:
-    """Delete all but the marker. A restore that got as far as renaming it is whole, and is kept."""
+    """Delete all but the marker and the receipt. A folder with no marker is whole, and is kept."""
     if (folder / MARKER).exists():
         for child in folder.iterdir():
-            if child.name != MARKER:
+            if child.name not in (MARKER, RECEIPT):
                 shutil.rmtree(child) if child.is_dir() else child.unlink()
 
 

@@ -119,6 +119,7 @@ def test_a_failed_backup_keeps_the_last_and_only_a_backup_is_replaced(course, ba
 
     monkeypatch.setattr(os, "fsync", full)
     assert "No space left" in course.run("backup", backup, status=1).stderr
+    assert "is full" in run("restore", backup, backup.parent / "copy", status=1).stderr
     assert files_of(backup.parent) == last
 
 

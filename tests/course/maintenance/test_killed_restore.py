@@ -7,8 +7,8 @@ import pytest
 from grader.course.maintenance.unfinished_restore import claimed
 from tests import courses
 from tests.commands import ROOT, run
-from tests.course.adjustments.courses import every_row
 from tests.courses import SmallCourse, write
+from tests.db.rows import lasting_rows
 
 BACKUP = ROOT / "tests/released/0.1.0/backup.zip"
 """Of an older format, so that a restore has migrations to run too."""
@@ -63,7 +63,7 @@ def test_a_restore_killed_at_any_point_is_finished_by_running_it_again(tmp_path)
 
     run(*restore)
     run("restore", BACKUP, whole := tmp_path / "whole")
-    rows = [every_row(SmallCourse(each, tmp_path, [])) for each in (folder, whole)]
+    rows = [lasting_rows(SmallCourse(each, tmp_path, [])) for each in (folder, whole)]
     assert rows[0] == rows[1]
     assert {*files_of(folder), *files_of(whole)} == set(files_of(whole))
     assert "already holds a course" in run(*restore, status=1).stderr
@@ -78,7 +78,7 @@ def test_a_database_that_was_used_since_is_not_taken_for_the_killed_restores(pos
 
 
 def test_a_running_restore_is_not_taken_for_a_killed_one(tmp_path):
-    with claimed(tmp_path, [], on_server=False):
+    with claimed(tmp_path, []):
         secret = write(tmp_path / "secret", "half")
         assert "still filling" in run("restore", BACKUP, tmp_path, status=1).stderr
         assert secret.read_text() == "half"
