@@ -43,6 +43,10 @@ class Number:
     by_hand: float | None = None
     """What comes out when each step of the working is rounded to three decimals."""
     type: Literal["number"] = "number"
+    arithmetic: bool = True
+    """Whether arithmetic may stand for the value. The item sets this, and not the kind."""
+    slips_cost_once: bool = False
+    """Whether a mistake that cost an earlier step costs nothing here. The set chooses."""
 
     @property
     def answer(self) -> Text:
@@ -135,6 +139,7 @@ class Threshold:
     label: Text
     cuts: tuple[Cut, ...]
     type: Literal["threshold"] = "threshold"
+    arithmetic: bool = True
 
     @property
     def answer(self) -> Text:

@@ -85,7 +85,8 @@ def _wrong_answers(part: Part) -> Iterator[tuple[str, str]]:
     match part:
         case Number(screened=True):
             for mistake, values in part.wrong.items():
-                yield from ((decimal(value).en, mistake) for value in values)
+                # A zero with no working may be a guess, and then gets no name.
+                yield from ((decimal(x).en, mistake) for x in values if round(x, 3))
         case Choice():
             for letter, option in zip(letters(part.options), part.options, strict=True):
                 yield from ((letter, mistake) for mistake in option.mistakes)

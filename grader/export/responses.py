@@ -6,7 +6,7 @@ Each entry's credit and explanation come from marking it as if a student had typ
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 
 from numpy import format_float_positional
 
@@ -15,6 +15,7 @@ from exercises.parts import Choice, Number, Order, Part, Threshold, letters
 from exercises.text import Language
 from grader.export.statements import Passage, for_mathjax, portable
 from grader.marking.marks import PartMark
+from grader.marking.number_mistakes import reach
 from grader.marking.results import remarks
 from grader.marking.typed import mark_typed
 from grader.render.markdown import markdown
@@ -111,18 +112,18 @@ def _key(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
 
 def _wrong_values(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
     """A range around each mistake's value. Overlaps of several mistakes come first, to win."""
-    key, reach = round(part.key, 6), part.tolerance
-    values = sorted({round(value, 6) for value in chain(*part.wrong.values())})
-    edges = sorted({value + side for value in (*values, key) for side in (-reach, reach)})
-    probes: dict[tuple[float, ...], float] = {}
+    key = round(part.key, 6)
+    ranges = sorted({(round(x, 6), reach(part, m)) for m, xs in part.wrong.items() for x in xs})
+    edges = sorted({x + side for x, r in (*ranges, (key, part.tolerance)) for side in (-r, r)})
+    probes: dict[tuple[tuple[float, float], ...], float] = {}
     for probe in ((low + high) / 2 for low, high in pairwise(edges)):
-        near = tuple(value for value in values if abs(value - probe) < reach)
-        if near and abs(probe - key) > reach:
+        near = tuple((x, r) for x, r in ranges if abs(x - probe) < r)
+        if near and abs(probe - key) > part.tolerance:
             probes[near] = probe
     for near in sorted(probes, key=len, reverse=True):
+        low, high = max(x - r for x, r in near), min(x + r for x, r in near)
         credit, feedback = builder.judge(part, f"{probes[near]:.9f}")
-        middle, spread = (near[0] + near[-1]) / 2, (near[-1] - near[0]) / 2
-        yield Response(numeral(middle), credit, feedback, reach - spread)
+        yield Response(numeral((low + high) / 2), credit, feedback, (high - low) / 2)
 
 
 def _cuts(part: Threshold, builder: ResponseBuilder) -> Iterator[Response]:

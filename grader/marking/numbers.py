@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from exercises.parts import Formula, Number, Threshold
 from exercises.text import Text, plain
 from grader.marking.marks import PartMark
-from grader.marking.parse_number import TypedNumber
+from grader.marking.number_mistakes import ROUNDING, diagnose, within
+from grader.marking.numerals import TypedNumber
 from grader.translation import translator
 
 _ = translator("marking")
 
 COARSE = 0.01
-_ROUNDING = 0.0005
-_EPSILON = 1e-9  # without it, floating-point error would put 0.482 more than 0.002 from 0.48
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Step:
     @property
     def astray(self) -> bool:
         """Whether the value differs from the key by more than rounding to three decimals would."""
-        return not _within(self.value, self.key, _ROUNDING)
+        return not within(self.value, self.key, ROUNDING)
 
 
 @dataclass
@@ -35,6 +34,8 @@ class EarlierSteps:
 
     steps: dict[str, Step] = field(default_factory=dict)
     typed: list[tuple[Number, float]] = field(default_factory=list)
+    charged: list[tuple[str, ...]] = field(default_factory=list)
+    """For each slip that has cost marks, the mistakes that it may be."""
 
     def evaluate(self, formula: Formula) -> float:
         return sum(factor * self.steps[id].value for id, factor in formula.items())
@@ -68,6 +69,8 @@ def mark_number(part: Number, number: TypedNumber, earlier: EarlierSteps) -> Par
     mark = _judge(part, number, earlier)
     in_range = 0 < number.value <= (part.ceiling or float("inf")) + part.tolerance
     explained = number.value != 0 and bool(mark.mistakes)
+    if explained and part.slips_cost_once:
+        mark = _charge_once(mark, earlier)
     plausible = mark.credit > 0 or in_range or explained
     earlier.steps[part.id] = Step(number.value, part.key, plausible)
     earlier.typed.append((part, number.value))
@@ -89,39 +92,34 @@ def mark_threshold(part: Threshold, number: TypedNumber, earlier: EarlierSteps) 
 def is_rounded_too_far(part: Number, number: TypedNumber) -> bool:
     """Whether a number misses the key only because it has too few decimal places."""
     is_short = number.places is not None and number.places <= 2 and number.value != 0
-    is_near = _within(number.value, part.key, COARSE)
-    return is_short and is_near and not _within(number.value, part.key, part.tolerance)
+    is_near = within(number.value, part.key, COARSE)
+    return is_short and is_near and not within(number.value, part.key, part.tolerance)
 
 
 def _judge(part: Number, number: TypedNumber, earlier: EarlierSteps) -> PartMark:
     value, read = number.value, number.echo
-    if _within(value, part.key, part.tolerance):
+    if within(value, part.key, part.tolerance):
         return PartMark(part.id, "correct", 1.0, read=read)
-    if earlier.carries(list(part.formula)) and _within(
-        value, earlier.evaluate(part.formula), part.tolerance
-    ):
+    carried = [earlier.evaluate(part.formula)] if earlier.carries(list(part.formula)) else []
+    if any(within(value, own, part.tolerance) for own in carried):
         return followed_through(part.id, read)
-    if mistakes := _diagnose(part, value, earlier):
-        return PartMark(part.id, "wrong", mistakes=mistakes, read=read)
+    # Rounding is the plainest explanation, so it goes before any method that lands nearby.
     if is_rounded_too_far(part, number):
         return PartMark(part.id, "partial", 0.5, ("coarse-rounding",), read)
+    if mistakes := diagnose(part, value, [part.key, *carried], earlier.typed, earlier.evaluate):
+        return PartMark(part.id, "wrong", mistakes=mistakes, read=read)
     return PartMark(part.id, "wrong", read=read, note=_unexplained(part))
 
 
-def _diagnose(part: Number, value: float, earlier: EarlierSteps) -> tuple[str, ...]:
-    """Every mistake that gives this value, narrowed to those that fit the earlier steps too."""
-
-    def gives(mistake: str, step: Number, typed: float) -> bool:
-        return any(_within(typed, x, step.tolerance) for x in step.wrong.get(mistake, [step.key]))
-
-    throughout = [mistake for mistake in part.wrong if gives(mistake, part, value)]
-    consistent = [m for m in throughout if all(gives(m, *step) for step in earlier.typed)]
-    in_this_step = [
-        mistake
-        for mistake, formulas in part.slips.items()
-        if value != 0 and any(_within(value, earlier.evaluate(f), part.tolerance) for f in formulas)
-    ]
-    return tuple(dict.fromkeys(consistent + in_this_step) or throughout)
+def _charge_once(mark: PartMark, earlier: EarlierSteps) -> PartMark:
+    """Give a step its marks if its mistake has already cost an earlier step of the item."""
+    for place, charged in enumerate(earlier.charged):
+        if same := tuple(mistake for mistake in mark.mistakes if mistake in charged):
+            earlier.charged[place] = same
+            note = _("A repeated mistake costs nothing more in this item.")
+            return PartMark(mark.id, "follow-through", 1.0, same, mark.read, note)
+    earlier.charged.append(mark.mistakes)
+    return mark
 
 
 def _unexplained(part: Number) -> Text:
@@ -131,7 +129,3 @@ def _unexplained(part: Number) -> Text:
         "This is not within ±{tolerance} of the right value. Go through the arithmetic again.",
         tolerance=plain(part.tolerance),
     )
-
-
-def _within(a: float, b: float, tolerance: float) -> bool:
-    return abs(a - b) <= tolerance + _EPSILON

@@ -1,4 +1,4 @@
-"""Reads what a student typed for each part of a problem. It never looks at a key."""
+"""Reads what a student typed for each part of a problem. It never judges an answer."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from exercises.parts import Choice, Number, Order, Part, Threshold, Tree, Written
 from grader.marking.choices import Picks, read_picks
 from grader.marking.marks import Unreadable
-from grader.marking.parse_number import TypedNumber, read_answer_number
+from grader.marking.numerals import TypedNumber
+from grader.marking.parse_number import read_answer_number
 from grader.translation import translator
 
 if TYPE_CHECKING:
@@ -51,7 +52,13 @@ def _parse(part: Part, text: str) -> ParsedPart:
 
 
 def number_form(part: Number | Threshold) -> str:
-    """Which extra spellings a part's number may have; see `read_answer_number`."""
-    if isinstance(part, Threshold):
-        return "cut"
-    return "share" if part.ceiling == 1 else ""
+    """How a part's number may be spelled; see `read_answer_number`."""
+    is_cut = isinstance(part, Threshold)
+    sizes = [part.cuts[0].low, part.cuts[-1].high] if isinstance(part, Threshold) else [part.key]
+    forms = {
+        "cut": is_cut,
+        "share": isinstance(part, Number) and part.ceiling == 1,
+        "large": any(abs(size) >= 1000 for size in sizes),
+        "result": not part.arithmetic,
+    }
+    return " ".join(name for name, applies in forms.items() if applies)

@@ -63,8 +63,8 @@ def test_a_result_may_end_its_working_or_its_sentence(text):
     assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["correct"]
 
 
-@pytest.mark.parametrize("text", ["0,9 child1 = 0,48", "0,5 ou = 0,48", "1 - 0,52", "G <= 0,48"])
-def test_working_is_not_worked_out_and_two_answers_on_a_line_are_not_one(text):
+@pytest.mark.parametrize("text", ["0,9 child1 = 0,48", "0,5 ou = 0,48", "G <= 0,48"])
+def test_two_answers_on_a_line_are_not_one(text):
     assert verdicts(pinned("gini", counts=[6, 4]), gini=text) == ["unreadable"]
 
 

@@ -13,8 +13,8 @@ from grader.marking.choices import Picks
 from grader.marking.code.fingerprint import same_function
 from grader.marking.marks import Unreadable
 from grader.marking.numbers import is_rounded_too_far
+from grader.marking.numerals import TypedNumber
 from grader.marking.parse_answer import ParsedPart, parse_typed
-from grader.marking.parse_number import TypedNumber
 
 
 def typed_fingerprint(

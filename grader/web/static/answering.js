@@ -20,7 +20,8 @@
     async function ask() {
       const typed = field.value;
       if (!typed.trim()) return show({ readable: true, text: "" });
-      const address = `${form.dataset.numeral}&form=${field.dataset.form}&text=${encodeURIComponent(typed.slice(0, 200))}`;
+      // One character past the server's limit is enough for it to refuse a long text.
+      const address = `${form.dataset.numeral}&${new URLSearchParams({ form: field.dataset.form, text: typed.trim().slice(0, 501) })}`;
       const reply = await fetch(address).catch(() => null);
       const echo = reply?.ok ? await reply.json() : { readable: true, text: "" };
       if (field.value === typed) show(echo);
