@@ -11,7 +11,15 @@ from exercises.parts import Choice, Part
 from exercises.text import Language, Text, plain
 from grader.cli.terminal import console, print_json, styled
 from grader.marking.marks import PartMark, Verdict
-from grader.marking.results import SIGNS, Result, message, part_labels, result_json, verdict_name
+from grader.marking.results import (
+    SIGNS,
+    Explained,
+    Result,
+    message,
+    part_labels,
+    result_json,
+    verdict_name,
+)
 from grader.translation import translator
 
 _ = translator("marking")
@@ -61,9 +69,11 @@ def print_marks(
     released: bool,
 ) -> None:
     """Print the marks of one problem: a line for each part, with its explanation below."""
-    out = console()
+    out, explained = console(), Explained()
     for part, mark in zip(parts, marks, strict=True):
-        text = message(part, _as_text(part, mark), mistakes, lang, released=released)
+        text = message(
+            part, _as_text(part, mark), mistakes, lang, released=released, explained=explained
+        )
         _print_mark(out, mark.verdict, part.label.to(lang), text, lang)
 
 

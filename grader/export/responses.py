@@ -54,8 +54,11 @@ class ResponseBuilder:
 
     def judge(self, part: Part, typed: str) -> tuple[float, str]:
         """Mark a typed answer, and return its credit and feedback."""
-        mark = next(m for m in mark_typed(self.parts, {part.id: typed}) if m.id == part.id)
+        mark = self.mark(part, typed)
         return mark.credit, self.explain(part, mark)
+
+    def mark(self, part: Part, typed: str) -> PartMark:
+        return next(m for m in mark_typed(self.parts, {part.id: typed}) if m.id == part.id)
 
     def explain(self, part: Part, mark: PartMark) -> str:
         sentences = remarks(part, mark, self.library.mistakes, released=False)
@@ -78,7 +81,11 @@ def responses(
     """A choice's options in their order. For any other part, the right answers come first."""
     match part:
         case Number():
-            return [*_key(part, builder), *_wrong_values(part, builder)]
+            return [
+                *_key(part, builder),
+                *_plain_slips(part, builder),
+                *_wrong_values(part, builder),
+            ]
         case Threshold():
             return list(_cuts(part, builder))
         case Choice():
@@ -108,6 +115,16 @@ def _key(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
         credit, feedback = builder.judge(part, rounded)
         if 0 < credit < 1:
             yield Response(rounded, credit, feedback)
+
+
+def _plain_slips(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
+    """Zero, which may be a guess, and the right values with their decimal point one place off."""
+    if abs(part.key) > part.tolerance:
+        yield Response("0", *builder.judge(part, "0"))
+    rights = [round(part.key, 3) + step * part.tolerance / 2 for step in range(-2, 3)]
+    for typed in dict.fromkeys(numeral(x * factor, 6) for factor in (10, 0.1) for x in rights):
+        if "decimal-point" in builder.mark(part, typed).mistakes:
+            yield Response(typed, *builder.judge(part, typed))
 
 
 def _wrong_values(part: Number, builder: ResponseBuilder) -> Iterator[Response]:

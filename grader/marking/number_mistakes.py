@@ -55,7 +55,7 @@ def diagnose(
     in_this_step = [
         mistake
         for mistake, formulas in part.slips.items()
-        if any(within(value, evaluate(formula), part.tolerance) for formula in formulas)
+        if any(within(value, evaluate(formula), reach(part, mistake)) for formula in formulas)
     ]
     named = tuple(dict.fromkeys(throughout + in_this_step) or fitting)
     if any(_is_shifted(part, value, right) for right in rights):

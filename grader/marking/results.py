@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from exercises.mistakes import Mistake
@@ -87,28 +87,60 @@ def known_mistakes(parts: Iterable[Part], usual: Mapping[str, Mistake]) -> Mappi
     return {**usual, **own} if own else usual
 
 
+class Explained:
+    """Where each mistake was first explained in one piece of feedback, so that it is said once."""
+
+    def __init__(self) -> None:
+        self._first: dict[Mistake, tuple[str, Text]] = {}
+
+    def sentence(self, mistake: Mistake, item: str, part: Part) -> Text:
+        """A mistake's explanation or, if that has been given, where to find it."""
+        if mistake not in self._first:
+            self._first[mistake] = item, part.label
+            text, section = mistake.explanation, mistake.section
+            return _("{text} (§{section})", text=text, section=section) if section else text
+        first_item, label = self._first[mistake]
+        if first_item == item:
+            return _("The same mistake as in “{part}”.", part=label)
+        return _("The same mistake as in {item}, “{part}”.", item=first_item, part=label)
+
+
 def remarks(
-    part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], *, released: bool
+    part: Part,
+    mark: PartMark,
+    mistakes: Mapping[str, Mistake],
+    *,
+    released: bool,
+    explained: Explained | None = None,
+    item: str = "",
 ) -> Iterator[Text]:
-    """The sentences that explain a mark."""
+    """The sentences that explain a mark. Marks that are read together share one `explained`."""
     if mark.note:
         yield mark.note
-    known = known_mistakes([part], mistakes)
-    named = [known[name] for name in mark.mistakes if name in known]
-    if len(named) > 1 and isinstance(part, Number | Choice | Order | Threshold):
+    known, explained = known_mistakes([part], mistakes), explained or Explained()
+    named = (known[name] for name in mark.mistakes if name in known)
+    sentences = dict.fromkeys(explained.sentence(mistake, item, part) for mistake in named)
+    if len(sentences) > 1 and isinstance(part, Number | Choice | Order | Threshold):
         yield _("More than one mistake leads to this answer; see which was yours.")
-    for mistake in named:
-        text, section = mistake.explanation, mistake.section
-        yield _("{text} (§{section})", text=text, section=section) if section else text
+    yield from sentences
     if released and mark.reveal:
         yield mark.reveal
 
 
 def message(
-    part: Part, mark: PartMark, mistakes: Mapping[str, Mistake], lang: Language, *, released: bool
+    part: Part,
+    mark: PartMark,
+    mistakes: Mapping[str, Mistake],
+    lang: Language,
+    *,
+    released: bool,
+    explained: Explained | None = None,
+    item: str = "",
 ) -> str:
     """All the feedback on a mark as plain text: one paragraph, or separate lines for code."""
-    sentences = list(remarks(part, mark, mistakes, released=released))
+    sentences = list(
+        remarks(part, mark, mistakes, released=released, explained=explained, item=item)
+    )
     if isinstance(part, Number | Choice | Order | Threshold):
         if mark.read:
             sentences.insert(0, _("Read as {value}.", value=mark.read))
@@ -120,14 +152,17 @@ def message(
 
 def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language) -> dict[str, Any]:
     """A result as `--json` and the API give it."""
+    explained = Explained()
 
-    def part_json(part: Part, mark: PartMark) -> dict[str, Any]:
+    def part_json(item: str, part: Part, mark: PartMark) -> dict[str, Any]:
         extras = {"counterexample": mark.counterexample, "failure": mark.failure}
         return {
             "id": mark.id,
             "verdict": mark.verdict,
             "mistakes": list(mark.mistakes),
-            "message": message(part, mark, mistakes, lang, released=result.released),
+            "message": message(
+                part, mark, mistakes, lang, released=result.released, explained=explained, item=item
+            ),
         } | {name: value for name, value in extras.items() if value is not None}
 
     def item_json(item: ItemResult) -> dict[str, Any]:
@@ -135,7 +170,7 @@ def result_json(result: Result, mistakes: Mapping[str, Mistake], lang: Language)
             "id": item.id,
             "points": None if result.withheld else round(item.points, 6),
             "max_points": item.max_points,
-            "parts": list(map(part_json, item.parts, item.marks)),
+            "parts": list(map(partial(part_json, item.id), item.parts, item.marks)),
         } | ({"notes": [note.to(lang) for note in item.notes]} if item.notes else {})
 
     return {

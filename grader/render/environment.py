@@ -17,7 +17,7 @@ from exercises.rules import outline, spell, spell_branch, tally
 from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
 from grader.marking.parse_answer import number_form
-from grader.marking.results import SIGNS, remarks, verdict_name
+from grader.marking.results import SIGNS, Explained, remarks, verdict_name
 from grader.render.answer_sheet import how_to_answer
 from grader.render.errata import changes
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
@@ -92,6 +92,7 @@ def environment(
         "letters": letters,
         "number_form": number_form,
         "parent_of": parent_of,
+        "Explained": Explained,
         "remarks": remarks,
         "right_method": right_method,
         "runs_of_listing": _runs_of_listing,

@@ -85,7 +85,7 @@ def regrade(
     """Preview a regrade or, with `apply`, store it, in one transaction per chunk of variants."""
     done = Regraded()
     recompute = lru_cache(maxsize=256)(
-        partial(_recompute_key, course.library, code_items(course, problem_set))
+        partial(_recompute_key, course.library, problem_set, code_items(course, problem_set))
     )
     keys = progress(paper_keys(course, problem_set))
     for chunk in chunks(keys, ATTEMPTS_AT_A_TIME * min(runner.count, MAX_IN_FLIGHT)):
@@ -118,12 +118,17 @@ def _load(
 
 
 def _recompute_key(
-    library: Library, code: Mapping[str, CodeItem], item: str, kind: str, data: str
+    library: Library,
+    problem_set: ProblemSet,
+    code: Mapping[str, CodeItem],
+    item: str,
+    kind: str,
+    data: str,
 ) -> StoredProblem:
     values = json.loads(data)
     values = with_todays_key(library, values) if kind == "review" else values
     problem = solve(library.kind(kind), values)
-    parts = problem.parts
+    parts = problem_set.item(item).written_rules.apply(problem.parts)
     if isinstance(part := parts[0], Code) and _asked(parts) == _asked([code[item].part]):
         checked = validate(library.kind(kind).data, values, item)
         parts = (with_mended_cases(checked, part, code[item].cases or ""),)

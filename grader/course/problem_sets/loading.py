@@ -24,6 +24,7 @@ from exercises.validation import suggest, validate
 from grader.course.course import Course
 from grader.course.problem_sets.dataset_keys import UnreadableDataset
 from grader.course.problem_sets.names import former_ids, seed_name
+from grader.course.problem_sets.number_rules import NumberRules, edit_notice, issued_rules
 from grader.course.problem_sets.schedule import Schedule
 from grader.course.problem_sets.schedule_loading import (
     printing_notices,
@@ -70,6 +71,9 @@ class Item:
     issued: Problem | None
     """A code item's problem as issued. Students who join later get it too, despite any edits."""
     words: ItemWords
+    rules: NumberRules
+    """As its problems were issued or last regraded. Students who join later get the same."""
+    written_rules: NumberRules
 
     @property
     def is_code(self) -> bool:
@@ -134,11 +138,7 @@ def load_set(course: Course, name: str) -> ProblemSet:
     with course.reading() as connection:
         issued, annulled = _issued(connection, path.stem), _annulled(connection, path.stem)
         written = {e.id: _written(course, path, e, issued.get(e.id)) for e in entries}
-        code = {
-            id: _issued_problem(connection, path.stem, id)
-            for id in issued
-            if issued[id].kind == "code"
-        }
+        first = {id: _issued_problem(connection, path.stem, id) for id in issued}
         specs = written | issued
         limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
         schedule = with_decisions(connection, path.stem, read_schedule(course, path, top, limits))
@@ -152,10 +152,20 @@ def load_set(course: Course, name: str) -> ProblemSet:
         names = former_ids(connection, path.stem), seed_name(connection, path.stem)
     items = tuple(
         _item(
-            course, path, e, written[e.id], specs[e.id], e.id in annulled, code.get(e.id), names[1]
+            course,
+            path,
+            top,
+            e,
+            written[e.id],
+            specs[e.id],
+            e.id in annulled,
+            first.get(e.id),
+            names[1],
         )
         for e in entries
     )
+    if edited := [item.id for item in items if item.rules != item.written_rules]:
+        notices.append(edit_notice(path, edited))
     _check_calls(path, [item for item in items if item.is_code])
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
@@ -191,18 +201,22 @@ def _attempt_limit(top: SetFile, entry: ItemFile, spec: ItemSpec) -> int | None:
 def _item(
     course: Course,
     path: Path,
+    top: SetFile,
     entry: ItemFile,
     written: ItemSpec,
     spec: ItemSpec,
     annulled: bool,
-    issued: Problem | None,
+    first: Problem | None,
     seed_name: str,
 ) -> Item:
+    new_rules = NumberRules(entry.arithmetic, top.slips == "once")
+    rules = issued_rules(first.parts if first else (), new_rules)
+    issued = first if spec.kind == "code" else None
     with naming_item(where := f"{path}, item {entry.id}"):
         class_seed = zlib.crc32(f"{seed_name}/{entry.id}".encode())  # a shape is no secret
         recipe = replace(spec.recipe(course.library, where), class_seed=class_seed)
         words = item_words(course, entry, written, spec, where)
-        item = Item(entry.id, entry.points, annulled, spec, recipe, issued, words)
+        item = Item(entry.id, entry.points, annulled, spec, recipe, issued, words, rules, new_rules)
         if item.is_code:
             check_libraries(item.code)
     return item

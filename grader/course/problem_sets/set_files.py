@@ -59,6 +59,7 @@ class SetFile(Times):
     instructions: Any = None
     attempts: Attempts | None = None
     keep: Literal["best", "last"] = "best"
+    slips: Literal["each", "once"] = "each"
     starter: str | None = None
     delivery: Delivery = "site"
     feedback: Feedback = "now"
@@ -91,6 +92,7 @@ class ItemFile(BaseModel):
     points: float = Field(1, ge=0, le=1_000_000, strict=True)
     attempts: Attempts | None = None
     statement: Any = None
+    arithmetic: bool = Field(True, strict=True)
     data: dict[str, Any] | None = None
     dataset: str | None = None
     target: str | None = None

@@ -243,11 +243,11 @@ def _complete(
     for item in items:
         if lacking := [paper for paper in papers if item.id not in paper.problems]:
             item_pk = _freeze_item(course, problem_set, item)
-            shared = item.shared and _columns(item.words.applied(item.shared))
+            shared = item.shared and _columns(item, item.words.applied(item.shared))
             for paper in lacking:
                 owner = ids.get(paper.holder or 0, f"/{paper.variant}")  # no id has a slash
                 seed = _seed(course, problem_set, item, owner)
-                columns = shared or _columns(item.words.applied(item.recipe.draw(seed)))
+                columns = shared or _columns(item, item.words.applied(item.recipe.draw(seed)))
                 rows.append(
                     {"paper_pk": paper.pk, "item_pk": item_pk, "seed": f"{seed:x}", **columns}
                 )
@@ -262,13 +262,13 @@ def _seed(course: Course, problem_set: ProblemSet, item: Item, owner: str) -> in
     return course.seed("problem", owner, problem_set.seed_name, item.id)
 
 
-def _columns(problem: Problem) -> dict[str, object]:
+def _columns(item: Item, problem: Problem) -> dict[str, object]:
     return {
         "kind": problem.kind,
         "version": problem.version,
         "part_ids": json.dumps([part.id for part in problem.parts]),
         "data": json.dumps(problem.data),
-        "parts": dump_parts(problem.parts),
+        "parts": dump_parts(item.rules.apply(problem.parts)),
         "statement": dump_wording(problem.statement),
     }
 
