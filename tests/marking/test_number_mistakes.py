@@ -47,9 +47,9 @@ def test_a_zero_that_the_working_explains_is_named():
 
 
 def test_rounding_goes_before_a_method_that_lands_nearby():
-    problem = pinned("gain", children=)
+    problem = pinned("gain", children=[[5, 1], [1, 7]])
     assert problem.parts[-1].answer.en == "0.396"
-    assert marks(problem, gain="0,400")["gain"].mistakes == ("gain-ratio",)
+    assert marks(problem, gain="0,402")["gain"].mistakes == ("gain-ratio",)
     mark = marks(problem, gain="0,40")["gain"]
     assert (mark.credit, mark.mistakes) == (0.5, ("coarse-rounding",))
 
