@@ -139,7 +139,8 @@ def _wrong_values(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
             probes[near] = probe
     for near in sorted(probes, key=len, reverse=True):
         low, high = max(x - r for x, r in near), min(x + r for x, r in near)
-        credit, feedback = builder.judge(part, f"{probes[near]:.9f}")
+        probe = round(probes[near], 9) or 1e-9  # exactly 0 would be judged as a guess
+        credit, feedback = builder.judge(part, f"{probe:.9f}")
         yield Response(numeral((low + high) / 2), credit, feedback, (high - low) / 2)
 
 

@@ -12,7 +12,7 @@ _EPSILON = 1e-9  # without it, floating-point error would put 0.482 more than 0.
 
 # A gain can go wrong in so many ways that a random number often lands near one of them.
 _CROWDED = 10
-_COMMON = ("natural-log", "log10", "unweighted-mean", "unweighted-sum", "no-subtraction")
+_COMMON = ("natural-log", "unweighted-mean", "no-subtraction")
 
 Typed = Sequence[tuple[Number, float]]
 """The earlier steps that a student answered, each with their value."""
@@ -80,9 +80,8 @@ def _is_shifted(part: Number, value: float, right: float) -> bool:
         return False
     shifted = Decimal(f"{value:.12g}").normalize().scaleb(-power)
     _sign, digits, exponent = shifted.as_tuple()
-    # The digits must be right as far as they go. A single digit is too often right by luck.
-    if len(digits) == 1:
-        near = ROUNDING
-    else:
-        near = part.tolerance if int(exponent) >= -3 else max(10.0 ** int(exponent), 1e-6)
+    if len(digits) == 1:  # a single digit is often right by luck
+        return abs(power) == 1 and within(float(shifted), right, ROUNDING)
+    # Past three decimals, the digits must be right as far as they go.
+    near = part.tolerance if int(exponent) >= -3 else max(10.0 ** int(exponent), 1e-6)
     return within(float(shifted), right, min(near, part.tolerance))

@@ -58,7 +58,7 @@ def test_under_5_percent_of_random_wrong_numbers_get_a_name():
     """The figures in docs/mistakes.md; `pytest -s` prints them."""
     rng, wrong, named = random.Random(16), Counter(), Counter()
     for kind in ("entropy", "gini", "gain", "best-attribute", "root", "threshold", "regression"):
-        for seed in range(5):
+        for seed in range(8):
             parts = drawn(kind, seed).parts
             for place, part in enumerate(parts):
                 if not isinstance(part, Number):
@@ -66,11 +66,11 @@ def test_under_5_percent_of_random_wrong_numbers_get_a_name():
                 tops = {kind: part.ceiling or 2 * part.key}
                 if "no-subtraction" in part.wrong and part.ceiling:
                     tops["near a gain"] = 2 * part.key
-                for name, top in list(tops.items()) * 80:
+                for name, top in list(tops.items()) * (300 // len(parts)):
                     typed = {part.id: f"{rng.uniform(0, top):.3f}"}
                     if (mark := mark_typed(parts[: place + 1], typed)[-1]).credit == 0:
                         wrong[name] += 1
                         named[name] += bool(mark.mistakes)
-    print({name: f"{named[name]}/{count}" for name, count in wrong.items()})
+    print({name: f"{named[name] / count:.1%} of {count}" for name, count in wrong.items()})
     del wrong["near a gain"]
     assert all(named[kind] < 0.05 * count for kind, count in wrong.items())

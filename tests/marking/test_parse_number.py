@@ -109,7 +109,7 @@ def spell(rng, key):
     label = rng.choice(["H", "R", "Entropia do nó 2", "G(3/5, 2/5)", "…", "-p log2 p", ""])
     sides = [side for side in (label, arithmetic) if rng.random() < 0.5]
     before = "".join(side + rng.choice(["=", " = ", " ≈ ", " ≅ ", " => ", ": "]) for side in sides)
-    remark = rng.choice(["", "", " bits", " (aprox.)", f" ({round(key * 7000)}/7000)"])
+    remark = rng.choice(["", "", " bits", " (aprox.)", f" ({round(key * 9000)}/9000)"])
     return before + value + remark + rng.choice(["", "", ";", ".", " "])
 
 
