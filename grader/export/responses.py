@@ -121,7 +121,7 @@ def _plain_slips(part: Number, builder: ResponseBuilder) -> Iterator[Response]:
     """Zero, which may be a guess, and the right values with their decimal point one place off."""
     if abs(part.key) > part.tolerance:
         yield Response("0", *builder.judge(part, "0"))
-    rights = [round(part.key, 3) + step * part.tolerance / 2 for step in range(-2, 3)]
+    rights = [round(part.key, n) + step / 10**n for n in (2, 3) for step in range(-2, 3)]
     for typed in dict.fromkeys(numeral(x * factor, 6) for factor in (10, 0.1) for x in rights):
         if "decimal-point" in builder.mark(part, typed).mistakes:
             yield Response(typed, *builder.judge(part, typed))

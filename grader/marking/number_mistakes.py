@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from exercises.parts import Formula, Number
+from exercises.parts import TOLERANCE, Formula, Number
 
 ROUNDING = 0.0005
 """The most that rounding to three decimals moves a value."""
@@ -82,6 +82,6 @@ def _is_shifted(part: Number, value: float, right: float) -> bool:
     _sign, digits, exponent = shifted.as_tuple()
     if len(digits) == 1:  # a single digit is often right by luck
         return abs(power) == 1 and within(float(shifted), right, ROUNDING)
-    # Past three decimals, the digits must be right as far as they go.
-    near = part.tolerance if int(exponent) >= -3 else max(10.0 ** int(exponent), 1e-6)
+    # The digits must be right as far as they go, but for the drift of working to three decimals.
+    near = max(10.0 ** int(exponent), TOLERANCE if int(exponent) >= -3 else 1e-6)
     return within(float(shifted), right, min(near, part.tolerance))
