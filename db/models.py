@@ -90,7 +90,18 @@ team_members = _table(
 )
 
 instructor = _table("instructor", _required("link_counter", Integer, server_default="0"))
-"""A single row, for the instructor's login link."""
+"""A single row, for the course's own instructor's link, which names nobody."""
+
+staff = _table(
+    "staff",
+    _required("name", SafeText),
+    _required("email", SafeText, unique=True),
+    _required("role", Text),  # instructor or assistant
+    _required("sections", Text),  # a JSON list; an empty one means the whole class
+    _required("link_counter", Integer, server_default="0"),
+    _required("revoked", Boolean, server_default=false()),
+)
+"""Named instructors and assistants. A member is revoked, and never deleted."""
 
 items = _table(
     "items",
@@ -281,6 +292,25 @@ sittings = _table(
 )
 """The clock of each student who has started a timed set."""
 
+proposals = _table(
+    "proposals",
+    _owner("student_pk", "students"),
+    _required("set_id", SafeText),
+    Column("until", UTCDateTime),
+    Column("minutes", Double),  # extra time on a timed set
+    *_decision(),
+    Index(None, "student_pk"),
+)
+"""Extensions that an assistant asks for. They change nothing until they are accepted."""
+
+proposal_replies = _table(
+    "proposal_replies",
+    _owner("proposal_pk", "proposals"),
+    _required("accepted", Boolean),
+    *_decision(),
+    UniqueConstraint("proposal_pk"),
+)
+
 annulments = _table(
     "annulments",
     _required("set_id", SafeText),
@@ -330,9 +360,10 @@ sessions = _table(
     Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
     _required("token", Text, unique=True),
     _required("started_at", UTCDateTime),
+    Column("staff_pk", Integer),
     Index(None, "student_pk"),
 )
-"""The browsers that are signed in. `student_pk` is NULL for the instructor."""
+"""The browsers that are signed in. Both keys are NULL for the course's own instructor's link."""
 
 claims = _table(
     "claims",

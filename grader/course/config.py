@@ -1,7 +1,7 @@
 """Reads and checks `course.toml`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, field_validator
@@ -29,6 +29,7 @@ class CourseConfig(Model):
     timezone: str = "UTC"
     database: str | None = None
     lock_seconds: float = Field(15, gt=0, le=3600)
+    assistants_may: list[Literal["extend", "override"]] = Field(default_factory=list)
     limits: LimitSettings = Field(default_factory=LimitSettings)
 
     @field_validator("timezone")

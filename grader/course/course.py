@@ -138,13 +138,14 @@ class Course:
 
 
 def decision(reason: str | None = None, author: str | None = None) -> dict[str, object]:
-    """The columns for who made a decision, why and when. The author defaults to the OS user."""
+    """The columns for who made a decision, why and when. The author defaults to `user_name`."""
     return {"author": author or user_name(), "reason": reason, "made_at": now()}
 
 
 def user_name() -> str:
+    """Who is at the terminal: TREEGRADE_AUTHOR, for staff who share an account, or the OS user."""
     try:
-        return getpass.getuser()
+        return os.environ.get("TREEGRADE_AUTHOR", "").strip() or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "instructor"
 

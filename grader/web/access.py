@@ -1,9 +1,12 @@
 """Sign-in and permissions. Opening a personal link starts a session, named in a cookie."""
 
+from collections.abc import Mapping
+
 from flask import Blueprint, g, redirect, request, session, url_for
 from werkzeug import Response
 
 from grader.course.people.login_links import User, admit
+from grader.course.people.roles import Permission, may
 from grader.course.people.roster import EnrolledStudent
 from grader.course.people.sessions import (
     end_session,
@@ -24,7 +27,23 @@ views = Blueprint("access", __name__)
 
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
 STUDENTS = {"sets", "study", "fields", "api", "own_link"}
-"""The blueprints for students. A view in neither PUBLIC nor STUDENTS is for the instructor only."""
+"""The blueprints for students."""
+STAFF: Mapping[str, Permission] = {
+    "instructor.index": "view",
+    "instructor.gradebook": "view",
+    "instructor.report": "view",
+    "instructor.appeal": "view",
+    "instructor.sent_file": "view",
+    "exports.page": "view",
+    "review.page": "mark",
+    "review.save": "mark",
+    "decisions.extend_time": "extend",
+    "decisions.override_item": "override",
+}
+"""What each of the staff's views needs. A view that is named nowhere here is for instructors only.
+
+One that assistants reach must get its students from `web/staff_scope.py`.
+"""
 DOWNLOADS = {"sets.download_notebook", "instructor.sent_file", "images.image"}
 LONGEST_ADDRESS = 1_000
 """Of a page to come back to. A browser drops a cookie of more than 4 KB."""
@@ -44,13 +63,25 @@ def guard() -> None:
         raise _not_signed_in()
     if request.blueprint == "images":  # each address is signed for one reader
         return
-    if request.blueprint not in STUDENTS:
-        if user.student:
-            raise Denied(403, _("This page is for the instructor."))
-    elif user.student:
+    if not can_reach(request.endpoint):
+        if request.blueprint in STUDENTS:
+            raise Denied(403, _("This page is for students. Open a student's link to see it."))
+        raise Denied(403, _("This page is for the instructor."))
+    if user.student:
         _limit_rate(user.student)
-    else:
-        raise Denied(403, _("This page is for students. Open a student's link to see it."))
+
+
+def can_reach(endpoint: str) -> bool:
+    """Whether the signed-in user's role may use a view."""
+    is_for_students = endpoint.partition(".")[0] in STUDENTS
+    needed = "study" if is_for_students else STAFF.get(endpoint, "manage")
+    return may(course_site().course, g.user.role, needed)
+
+
+def author() -> str:
+    """The signed-in person's name, for the record of a decision."""
+    name: str = g.user.name
+    return name
 
 
 def student() -> EnrolledStudent:

@@ -66,7 +66,7 @@ def _denied(denied: Denied) -> Response:
 
 
 def _refused(refusal: Refusal) -> Response:
-    if request.blueprint in ("instructor", "decisions", "review", "exports"):
+    if g.get("user") and not g.user.student:
         return _denied(Denied(422, refusal.text))
     try:
         return _denied(Denied(422, for_student(refusal)))

@@ -17,8 +17,6 @@ from grader.course.grades.gradebook import class_grades, grade_flags, item_flag
 from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.listing import in_order, search
 from grader.course.grades.records import Answer
-from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
-from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
 from grader.course.reports.class_report import class_report
@@ -29,6 +27,7 @@ from grader.render.report import report_body
 from grader.web.downloads import attachment
 from grader.web.pages import render
 from grader.web.site import course_site
+from grader.web.staff_scope import any_student, shown_students, visible_students
 
 T = TypeVar("T")
 
@@ -37,8 +36,6 @@ views = Blueprint("instructor", __name__, url_prefix="/instructor")
 STUDENTS_A_PAGE = 100
 EXCERPT = 20_000
 """How many characters of a submitted file a page shows. The download is complete."""
-AUTHOR = "instructor (site)"
-"""The author recorded for each change. Staff share one link, so the person is unknown."""
 
 
 @dataclass(frozen=True)
@@ -65,20 +62,10 @@ def any_set(name: str) -> ProblemSet:
     return course_site().set_cache.sets().loaded.get(name) or abort(404)
 
 
-def any_student(key: int) -> EnrolledStudent:
-    """A student by database key. URLs use the key so that student ids stay out of proxy logs."""
-    return student_by_key(course_site().course, key) or abort(404)
-
-
-def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
-    """The students whom the staff's pages on these sets are about."""
-    return taking(enrolled(course_site().course), *sets)
-
-
 @views.get("")
 def index() -> str:
     """List every set, with any errors in its file."""
-    students = enrolled(course_site().course)
+    students = visible_students()
     return render_page(
         "index",
         sets=course_site().set_cache.sets(),

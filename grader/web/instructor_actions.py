@@ -9,8 +9,10 @@ from grader.course.adjustments.deadlines import extend, extension_warnings, rele
 from grader.course.adjustments.overrides import override, remark
 from grader.course.problem_sets.policy import policy_for, section_policy
 from grader.marking.parse_number import read_number
-from grader.web.instructor import AUTHOR, Refused, any_set, any_student, appeal
+from grader.web.access import author
+from grader.web.instructor import Refused, any_set, appeal
 from grader.web.site import course_site
+from grader.web.staff_scope import any_student
 
 views = Blueprint("decisions", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -28,7 +30,7 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
             None if withdraw else read_number(request.form["points"]).value,
             reason=request.form["reason"],
             comment=None if withdraw else request.form.get("comment"),
-            author=AUTHOR,
+            author=author(),
             shown=request.form.get("shown"),
         )
     except Refusal as refusal:
@@ -53,7 +55,7 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
         is_withdrawn = "withdraw" in request.form
         until = None if is_withdrawn else read_deadline(request.form["until"], course.zone, usual)
         reason = remark(request.form.get("reason"))
-        extend(course, problem_set, [any_student(key)], until, reason=reason, author=AUTHOR)
+        extend(course, problem_set, [any_student(key)], until, reason=reason, author=author())
     except Refusal as refusal:
         return appeal(name, key, Refused(None, str(refusal), request.form)), 422
     if due := until or usual:
@@ -66,6 +68,6 @@ def extend_time(name: str, key: int) -> Response | tuple[str, int]:
 @views.post("/release")
 def release_set(name: str) -> Response:
     undo = "undo" in request.form
-    release(course_site().course, any_set(name), undo=undo, author=AUTHOR)
+    release(course_site().course, any_set(name), undo=undo, author=author())
     flash("The release is taken back." if undo else "The solutions are released.")
     return redirect(url_for("instructor.gradebook", name=name), 303)

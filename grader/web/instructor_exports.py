@@ -19,8 +19,9 @@ from grader.lms.models import ExportTable
 from grader.lms.tables import table_bytes
 from grader.marking.parse_number import read_number
 from grader.web.downloads import attachment
-from grader.web.instructor import any_set, render_page, shown_students
+from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
+from grader.web.staff_scope import shown_students
 
 views = Blueprint("exports", __name__, url_prefix="/instructor/sets/<name>")
 

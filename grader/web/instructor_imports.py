@@ -7,8 +7,10 @@ from exercises.refusal import Refusal
 from grader.clock import read_time
 from grader.course.adjustments.amendments import Target, retime, void
 from grader.course.submissions.imports import list_imports
-from grader.web.instructor import AUTHOR, Refused, any_set, any_student, appeal, render_page
+from grader.web.access import author
+from grader.web.instructor import Refused, any_set, appeal, render_page
 from grader.web.site import course_site
+from grader.web.staff_scope import any_student
 
 views = Blueprint("imports", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -42,10 +44,10 @@ def _amend(name: str, target: Target) -> None:
     course, problem_set, form = course_site().course, any_set(name), request.form
     if "at" in form:
         at = read_time(form["at"], course.zone)
-        done = retime(course, problem_set, target, at, reason=form["reason"], author=AUTHOR)
+        done = retime(course, problem_set, target, at, reason=form["reason"], author=author())
     else:
         undo = "undo" in form
-        done = void(course, problem_set, target, undo=undo, reason=form["reason"], author=AUTHOR)
+        done = void(course, problem_set, target, undo=undo, reason=form["reason"], author=author())
     flash(f"Attempts amended: {done.attempts}. Grades changed: {len(done.changes)}.")
     for line in done.notices:
         flash(line)

@@ -21,8 +21,10 @@ from grader.course.adjustments.manual_grading import (
     mark_written,
 )
 from grader.course.problem_sets.loading import ProblemSet
-from grader.web.instructor import AUTHOR, any_set, render_page, shown_students
+from grader.web.access import author
+from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
+from grader.web.staff_scope import shown_students
 
 views = Blueprint("review", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -130,7 +132,7 @@ def _store(
                 typed.answers,
                 typed.given.credit,
                 comment=typed.given.comment,
-                author=AUTHOR,
+                author=author(),
                 shown=dict.fromkeys(typed.answers, typed.shown),
             )
         except StaleMark as stale:

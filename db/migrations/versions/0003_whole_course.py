@@ -14,6 +14,7 @@ def upgrade() -> None:
     _wording()
     _points()
     _teams()
+    _staff()
     _timed_sets()
 
 
@@ -46,6 +47,40 @@ def _points() -> None:
         *decision(),
     )
     append_only("voided_points")
+
+
+def _staff() -> None:
+    create_table(
+        "staff",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("sections", sa.Text(), nullable=False),
+        sa.Column("link_counter", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("revoked", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.UniqueConstraint("email"),
+    )
+    op.add_column("sessions", sa.Column("staff_pk", sa.Integer()))
+    create_table(
+        "proposals",
+        sa.Column("student_pk", sa.Integer(), nullable=False),
+        sa.Column("set_id", sa.Text(), nullable=False),
+        sa.Column("until", sa.DateTime()),
+        sa.Column("minutes", sa.Double()),
+        *decision(),
+        sa.ForeignKeyConstraint(["student_pk"], ["students.pk"], ondelete="CASCADE"),
+    )
+    op.create_index(None, "proposals", ["student_pk"])
+    append_only("proposals", ("students", "student_pk"))
+    create_table(
+        "proposal_replies",
+        sa.Column("proposal_pk", sa.Integer(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        *decision(),
+        sa.ForeignKeyConstraint(["proposal_pk"], ["proposals.pk"], ondelete="CASCADE"),
+        sa.UniqueConstraint("proposal_pk"),
+    )
+    append_only("proposal_replies", ("proposals", "proposal_pk"))
 
 
 def _teams() -> None:

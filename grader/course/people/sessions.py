@@ -34,8 +34,11 @@ def session_user(course: Course, token: str | None) -> User | None:
     if token is None:
         return None
     with course.reading() as connection:
-        row = connection.execute(select(db.sessions.c.student_pk).filter_by(token=token)).first()
-        return load_user(connection, row.student_pk or INSTRUCTOR) if row else None
+        row = connection.execute(select(db.sessions).filter_by(token=token)).first()
+        if row is None:
+            return None
+        key = -row.staff_pk if row.staff_pk else row.student_pk or INSTRUCTOR
+        return load_user(connection, key)
 
 
 def end_session(course: Course, user: User, token: str) -> None:
@@ -57,9 +60,11 @@ def replace_link(course: Course, user: User, token: str) -> None:
 
 
 def _add(connection: Connection, user: User, token: str) -> None:
-    own, student = db.sessions.c, user.student.pk if user.student else None
-    connection.execute(
-        db.sessions.insert().values(student_pk=student, token=token, started_at=now())
-    )
-    oldest = select(own.pk).filter_by(student_pk=student).order_by(own.pk.desc())
+    own = db.sessions.c
+    whose = {
+        "student_pk": user.student.pk if user.student else None,
+        "staff_pk": user.staff.pk if user.staff else None,
+    }
+    connection.execute(db.sessions.insert().values(token=token, started_at=now(), **whose))
+    oldest = select(own.pk).filter_by(**whose).order_by(own.pk.desc())
     connection.execute(db.sessions.delete().where(own.pk.in_(oldest.offset(MAX_SESSIONS))))

@@ -1,0 +1,35 @@
+"""Which students the staff's pages are about. Every view gets its students from here.
+
+An assistant is held to their own sections. Within what they may see, anyone can pick one section,
+which then stays in the address of every page.
+"""
+
+from flask import abort, g, request
+
+from grader.course.people.roster import EnrolledStudent, enrolled, student_by_key
+from grader.course.problem_sets.audience import taking
+from grader.course.problem_sets.loading import ProblemSet
+from grader.web.site import course_site
+
+
+def visible_students() -> list[EnrolledStudent]:
+    """Everyone whom the signed-in member of staff may see."""
+    return [student for student in enrolled(course_site().course) if g.user.sees(student)]
+
+
+def picked_section() -> str | None:
+    return request.args.get("section") or None
+
+
+def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
+    """The visible students of the picked section who get these sets."""
+    students = visible_students()
+    if section := picked_section():
+        students = [student for student in students if student.section == section] or abort(404)
+    return taking(students, *sets)
+
+
+def any_student(key: int) -> EnrolledStudent:
+    """A visible student by database key, or a 404. URLs use keys to keep ids out of proxy logs."""
+    student = student_by_key(course_site().course, key)
+    return student if student and g.user.sees(student) else abort(404)
