@@ -48,6 +48,6 @@ def _amend(name: str, target: Target) -> None:
     else:
         undo = "undo" in form
         done = void(course, problem_set, target, undo=undo, reason=form["reason"], author=author())
-    flash(f"Attempts amended: {done.attempts}. Grades changed: {len(done.changes)}.")
+    flash(f"{done.noun.capitalize()}s amended: {done.count}. Grades changed: {len(done.changes)}.")
     for line in done.notices:
         flash(line)
