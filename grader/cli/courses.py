@@ -39,6 +39,11 @@ map_option = click.option(
     help="A table with the columns path,student that assigns files or rows to students. "
     "A - as the student skips that file or row.",
 )
+column_option = click.option(
+    "--column",
+    metavar="TITLE",
+    help="The template's column to fill in, if it is not Nota or Grade.",
+)
 no_sandbox_option = click.option(
     "--no-sandbox", is_flag=True, help="Run students' code with no sandbox, as your own user."
 )
@@ -74,6 +79,19 @@ def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
     from rich.progress import track
 
     return track(values, label, total, console=errors, transient=True)
+
+
+def check_template_out(template: Path | None, column: str | None, out: Path | None) -> None:
+    """Moodle and Canvas take only CSV back, whereas a university's sheet may be a workbook."""
+    from grader.lms.grade_files import template_format  # few commands need the table readers
+
+    if (
+        template
+        and out
+        and out.suffix.lower() == ".xlsx"
+        and template_format(template, column) != "sheet"
+    ):
+        raise click.UsageError("This export is CSV. Give --out a name in .csv.")
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,6 +6,8 @@ import click
 from exercises.text import plain
 from grader.cli.courses import (
     FILE,
+    check_template_out,
+    column_option,
     complete_set,
     counted,
     map_option,
@@ -31,8 +33,11 @@ from grader.lms.tables import csv_text, write_table
     help="The format to export. By default it follows the extension of --out.",
 )
 @click.option(
-    "--template", type=FILE, help="Your Moodle worksheet or Canvas gradebook, to fill in."
+    "--template",
+    type=FILE,
+    help="Your Moodle worksheet, Canvas gradebook or university's sheet, to fill in.",
 )
+@column_option
 @click.option("--out", type=FILE, help="The file to write. By default CSV goes to stdout.")
 @click.option("--scale", type=float, metavar="MAX", help="Give grades out of MAX, such as 10.")
 @click.option(
@@ -49,6 +54,7 @@ def command(
     set_names: Sequence[str],
     form: str | None,
     template: Path | None,
+    column: str | None,
     out: Path | None,
     scale: float | None,
     so_far: bool,
@@ -64,14 +70,21 @@ def command(
       treegrade grades hw1 quiz --scale 10 --out term.xlsx
       treegrade grades hw1 --template worksheet.csv --out filled.csv
     """
-    _check_usage(form, template, mapping, out, scale, as_json)
+    _check_usage(form, template, column, mapping, out, scale, as_json)
+    check_template_out(template, column, out)
     with open_course(invocation) as course:
         sets = list({s.id: s for s in (read_set(course, name) for name in set_names)}.values())
         rows = list(gradebook_rows(course, sets, enrolled(course, section), scale))
     if exporting := form or out or template:
         titles = [" + ".join(s.title for s in sets), " + ".join(s.id for s in sets)]
         export = grade_file(
-            [grade for grade, _ in rows], titles, form, template, mapping, so_far=so_far
+            [grade for grade, _ in rows],
+            titles,
+            form,
+            template,
+            mapping,
+            so_far=so_far,
+            column=column,
         )
         if out:
             write_table(out, export)
@@ -90,6 +103,7 @@ def command(
 def _check_usage(
     form: str | None,
     template: Path | None,
+    column: str | None,
     mapping: Path | None,
     out: Path | None,
     scale: float | None,
@@ -100,11 +114,12 @@ def _check_usage(
         "--json takes stdout, so an export needs --out.": as_json
         and (form or template)
         and not out,
-        "--template is for --format moodle or canvas.": template and form in ("csv", "xlsx"),
+        "A template keeps its own format. Leave out --format.": template
+        and form in ("csv", "xlsx"),
+        "--column goes with --template.": column and not template,
         "--map goes with --template.": mapping and not template,
         "--format xlsx needs --out FILE.xlsx.": form == "xlsx" and not workbook,
-        "This export is CSV. Give --out a name in .csv.": workbook
-        and (template or form not in (None, "xlsx")),
+        "This export is CSV. Give --out a name in .csv.": workbook and form not in (None, "xlsx"),
         "--scale must be above 0.": scale is not None and not 0 < scale < 1e9,
     }
     for message, found in faults.items():

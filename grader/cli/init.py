@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from grader.cli.invocation import Invocation, with_invocation
-from grader.cli.terminal import printable
+from grader.cli.terminal import notice, printable
 from grader.course.maintenance.creation import create_course
+from grader.course.maintenance.next_term import copy_course
 
 
 @click.command("init")
@@ -12,14 +13,46 @@ from grader.course.maintenance.creation import create_course
 @click.option(
     "--timezone", metavar="ZONE", help="By default America/Sao_Paulo for pt-BR, and otherwise UTC."
 )
+@click.option(
+    "--from",
+    "source",
+    metavar="COURSE",
+    type=click.Path(path_type=Path),
+    help="Copy this course's material, without its people, its work or its secret.",
+)
+@click.option(
+    "--shift-days",
+    type=click.IntRange(-36_500, 36_500),
+    metavar="N",
+    help="With --from: move every date of the sets by N days.",
+)
 @with_invocation
-def command(invocation: Invocation, folder: Path, timezone: str | None) -> None:
+def command(
+    invocation: Invocation,
+    folder: Path,
+    timezone: str | None,
+    source: Path | None,
+    shift_days: int | None,
+) -> None:
     """Create a course folder, with its settings, two example sets, a secret and a database.
 
     \b
     Example:
       treegrade init trees --lang pt-BR --timezone America/Recife
+      treegrade init trees-2027-2 --from trees --shift-days 182
     """
+    if source:
+        for line in copy_course(source, folder, shift_days or 0, invocation.lang, timezone):
+            notice(line)
+        click.echo(
+            printable(
+                f"Created the course {folder} from {source}, with a new secret and nobody "
+                "enrolled. In that folder:\n  treegrade roster import class.csv"
+            )
+        )
+        return
+    if shift_days is not None:
+        raise click.UsageError("--shift-days goes with --from.")
     create_course(folder, invocation.choose_language(), timezone)
     click.echo(
         printable(

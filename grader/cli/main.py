@@ -39,6 +39,7 @@ COMMANDS = {
         "review": "Mark written answers.",
         "points": "Store points that a person gave, from a table.",
         "grades": "Show or export the gradebook.",
+        "final": "Show or export final grades.",
         "feedback": "Write a feedback page for each student.",
         "report": "Analyse how the class did.",
         "release": "Release a set's solutions.",

@@ -1,10 +1,11 @@
 """Reads and checks `course.toml`."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from exercises.kind import Model
 from exercises.refusal import Refusal
@@ -23,6 +24,42 @@ class LimitSettings(Model):
     output_kb: int = Field(Limits.output_kb, ge=1, le=10_000)
 
 
+class Category(Model):
+    """A `[[final.category]]`: the mean of its sets, without the `drop` lowest."""
+
+    name: str = Field(min_length=1, max_length=100)
+    weight: float = Field(ge=0.001, le=1_000_000, strict=True)
+    sets: tuple[str, ...] = Field(min_length=1)
+    drop: int = Field(0, ge=0, strict=True)
+
+    @model_validator(mode="after")
+    def _keeps_a_set(self) -> Self:
+        if self.drop >= len(self.sets):
+            raise ValueError(
+                f"`drop` leaves {self.name} no set. Make it less than {len(self.sets)}"
+            )
+        return self
+
+
+class FinalSettings(Model):
+    """The `[final]` table: how the final grade is made up."""
+
+    scale: float = Field(10, ge=1, le=1_000_000, strict=True)
+    decimals: int = Field(1, ge=0, le=6, strict=True)
+    category: tuple[Category, ...] = Field(min_length=1)
+
+    @property
+    def sets(self) -> list[str]:
+        return [id for category in self.category for id in category.sets]
+
+    @model_validator(mode="after")
+    def _nothing_twice(self) -> Self:
+        for key, values in ("name", [c.name for c in self.category]), ("sets", self.sets):
+            if twice := [value for value, count in Counter(values).items() if count > 1]:
+                raise ValueError(f"`{twice[0]}` is in the categories' `{key}` twice. Keep one")
+        return self
+
+
 class CourseConfig(Model):
     title: str = ""
     language: Language = "en"
@@ -31,6 +68,7 @@ class CourseConfig(Model):
     lock_seconds: float = Field(15, gt=0, le=3600)
     assistants_may: list[Literal["extend", "override"]] = Field(default_factory=list)
     limits: LimitSettings = Field(default_factory=LimitSettings)
+    final: FinalSettings | None = None
 
     @field_validator("timezone")
     @classmethod

@@ -24,7 +24,7 @@ def gradebook(grades: Sequence[GradeRow]) -> ExportTable:
             rows, ["section", *(g.student.section for g in grades)], strict=True
         ):
             row.append(section)
-    return ExportTable(rows, tuple(_unfinished_notices(grades)))
+    return ExportTable(rows, tuple(unfinished_notices(grades)))
 
 
 def _status(grade: GradeRow) -> str:
@@ -72,14 +72,14 @@ def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -
     absent = (g.student.id for g in sent if g.student.id not in written)
     missing = (g.student.id for g in blank if not (g.pending or g.provisional))
     return [
-        *_unfinished_notices(blank, "Left out while "),
+        *unfinished_notices(blank, "Left out while "),
         *notice("No grade to give, so left as they are", missing),
         *notice(f"Left out, {why_not}", absent),
-        *_unfinished_notices([grade for grade in sent if grade.student.id in written]),
+        *unfinished_notices([grade for grade in sent if grade.student.id in written]),
     ]
 
 
-def _unfinished_notices(grades: Sequence[GradeRow], prefix: str = "") -> Iterator[str]:
+def unfinished_notices(grades: Sequence[GradeRow], prefix: str = "") -> Iterator[str]:
     for status, what in (
         ("pending", "written answers are pending review"),
         ("provisional", "the grade is provisional"),

@@ -118,3 +118,5 @@ class ExportTable:
     rows: Sequence[Sequence[Cell]]
     notices: tuple[str, ...] = ()
     separator: str = ","
+    own_file: bytes | None = None
+    """In place of `rows`: the instructor's own CSV or XLSX file, filled in."""

@@ -15,9 +15,10 @@ from grader.lms.roster import no_student
 from grader.lms.spreadsheets import DateCell
 from grader.lms.student_matching import Directory
 from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
-from grader.marking.parse_number import read_number
 
 _NO_POINTS = ("", "-", "–", "—")
+# Stricter than for a student's answer: 3/5 could be three points out of five, or 0.6.
+_NUMBER = re.compile(r"\+?([0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)\s*(?:pts?|pontos?|points?)?")
 _REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
 _FAULTS_SHOWN = 10
 _SETTLE = "Correct or delete the row, or say whose it is with --map."
@@ -113,17 +114,12 @@ def _unread_columns(table: Spreadsheet, known: set[int]) -> list[str]:
 def _points(cell: str, most: float) -> float:
     if isinstance(cell, DateCell):
         raise Refusal(f"the points became the date {cell}. Format the column as text, and retype.")
-    fault = Refusal(
-        f"{cell[:60]!r} is not a number of points from 0 to {most:g}. "
-        "Correct it, or empty the cell to change nothing."
-    )
-    try:
-        points = round(read_number(cell).value, 6)
-    except Refusal:
-        raise fault from None
-    # 3/5 could be three points out of five, or 0.6.
-    if re.search("[/⁄÷]", cell) or not 0 <= points <= most:
-        raise fault
+    found = _NUMBER.fullmatch(cell)
+    if not found or (points := round(float(found[1].replace(",", ".")), 6)) > most:
+        raise Refusal(
+            f"{cell[:60]!r} is not a number of points from 0 to {most:g}. "
+            "Correct it, or empty the cell to change nothing."
+        )
     return points
 
 

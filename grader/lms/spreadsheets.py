@@ -42,13 +42,13 @@ def read_sheets(data: bytes, name: str) -> Iterator[list[list[str]]]:
             "Save it again as XLSX or CSV."
         )
 
-    with _refusing(damaged):
+    with refusing(damaged):
         if data.startswith(_ZIP):
             _check_size(data, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for sheet in book.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            with _refusing(damaged):
+            with refusing(damaged):
                 rows = _rows(book.get_sheet_by_name(sheet.name), name)
             yield rows
 
@@ -64,15 +64,15 @@ def _rows(sheet: "CalamineSheet", name: str) -> list[list[str]]:
 
     if sheet.start is not None:  # iterating over an empty sheet panics
         margin = [""] * sheet.start[1]  # empty rows at the top are given, but not empty columns
-        with _refusing(unreadable):
+        with refusing(unreadable):
             for row in sheet.iter_rows():
                 rows.append([*margin, *map(_text, row)])
     return rows
 
 
 @contextmanager
-def _refusing(message: Callable[[BaseException], str]) -> Iterator[None]:
-    """Turn any failure of Calamine's into a refusal. A Rust panic is not even an `Exception`."""
+def refusing(message: Callable[[BaseException], str]) -> Iterator[None]:
+    """Turn any failure of a reader's into a refusal. A Rust panic is not even an `Exception`."""
     try:
         yield
     except (Refusal, KeyboardInterrupt, SystemExit):

@@ -46,6 +46,10 @@ class Spreadsheet:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
     separator: str = ","
+    sheet: int = 0
+    """Which of a workbook's visible sheets it is on."""
+    positions: tuple[int, ...] = ()
+    """Where each column is in the file, counting the empty ones."""
 
     def place(self, row: Row) -> str:
         """Where a row is, for a message."""
@@ -73,18 +77,32 @@ def read_table(
     The header is the first row that `is_header` accepts, or else the first of full width; `wanted`
     describes it in the refusal. Cells are tidied unless they are to be written back `verbatim`.
     """
-    for separator, lines in _readings(read_bytes(path), path.name, verbatim):
+    return next(_tables(read_bytes(path), path, is_header, wanted, verbatim))
+
+
+def read_tables(path: Path, is_header: HeaderTest, wanted: str) -> list[Spreadsheet]:
+    """As `read_table`, but of a workbook the table on each sheet that has one."""
+    tables = _tables(data := read_bytes(path), path, is_header, wanted, verbatim=False)
+    return list(tables) if spreadsheets.is_workbook(data) else [next(tables)]
+
+
+def _tables(
+    data: bytes, path: Path, is_header: HeaderTest | None, wanted: str, verbatim: bool
+) -> Iterator[Spreadsheet]:
+    table = None
+    for sheet, (separator, lines) in enumerate(_readings(data, path.name, verbatim)):
         rows = _filled_rows(lines, path.name, str if verbatim else _tidy)
         top = list(islice(rows, _HEADER_WITHIN))
         accepts = is_header or _full_width(top)
         start = next((at for at, row in enumerate(top) if accepts(row.cells)), None)
         if start is not None:
-            header, *body = _rectangle([*top[start:], *rows], path.name)
-            table = Spreadsheet(path.name, header.cells, tuple(body), separator)
+            used, (header, *body) = _rectangle([*top[start:], *rows], path.name)
+            table = Spreadsheet(path.name, header.cells, tuple(body), separator, sheet, used)
             if not is_header and (long := next(filter(table.overflows, body), None)):
                 raise Refusal(f"{table.place(long)} {OVERFLOW}.")
-            return table
-    raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
+            yield table
+    if table is None:
+        raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -171,10 +189,11 @@ def _full_width(rows: Sequence[Row]) -> HeaderTest:
     return lambda cells: _last_filled(cells) >= usual or sum(map(bool, cells)) > 2
 
 
-def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
-    used = sorted({at for row in rows for at, cell in enumerate(row.cells) if cell})
+def _rectangle(rows: Sequence[Row], name: str) -> tuple[tuple[int, ...], list[Row]]:
+    """The columns that are not empty, and the rows with only those."""
+    used = tuple(sorted({at for row in rows for at, cell in enumerate(row.cells) if cell}))
     spreadsheets.check_cells(len(used) * len(rows), name)
-    return [
+    return used, [
         Row(row.number, tuple(row.cells[at] if at < len(row.cells) else "" for at in used))
         for row in rows
     ]
@@ -182,6 +201,10 @@ def _rectangle(rows: Sequence[Row], name: str) -> list[Row]:
 
 def csv_text(export: ExportTable) -> str:
     """A table as CSV, with decimal points, in which no cell is a formula."""
+    if export.own_file is not None:
+        if spreadsheets.is_workbook(export.own_file):
+            raise Refusal("The template is a workbook. Name a file for it with --out FILE.xlsx.")
+        return decode(export.own_file)
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=export.separator)
     writer.writerows(map(_csv_cell, row) for row in export.rows)
@@ -199,6 +222,11 @@ def _csv_cell(cell: Cell) -> str:
 
 def table_bytes(name: str, export: ExportTable) -> bytes:
     """XLSX or TSV if the name ends so, or else CSV. Text has the BOM that Excel needs."""
+    if export.own_file is not None:
+        fitting = (".xlsx",) if extension(export) == "xlsx" else (".csv", ".tsv", ".txt")
+        if Path(name).suffix.lower() not in fitting:
+            raise Refusal(f"The template keeps its format. End the name {name} in {fitting[0]}.")
+        return export.own_file
     match Path(name).suffix.lower():
         case ".xlsx":
             return spreadsheets.workbook_bytes(export.rows)
@@ -213,3 +241,8 @@ def write_table(path: Path, export: ExportTable) -> None:
     data = table_bytes(path.name, export)
     with atomic_write(path) as file:
         file.write(data)
+
+
+def extension(export: ExportTable) -> str:
+    """The extension for a filled template."""
+    return "xlsx" if spreadsheets.is_workbook(export.own_file or b"") else "csv"

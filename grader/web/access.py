@@ -26,7 +26,7 @@ _ = translator("site")
 views = Blueprint("access", __name__)
 
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
-STUDENTS = {"sets", "study", "fields", "api", "own_link"}
+STUDENTS = {"sets", "study", "fields", "api", "own_link", "final"}
 """The blueprints for students."""
 STAFF: Mapping[str, Permission] = {
     "instructor.index": "view",
@@ -35,6 +35,7 @@ STAFF: Mapping[str, Permission] = {
     "instructor.appeal": "view",
     "instructor.sent_file": "view",
     "exports.page": "view",
+    "final_book.page": "view",
     "review.page": "mark",
     "review.save": "mark",
     "decisions.extend_time": "extend",

@@ -81,7 +81,7 @@ def gradebook(name: str) -> str:
     course, problem_set, sought = course_site().course, any_set(name), request.args.get("q", "")
     column, descending = request.args.get("sort", "id"), "desc" in request.args
     found = search(shown_students(problem_set), sought)
-    page = _page(in_order(course, problem_set, found, column, descending), STUDENTS_A_PAGE)
+    page = paged(in_order(course, problem_set, found, column, descending), STUDENTS_A_PAGE)
     return render_page(
         "gradebook",
         problem_set=problem_set,
@@ -148,7 +148,7 @@ def render_page(template: str, **values: object) -> str:
     return render(f"instructor/{template}.html", lang="en", **shared, **values)
 
 
-def _page(entries: Sequence[T], size: int) -> Page[T]:
+def paged(entries: Sequence[T], size: int) -> Page[T]:
     count = max(1, math.ceil(len(entries) / size))
     number = min(max(1, request.args.get("page", 1, type=int)), count)
     return Page(entries[(number - 1) * size : number * size], number, count)

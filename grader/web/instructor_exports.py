@@ -1,48 +1,26 @@
 """The page from which grades are exported."""
 
-import base64
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from flask import Blueprint, abort, request
 from werkzeug import Response
-from werkzeug.utils import secure_filename
 
 from exercises.refusal import Refusal
 from grader.course.grades.gradebook import gradebook_rows
 from grader.course.problem_sets.loading import ProblemSet
-from grader.files import digest
 from grader.lms.grade_files import grade_file, template_format
 from grader.lms.models import ExportTable
-from grader.lms.tables import table_bytes
+from grader.lms.tables import extension, table_bytes
 from grader.marking.parse_number import read_number
 from grader.web.downloads import attachment
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
+from grader.web.uploads import Upload, posted_table, stamp
 
 views = Blueprint("exports", __name__, url_prefix="/instructor/sets/<name>")
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
-TEMPLATE_MB = 7
-"""The page sends a template back in base64, which must still fit in one request."""
-
-
-@dataclass(frozen=True)
-class Template:
-    """The instructor's Moodle worksheet or Canvas gradebook.
-
-    No page can fill a file field in, so the form carries the file from one request to the next.
-    """
-
-    name: str
-    content: bytes
-
-    @property
-    def encoded(self) -> str:
-        return base64.b64encode(self.content).decode()
 
 
 @views.route("/exports", methods=["GET", "POST"])
@@ -60,12 +38,16 @@ def page(name: str) -> Response | tuple[str, int]:
     notices: Sequence[str] = ()
     template = refusal = None
     try:
-        template = _template()
+        template = posted_table("template", "grades --template")
         export, format = _export(sets, format, template)
         notices = export.notices
-        if is_download and (not notices or form.get("shown") in (None, _stamp(notices))):
+        if is_download and (not notices or form.get("shown") in (None, stamp(notices))):
             title = "+".join(chosen)
-            file = f"{title}.{format}" if format in ("csv", "xlsx") else f"{title}-{format}.csv"
+            file = (
+                f"{title}.{format}"
+                if format in ("csv", "xlsx")
+                else f"{title}-{format}.{extension(export)}"
+            )
             return attachment(table_bytes(file, export), file)
     except Refusal as fault:
         refusal = str(fault)
@@ -79,36 +61,15 @@ def page(name: str) -> Response | tuple[str, int]:
         typed=form,
         kept=template,
         notices=notices,
-        shown=_stamp(notices),
+        shown=stamp(notices),
         is_download=is_download and not refusal,
         refusal=refusal,
     )
     return html, 422 if refusal else 200
 
 
-def _stamp(notices: Sequence[str]) -> str:
-    return digest(repr(notices).encode())
-
-
-def _template() -> Template | None:
-    """The file that was just chosen, or else the one that the form carries."""
-    if upload := request.files.get("template"):
-        name, content = upload.filename or "", upload.read()
-    elif "kept" in request.form:
-        name = request.form["kept-name"]
-        content = request.form.get("kept", type=base64.b64decode) or b""
-    else:
-        return None
-    if len(content) > TEMPLATE_MB * 10**6:
-        raise Refusal(
-            f"The site takes a file of up to {TEMPLATE_MB} MB. "
-            "Fill this one in with `treegrade grades --template`."
-        )
-    return Template(secure_filename(name)[-100:] or "template", content)
-
-
 def _export(
-    sets: Sequence[ProblemSet], format: str, template: Template | None
+    sets: Sequence[ProblemSet], format: str, template: Upload | None
 ) -> tuple[ExportTable, str]:
     """The export and its format. A template's own format wins over the one that was chosen."""
     course, typed = course_site().course, request.form.get("scale", "").strip()
@@ -122,8 +83,6 @@ def _export(
     so_far = "so-far" in request.form
     if template is None:
         return grade_file(grades, titles, format, so_far=so_far), format
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, template.name)
-        path.write_bytes(template.content)
+    with template.saved() as path:
         format = template_format(path)
-        return grade_file(grades, titles, format, path, so_far=so_far), format
+        return grade_file(grades, titles, None, path, so_far=so_far), format

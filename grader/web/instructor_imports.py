@@ -1,5 +1,7 @@
 """The list of a set's imports, and the forms that void or retime one of them or one attempt."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, flash, redirect, request, url_for
 from werkzeug import Response
 
@@ -16,10 +18,12 @@ views = Blueprint("imports", __name__, url_prefix="/instructor/sets/<name>")
 
 
 @views.get("/imports")
-def page(name: str, refused: Refused | None = None) -> str:
+def page(name: str, refused: Refused | None = None, notices: Sequence[str] = ()) -> str:
     problem_set = any_set(name)
     imports = list_imports(course_site().course, problem_set.id)
-    return render_page("imports", problem_set=problem_set, imports=imports, refused=refused)
+    return render_page(
+        "imports", problem_set=problem_set, imports=imports, refused=refused, notices=notices
+    )
 
 
 @views.post("/imports/<serial:number>")

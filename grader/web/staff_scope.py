@@ -21,12 +21,17 @@ def picked_section() -> str | None:
     return request.args.get("section") or None
 
 
-def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
-    """The visible students of the picked section who get these sets."""
+def picked_students() -> list[EnrolledStudent]:
+    """The visible students of the picked section."""
     students = visible_students()
     if section := picked_section():
         students = [student for student in students if student.section == section] or abort(404)
-    return taking(students, *sets)
+    return students
+
+
+def shown_students(*sets: ProblemSet) -> list[EnrolledStudent]:
+    """Those of the picked students who get these sets."""
+    return taking(picked_students(), *sets)
 
 
 def any_student(key: int) -> EnrolledStudent:

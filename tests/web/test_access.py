@@ -48,7 +48,12 @@ ROUTES = {
     "GET /api/sets/hw1": STUDENTS,
     "GET /api/sets/hw1/result?answer=w:1": STUDENTS,
     "POST /api/sets/hw1/attempts": STUDENTS,
+    "GET /final": (401, 404, 404, 403),
     "GET /instructor": STAFF,
+    "GET /instructor/final": STAFF,
+    "POST /instructor/final": (401, 403, 403, 422),
+    f"GET {SET}/points": STAFF,
+    f"POST {SET}/points": (401, 403, 403, 422),
     f"GET {SET}": STAFF,
     f"GET {SET}/report": STAFF,
     f"GET {SET}/review": STAFF,
@@ -116,7 +121,9 @@ def test_a_form_without_its_token_changes_nothing(start):
     student.csrf, instructor.csrf = site.student("002").csrf, ""
     for route in ROUTES:
         if route.startswith(("POST", "PUT")) and "/api/" not in route:
-            assert ask(instructor if SET in route else student, route).status == 400, route
+            assert ask(instructor if "/instructor" in route else student, route).status == 400, (
+                route
+            )
     # The API takes no cookie, so another site cannot have a browser post to it.
     assert student.post("/api/sets/hw1/attempts", files={"answers.txt": RIGHT}).status == 401
     assert site.course.count("attempts") == site.course.count("overrides") == 0

@@ -43,13 +43,7 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
         raise Refusal(f"{path} is there already, and is not a backup. Choose another name.")
     _ = course.secret  # a backup without it could not be restored
     notices: list[str] = []
-    names = sorted(
-        {
-            *_own_files(course.folder),
-            *_named_files(course.folder, notices),
-            *_images(course.folder, notices),
-        }
-    )
+    names = sorted({*own_files(course.folder), *named_files(course.folder, notices)})
     with (
         atomic_write(path, mode=0o600, sync=True) as file,  # private, since it holds the secret
         zipfile.ZipFile(
@@ -92,7 +86,7 @@ def _is_backup(path: Path) -> bool:
     return False
 
 
-def _own_files(folder: Path) -> Iterator[str]:
+def own_files(folder: Path) -> Iterator[str]:
     paths = [path for pattern in _OWN for path in folder.glob(pattern)]
     for place, folders, files in chain(os.walk(folder / "kinds"), os.walk(folder / "tasks")):
         if "pyvenv.cfg" in files or Path(place).name == "__pycache__":
@@ -104,8 +98,9 @@ def _own_files(folder: Path) -> Iterator[str]:
     return filter(is_course_file, names)
 
 
-def _named_files(folder: Path, notices: list[str]) -> Iterator[str]:
-    """The datasets and starters that sets name, wherever in the course they lie."""
+def named_files(folder: Path, notices: list[str]) -> Iterator[str]:
+    """The datasets, starters and images that the course names, wherever in it they lie."""
+    yield from _images(folder, notices)
     for path in set_paths(folder).values():
         try:
             top, items = read_set_file(path)

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -21,30 +22,41 @@ PRIVATE = ("secret", "course.db*", ".handouts/")
 
 def create_course(folder: Path, lang: Language, timezone: str | None = None) -> None:
     """Write the settings, the example sets, the secret and the database. No file is replaced."""
-    if (folder / "course.toml").exists():
-        raise Refusal(f"{folder} is already a course. Choose another folder.")
-    if (folder / MARKER).exists():
-        raise Refusal(f"{folder} holds an unfinished restore. Run `restore` again to finish it.")
+    check_unused(folder)
     zone = validate(CourseConfig, {"timezone": timezone or USUAL_ZONE[lang]}, "--timezone").timezone
     examples = EXAMPLES / lang
-    (folder / "sets").mkdir(parents=True, exist_ok=True)
-    for example in (examples / "sets").iterdir():
-        _write_new(folder / "sets" / example.name, example.read_text(encoding="utf-8"))
-    _write_new(folder / ".gitignore", "\n".join(PRIVATE) + "\n")
-    _write_new(folder / "secret", secrets.token_hex(32) + "\n", mode=0o600)
-    # Written last, so that `init` can be run again after any failure before it.
+    sets = {f"sets/{path.name}": path.read_bytes() for path in (examples / "sets").iterdir()}
     settings = (examples / "course.toml").read_text(encoding="utf-8")
-    _write_new(folder / "course.toml", settings.replace('"UTC"', json.dumps(zone)))
+    write_course(folder, sets, settings.replace('"UTC"', json.dumps(zone)))
     with Course(folder):
         pass
 
 
-def _write_new(path: Path, text: str, mode: int = 0o666) -> None:
+def check_unused(folder: Path) -> None:
+    if (folder / "course.toml").exists():
+        raise Refusal(f"{folder} is already a course. Choose another folder.")
+    if (folder / MARKER).exists():
+        raise Refusal(f"{folder} holds an unfinished restore. Run `restore` again to finish it.")
+
+
+def write_course(folder: Path, files: Mapping[str, bytes], settings: str) -> None:
+    """Write these files, by their paths in the course, with a new secret and `course.toml`."""
+    (folder / "sets").mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        _write_new(folder / name, content)
+    _write_new(folder / ".gitignore", "".join(f"{name}\n" for name in PRIVATE).encode())
+    _write_new(folder / "secret", f"{secrets.token_hex(32)}\n".encode(), mode=0o600)
+    # Written last, so that `init` can be run again after any failure before it.
+    _write_new(folder / "course.toml", settings.encode())
+
+
+def _write_new(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Write a file whole or not at all, since the next run would keep one that was cut short."""
     if not path.exists():
         draft = path.with_name(f".{path.name}.part")
         draft.unlink(missing_ok=True)
         with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
-            file.write(text.encode())
+            file.write(content)
             flush_to_disk(file)
         draft.rename(path)
