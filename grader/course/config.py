@@ -96,3 +96,18 @@ def read_config(folder: Path) -> CourseConfig:
             "Name the course with --course DIR, or make one with `treegrade init DIR`."
         )
     return validate(CourseConfig, read_toml(path), str(path))
+
+
+def rename_in_final(folder: Path, old: str, new: str) -> None:
+    """Make the final grade's categories follow a set's new name. The rest of the file is kept."""
+    final = read_config(folder).final
+    if final is None or old not in final.sets or new in final.sets:
+        return
+    import tomlkit  # only this and `init --from` need it
+
+    path = folder / "course.toml"
+    settings: Any = tomlkit.parse(decode(path.read_bytes()))
+    for category in settings["final"]["category"]:
+        if old in category["sets"]:
+            category["sets"][category["sets"].index(old)] = new
+    path.write_bytes(tomlkit.dumps(settings).encode())

@@ -108,7 +108,7 @@ def _decision(reason: str, author: str | None) -> dict[str, object]:
     return decision(remark(reason), author)
 
 
-def _given_points(connection: Connection, set_id: str, target: Target) -> Sequence[Row[Any]]:
+def _given_points(connection: Connection, set_id: str, target: Target) -> Sequence[Any]:
     """The overrides of an import, if it is a table of points."""
     query = select(db.overrides.c.student_pk, OVERRIDE_IS_VOID.label("void"))
     query = query.filter_by(set_id=set_id, import_number=target.number)

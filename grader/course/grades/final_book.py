@@ -143,14 +143,14 @@ def _shares(
 
 
 def _to_come(grades: Sequence[FinalGrade], sets: Mapping[str, ProblemSet]) -> Iterator[str]:
-    undated, ahead = defaultdict(list), {}
+    undated, ahead = defaultdict(list), set[str]()
     for final in grades:
         for id in final.to_come:
             if policy_for(final.student, sets[id]).due:
-                ahead[id] = None
+                ahead.add(id)
             else:
                 undated[id].append(final.student.id)
-    yield from notice("Not due yet, so counted only for those who have sent work", ahead)
+    yield from notice("Not due yet, so counted only for those who have sent work", sorted(ahead))
     for id, who in undated.items():
         yield from notice(
             f"{id} has no `due`, so missing work does not count 0 until you add one or run "

@@ -11,6 +11,7 @@ from db.amended import IS_VOID, OVERRIDE_IS_VOID
 from exercises.refusal import Refusal
 from exercises.text import fold
 from exercises.validation import suggest
+from grader.course.config import rename_in_final
 from grader.course.course import Course, decision
 from grader.course.problem_sets.set_files import set_paths
 
@@ -53,6 +54,7 @@ def rename_set(course: Course, old: str, new: str) -> tuple[str, str]:
         connection.execute(db.renames.insert(), {"set_id": new, "former_id": old, **decision()})
         if old in paths:  # last: if the commit fails, running the command again finishes the job
             paths[old].rename(paths[old].with_stem(new))
+    rename_in_final(course.folder, old, new)
     return old, new
 
 

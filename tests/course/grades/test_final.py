@@ -112,6 +112,14 @@ def test_what_is_still_to_be_marked_or_entered_makes_the_grade_provisional(tmp_p
     assert "001,8.0" in course.run("final", "--template", sheet, "--so-far").stdout
 
 
+def test_a_renamed_set_stays_in_its_category(course):
+    path = course.folder / "course.toml"
+    before = path.read_text(encoding="utf-8")
+    course.run("rename", "hw1", "l1")
+    assert path.read_text(encoding="utf-8") == before.replace("'hw1'", '"l1"')
+    assert finals(course) == [8.7, 7, None]
+
+
 @pytest.mark.parametrize(
     ("settings", "fault"),
     [
