@@ -76,6 +76,7 @@ def _record_json(
         "max_points": grade.max_points,
         "provisional": grade.provisional,
         "due": iso(grade.policy.due),
+        "team": grade.record.team and grade.record.team.name,
         "variant": history.paper and history.paper.variant,
         "items": [
             {"id": own.item.id, "points": own.points, "max_points": own.item.points}
@@ -133,6 +134,8 @@ def _lines(
     so_far = points_so_far(grade.points, grade.provisional)
     total = f"{shown(so_far)} of {grade.max_points:g}{status}"
     yield f"{student.id} {student.name} · {problem_set.id} · {total}"
+    if grade.record.team:
+        yield f"The attempts are those of team {grade.record.team}"
     if grade.policy.due:
         yield f"Due {course.clock(grade.policy.due).en}"
     yield f"\n{counted(len(history.record.attempts), 'attempt')}"

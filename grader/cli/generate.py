@@ -15,9 +15,11 @@ from grader.course.course import Course
 from grader.course.handouts.exports import VARIANTS, export_questions, print_papers
 from grader.course.handouts.folders import HandoutMaker, named_handouts, write_handouts
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import one_of_each
 from grader.course.problem_sets.audience import set_students
 from grader.course.problem_sets.code_items import starter_gaps
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.team_changes import alone_notices
 from grader.course.problem_sets.variants import named_papers, unnamed_papers
 
 Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
@@ -83,8 +85,11 @@ def command(
                 raise Refusal(f"{problem_set.id} has no code items to put in a notebook.")
             write = _print if form == "pdf" else partial(_hand_out, as_notebook=form == "notebook")
             students = set_students(course, problem_set, section, needed=not variants)
+            _tell(alone_notices(problem_set, students, problem_set.teams))
+            holders = one_of_each(problem_set.teams, students)
+            students = holders if form == "pdf" else students
             place = write(course, problem_set, students, variants or 0, out, invocation.language)
-            count = len(students) + (variants or 0)
+            count = len(holders) + (variants or 0)
             summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
     click.echo(printable(summary))
 

@@ -27,6 +27,7 @@ COMMANDS = {
         "init": "Create a course folder.",
         "roster": "Import, list and remove students; hand out their links.",
         "staff": "Add instructors and assistants; hand out their links.",
+        "teams": "Import and list the teams of a set.",
         "kinds": "List the kinds of exercise, or check one.",
         "sample": "Draw problems of a kind.",
         "generate": "Issue a set as pages, notebooks, PDF, or for Moodle or Canvas.",

@@ -19,7 +19,7 @@ def remove(invocation: Invocation, student_id: str, erase: bool) -> None:
     """
     with open_course(invocation) as course:
         try:
-            id = remove_student(course, student_id, erase=erase)
+            id, shared = remove_student(course, student_id, erase=erase)
         finally:  # also when the erasure takes two runs, neither of which succeeds
             for path in course.saved_copies() if erase else ():
                 notice(
@@ -27,5 +27,9 @@ def remove(invocation: Invocation, student_id: str, erase: bool) -> None:
                     "student of that time, erased or not, so delete it too."
                 )
     if erase:
+        for set_id in shared:
+            notice(
+                f"What their team sent for {set_id} stays with its other members, as it was sent."
+            )
         notice("Backups, downloads, exports and pages that were written earlier still name them.")
     click.echo(printable(f"Erased {id} and all their work." if erase else f"Removed {id}."))

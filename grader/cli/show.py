@@ -33,6 +33,8 @@ def command(
     from grader.render.terminal import html_text, keyed_text
 
     click.secho(printable(f"{paper.title} · {paper.student} {paper.name}"), bold=True)
+    if paper.team:
+        click.echo(printable(f"{paper.team}: {paper.names}"))
     if text := html_text(instructions(paper, lang)):
         click.echo(printable(f"\n{text}"))
     for question in paper.questions:

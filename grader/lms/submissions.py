@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,15 +10,19 @@ from enum import IntEnum
 from pathlib import Path, PurePosixPath
 
 from grader.lms.archives import is_junk, open_members, path_fault, read_members
+from grader.lms.columns import fold
 from grader.lms.file_groups import FileGroup, SentFile, bundle
+from grader.lms.group_work import TeamFinder
 from grader.lms.layouts import plain_text
 from grader.lms.mapping import SETTLE, Assignments, leaves_out, path_key, read_mapping
 from grader.lms.models import Download, ImportIssue, Student, StudentFiles
-from grader.lms.student_matching import Directory, Match, name_key
-from grader.lms.worksheet import read_worksheet
+from grader.lms.student_matching import Directory, Match
+from grader.lms.worksheet import Participant, read_worksheet
 
 Identify = Callable[[str, bytes], str | None]
 """Given a file's name and contents, the id that the file itself states, if any."""
+
+AS_TEAMS = "To grade all its members, give the set `teams = true` and run `treegrade teams import`."
 
 
 class _Evidence(IntEnum):
@@ -45,11 +49,15 @@ def open_download(
     worksheet: Path | None = None,
     mapping: Path | None = None,
     identify: Identify | None = None,
+    teams: Mapping[str, Sequence[Student]] | None = None,
 ) -> Iterator[Download]:
-    """Match every file to a student, then read the submissions one at a time, on demand."""
+    """Match every file to a student, then read the submissions one at a time, on demand.
+
+    For work done in teams, `teams` has the members of each, by its name.
+    """
     directory = Directory(students)
     mapped = read_mapping(mapping, directory)
-    owners = _Owners(directory, mapped, worksheet, identify)
+    owners = _Owners(directory, mapped, worksheet, identify, teams)
     with open_members(path) as members:
         attention = [ImportIssue(m.path, m.fault) for m in members if path_fault(m.path)]
         file_groups = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
@@ -70,7 +78,9 @@ class _Owners:
         mapped: Assignments,
         worksheet: Path | None,
         identify: Identify | None,
+        teams: Mapping[str, Sequence[Student]] | None,
     ) -> None:
+        self._for_teams, self._teams = teams is not None, TeamFinder(teams or {})
         self.claims: dict[str, list[_Claim]] = defaultdict(list)
         self.unwanted = [listed for listed, student in mapped.items() if student is None]
         self._directory, self._mapped, self._identify = directory, mapped, identify
@@ -78,7 +88,7 @@ class _Owners:
         self._times = self._worksheet.times() if self._worksheet else {}
         participants = self._worksheet.participants.values() if self._worksheet else ()
         self._participants = {each.match.student for each in participants}
-        self._groups = self._worksheet.groups() if self._worksheet else set()
+        self._groups = self._worksheet.groups() if self._worksheet else {}
 
     def settle(self, file_groups: Sequence[FileGroup]) -> Iterator[ImportIssue]:
         """Add each group to its student's `claims`, and report the groups that match nobody."""
@@ -101,17 +111,41 @@ class _Owners:
         return [key for key in dict.fromkeys(map(path_key, names)) if key and key in self._mapped]
 
     def _claim(self, student: Student, each: FileGroup, evidence: _Evidence) -> None:
-        time = self._times.get(each.label.number) if each.label else None
+        # Moodle numbers groups and participants separately, so equal numbers mean nothing.
+        numbers = [member.number for member in self._group(each)]
+        numbers = numbers or ([each.label.number] if each.label else [])
+        time = max((self._times[n] for n in numbers if n in self._times), default=None)
         self.claims[student.id].append(_Claim(each, evidence, time))
 
+    def _group(self, each: FileGroup) -> Sequence[Participant]:
+        """The members of the worksheet's group that sent these files, if one did."""
+        from_moodle = each.label and each.label.lms == "moodle"
+        return self._groups.get(fold(each.label.name), ()) if each.label and from_moodle else ()
+
+    def _recognise_group(self, each: FileGroup) -> Iterator[ImportIssue]:
+        members = tuple(filter(None, (member.match.student for member in self._group(each))))
+        match = self._teams.as_one(Match(members)) if members else self._teams.by_name(each)
+        if not self._for_teams:
+            yield ImportIssue(each.path, f"was sent by a group. {SETTLE} {AS_TEAMS}")
+        elif match.student:
+            self._claim(match.student, each, _Evidence.ID)
+        else:
+            ids = ", ".join(student.id for student in members)
+            yield ImportIssue(
+                each.path,
+                f"was sent by a group whose members ({ids}) are not one team here. Give the "
+                "worksheet to `treegrade teams import`, and grade again.",
+            )
+
     def _recognise(self, each: FileGroup) -> Iterator[ImportIssue]:
-        match = each.match
+        if self._group(each):
+            yield from self._recognise_group(each)
+            return
+        match = (
+            self._teams.as_one(each.match) if each.match.candidates else self._teams.by_name(each)
+        )
         from_moodle = each.label is not None and each.label.lms == "moodle"
         if each.label and from_moodle and self._worksheet:
-            if name_key(each.label.name) in self._groups:
-                # Moodle numbers groups and participants separately, so equal numbers mean nothing.
-                yield ImportIssue(each.path, f"was sent by a group. {SETTLE}")
-                return
             if participant := self._worksheet.participants.get(each.label.number):
                 match = participant.match
             elif match.student:
@@ -121,7 +155,7 @@ class _Owners:
         if match.student:
             self._claim(match.student, each, _Evidence.ID if match.certain else _Evidence.NAME)
             return
-        stated = self._stated(each)
+        stated = self._teams.as_one(self._stated(each))
         if stated.student and self._may_be(stated.student, each, match):
             self._claim(stated.student, each, _Evidence.CONTENTS)
             return

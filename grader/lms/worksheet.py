@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.lms.columns import Columns, fold
 from grader.lms.layouts import moodle_label
 from grader.lms.mapping import Assignments, by_lms_number, path_key
-from grader.lms.student_matching import Directory, Match, name_key
+from grader.lms.student_matching import Directory, Match
 from grader.lms.tables import Row, Spreadsheet, read_table
 from grader.lms.times import read_times
 
@@ -43,8 +43,13 @@ class Worksheet:
         rows = {number: each.row.number for number, each in self.participants.items()}
         return {number: times[row] for number, row in rows.items() if row in times}
 
-    def groups(self) -> set[str]:
-        return {name_key(self.columns.get(row, "group")) for row in self.table.rows} - {""}
+    def groups(self) -> dict[str, list[Participant]]:
+        """The participants of each group, by its folded name."""
+        found: dict[str, list[Participant]] = {}
+        for each in self.participants.values():
+            if name := fold(self.columns.get(each.row, "group")):
+                found.setdefault(name, []).append(each)
+        return found
 
 
 def read_worksheet(path: Path, directory: Directory, assignments: Assignments) -> Worksheet:

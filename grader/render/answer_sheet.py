@@ -15,6 +15,8 @@ def answer_sheet(paper: Paper, lang: Language) -> str:
     advice = _("Write each answer after its = sign. What follows a # is a comment.")
     lines = [f"# {_one_line(paper.title)}", f"# {advice.to(lang)}", f"set = {paper.set}"]
     lines.append(f"student = {paper.student}" if paper.student else f"variant = {paper.variant}")
+    if paper.team:  # with its code, a sheet is never marked against another team's paper
+        lines += [f"variant = {paper.variant}", f"# {_one_line(f'{paper.team}: {paper.names}')}"]
     for question in paper.questions:
         if parts := [part for part in question.problem.parts if not isinstance(part, Code)]:
             lines += ["", f"[{question.id}]"]

@@ -74,7 +74,7 @@ def _cells(
 ) -> Iterator[Any]:
     """Each statement, then its stubs. A class that items share follows the last of them."""
     parts = [asked.part for asked in items.values()]
-    recipient = f"{paper.name} ({paper.student})" if paper.student else paper.variant
+    recipient = paper.names if paper.student else paper.variant
     advice = _("Write your code in the cells below. Then download this notebook, and send it.")
     yield _v4.new_markdown_cell(
         f"# {_escaped(paper.title)}\n\n{_escaped(recipient)}\n\n{advice.to(lang)}"

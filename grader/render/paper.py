@@ -33,6 +33,15 @@ class Paper:
     instructions: Text | None = None
     errata: tuple[Erratum, ...] = ()
     """Of the instructions. Each problem has its own."""
+    team: str = ""
+    members: tuple[tuple[str, str], ...] = ()
+    """The id and name of each member of the team, if it is a team's paper."""
+
+    @property
+    def names(self) -> str:
+        """Whose it is: "Student 01 (001), Student 02 (002)"."""
+        people = self.members or [(self.student or "", self.name)]
+        return ", ".join(f"{name} ({id})" for id, name in people)
 
     def without_errata(self) -> "Paper":
         questions = (replace(q, problem=replace(q.problem, errata=())) for q in self.questions)

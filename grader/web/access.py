@@ -36,6 +36,7 @@ STAFF: Mapping[str, Permission] = {
     "instructor.sent_file": "view",
     "exports.page": "view",
     "final_book.page": "view",
+    "teams.page": "view",
     "review.page": "mark",
     "review.save": "mark",
     "decisions.extend_time": "extend",

@@ -28,6 +28,7 @@ from grader.web import (
     instructor_imports,
     instructor_points,
     instructor_review,
+    instructor_teams,
     own_link,
     sets,
     study,
@@ -87,6 +88,7 @@ def course_app(
         instructor_imports,
         instructor_points,
         instructor_review,
+        instructor_teams,
     ):
         app.register_blueprint(module.views)
     return app

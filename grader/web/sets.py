@@ -144,6 +144,11 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
         "Nothing was sent: that page was out of date, since you saved or sent newer work "
         "elsewhere. The form now holds the newer work. What it held before is kept below."
     )
+    if page.work.grade.record.team:
+        form.refusal = _(
+            "Nothing was sent: that page was out of date, since you or a team mate saved or sent "
+            "newer work. The form now holds the newer work. What it held before is kept below."
+        )
     return _show(page, draft, form), 409
 
 

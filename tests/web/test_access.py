@@ -63,6 +63,8 @@ ROUTES = {
     f"GET {SET}/students/1/attempts/1/files/0": STAFF,
     f"POST {SET}/students/1/items/q1/override": STAFF,
     f"POST {SET}/students/1/extension": STAFF,
+    f"GET {SET}/teams": STAFF,
+    f"POST {SET}/teams": (401, 403, 403, 422),
     f"GET {SET}/imports": STAFF,
     f"POST {SET}/imports/1": (401, 403, 403, 422),
     f"POST {SET}/students/1/attempts/1": STAFF,

@@ -16,6 +16,7 @@ from grader.course.adjustments.overrides import remark
 from grader.course.course import Course, decision
 from grader.course.grades.gradebook import Change, changes_since, points_of
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import load_holder, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers, hand_over
 
@@ -138,7 +139,10 @@ def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[R
     which: list[ColumnElement[bool]] = [a.set_id == set_id]
     given = None
     if target.student:
-        which += [a.student_pk == target.student.pk, a.number == target.number]
+        which += [
+            a.student_pk == load_holder(connection, set_id, target.student.pk),
+            a.number == target.number,
+        ]
     else:
         which.append(a.import_number == target.number)
         query = db.imports.select().filter_by(set_id=set_id, number=target.number)
@@ -180,6 +184,12 @@ def _take_papers_back(connection: Connection, set_id: str, attempts: Sequence[Ro
     """While their answers were void, a student may have changed paper, or lost it to another."""
     a, p = db.attempts.c, db.papers.c
     answered = db.attempts.join(db.answers).join(db.problems)
+    teams = load_teams(connection, set_id)
+    if any(attempt.student_pk in teams for attempt in attempts):
+        raise Refusal(
+            "This cannot be undone yet: a student who sent it alone has joined a team since. "
+            "Take them out of the team first, with `treegrade teams import`."
+        )
     for chunk in chunks(attempt.pk for attempt in attempts):
         query = select(a.student_pk, p.variant).select_from(answered).where(a.pk.in_(chunk))
         query = query.join(db.papers, p.pk == db.problems.c.paper_pk)

@@ -11,6 +11,7 @@ from grader.course.course import Course, decision
 from grader.course.grades.gradebook import class_grades
 from grader.course.grades.late_penalty import credit_now
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import FOR_THE_TEAM, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
 
@@ -24,7 +25,10 @@ def extend(
     reason: str | None = None,
     author: str | None = None,
 ) -> None:
-    """Move students' due time, even for work already sent. None withdraws their extensions."""
+    """Move students' due time, even for work already sent. None withdraws their extensions.
+
+    A student's team mates get the same decision, without its private reason.
+    """
     rows, decided = [], decision(remark(reason), author)
     for student in students:
         whose = f" for section {student.section}" if student.section else ""
@@ -41,8 +45,17 @@ def extend(
             raise Refusal(f"There is no extension to withdraw for {student.id}.")
         row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until or due}
         rows.append(row | {"withdrawn": until is None} | decided)
+    named = {student.pk for student in students}
     with course.writing() as connection:
-        insert_rows(connection, db.extensions, rows)
+        teams = load_teams(connection, problem_set.id, named)
+        shared = {
+            mate.pk: row | {"student_pk": mate.pk, "reason": FOR_THE_TEAM}
+            for student, row in zip(students, rows, strict=True)
+            if student.pk in teams
+            for mate in teams[student.pk].members
+            if mate.pk not in named
+        }
+        insert_rows(connection, db.extensions, [*rows, *shared.values()])
 
 
 def extension_warnings(
@@ -51,6 +64,8 @@ def extension_warnings(
     """What the instructor should know about solutions, once these students are extended."""
     for grade in class_grades(course, problem_set, students):
         id, own = grade.record.student.id, grade.policy
+        if team := grade.record.team:
+            yield f"The extension of {id} is for all of team {team}."
         usual = section_policy(grade.record.student.section, problem_set)
         if usual.release and own.release and usual.release < own.release and not own.released:
             since = "have had" if usual.released else "get"

@@ -57,16 +57,16 @@ def load_history(
     """Load a student's history, without issuing or marking anything."""
     a, f = db.attempts.c, db.files.c
     sent = select(a.number, f.name, f.content).select_from(db.attempts.join(db.files))
-    sent = sent.where(a.student_pk == student.pk, a.set_id == problem_set.id).order_by(f.pk)
+    sent = sent.where(a.set_id == problem_set.id).order_by(f.pk)
     files = defaultdict[int, dict[str, bytes]](dict)
     with course.reading() as connection:
         record = load_records(connection, problem_set.id, [student])[student.pk]
-        held = load_papers(connection, problem_set, db.papers.c.holder == student.pk)
-        for number, name, content in connection.execute(sent):
+        held = load_papers(connection, problem_set, db.papers.c.holder == record.holder)
+        for number, name, content in connection.execute(sent.where(a.student_pk == record.holder)):
             files[number][name] = content
         decisions = [
             *_decisions(course, connection, problem_set.id, student),
-            *_amendments(course, connection, problem_set.id, student),
+            *_amendments(course, connection, problem_set.id, record.holder),
             *(each for paper in held for each in _corrections(connection, paper)),
         ]
     decisions.sort(key=lambda each: each.made_at)
@@ -155,11 +155,11 @@ def _decisions(
 
 
 def _amendments(
-    course: Course, connection: Connection, set_id: str, student: EnrolledStudent
+    course: Course, connection: Connection, set_id: str, holder: int
 ) -> Iterator[Decision]:
     a = db.attempts.c
     query = select(db.amendments, a.number, a.import_number).join(db.attempts)
-    query = query.where(a.set_id == set_id, a.student_pk == student.pk).order_by(db.amendments.c.pk)
+    query = query.where(a.set_id == set_id, a.student_pk == holder).order_by(db.amendments.c.pk)
     for row in connection.execute(query):
         batch = f", with all of import {row.import_number}" if row.whole_import else ""
         if row.action == "retime":

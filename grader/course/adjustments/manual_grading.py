@@ -21,7 +21,8 @@ from grader.course.course import Course, user_name
 from grader.course.grades.grade import ItemGrade, derive_grade
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Mark
-from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import load_members
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers
 from grader.marking.job import marked
@@ -88,6 +89,7 @@ def grading_queues(
     """The written answers left to mark and, with `again`, those already marked too."""
     queues: dict[tuple[str, str, str], GradingQueue] = {}
     groups: dict[tuple[object, ...], AnswerGroup] = {}
+    listed: set[tuple[int, str]] = set()  # each member of a team brings the same answers
     for own, frozen in _written_items(course, problem_set, students):
         problem = frozen.problem
         for part in (part for part in problem.parts if isinstance(part, Written)):
@@ -99,7 +101,9 @@ def grading_queues(
                 credit = _marking(mark, part.id).credit
                 if mark.comment and mark.comment not in queue.comments:
                     queue.comments.append(mark.comment)
-                if _matters(own, answer) if credit is None else again:
+                is_wanted = _matters(own, answer) if credit is None else again
+                if is_wanted and (answer.pk, part.id) not in listed:
+                    listed.add((answer.pk, part.id))
                     text = json.loads(answer.typed or "{}")[part.id].strip()
                     key = question, _normalised(text), credit, mark.comment
                     if key not in groups:
@@ -174,8 +178,8 @@ def _load_answers(
     """Those of the answers that have this written part, each with the mark that counts."""
     for chunk in map(set, chunks(set(answers))):
         owners = select(db.attempts.c.student_pk).join(db.answers)
-        theirs = db.students.c.pk.in_(owners.where(db.answers.c.pk.in_(chunk)))
-        records = load_records(connection, problem_set.id, load_students(connection, theirs))
+        students = load_members(connection, owners.where(db.answers.c.pk.in_(chunk)))
+        records = {r.holder: r for r in load_records(connection, problem_set.id, students).values()}
         for answer in (a for r in records.values() for own in r.answers.values() for a in own):
             if answer.pk in chunk and answer.mark and _is_marked_manually(answer, part_id):
                 yield answer, answer.mark
@@ -192,11 +196,12 @@ def _written_items(
     for chunk in chunks(students):
         with course.reading() as connection:
             records = load_records(connection, problem_set.id, chunk)
-            papers = load_papers(connection, problem_set, db.papers.c.holder.in_(records))
-        for paper in papers:
-            for own in derive_grade(problem_set, records[paper.holder or 0]).items:
+            theirs = db.papers.c.holder.in_([record.holder for record in records.values()])
+            papers = {paper.holder: paper for paper in load_papers(connection, problem_set, theirs)}
+        for record in records.values():
+            for own in derive_grade(problem_set, record).items:
                 if any(mark.state != "settled" for each in own.eligible for mark in each.marks):
-                    yield own, paper.problems[own.item.id]
+                    yield own, papers[record.holder].problems[own.item.id]
 
 
 def _part_marks(own: ItemGrade, part: Written) -> Iterator[tuple[Answer, Mark]]:

@@ -24,7 +24,8 @@ from grader.course.course import Course, decision
 from grader.course.grades.grade import derive_grade
 from grader.course.grades.queries import load_records
 from grader.course.grades.records import Answer, Mark, Record
-from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import load_members
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.quiz_keys import with_todays_key
@@ -98,7 +99,7 @@ def regrade(
             papers, records = _load(connection, problem_set, chunk)
             new_rows = _NewRows(problem_set, corrected, fresh, decision(None, author), done)
             for paper in papers:
-                new_rows.add(paper, records.get(paper.holder or 0))
+                new_rows.add(paper, records.get(paper.holder or 0, []))
             if apply:
                 insert_rows(connection, db.corrections, new_rows.corrections)
                 insert_rows(connection, db.marks, new_rows.marks)
@@ -111,10 +112,14 @@ def regrade(
 
 def _load(
     connection: Connection, problem_set: ProblemSet, keys: Sequence[int]
-) -> tuple[list[Variant], dict[int, Record]]:
+) -> tuple[list[Variant], dict[int, list[Record]]]:
+    """The papers and, by holder, the record of each student who answers one."""
     papers = load_papers(connection, problem_set, db.papers.c.pk.in_(keys))
-    students = load_students(connection, db.students.c.pk.in_([paper.holder for paper in papers]))
-    return papers, load_records(connection, problem_set.id, students)
+    students = load_members(connection, [paper.holder for paper in papers if paper.holder])
+    records: dict[int, list[Record]] = {}
+    for record in load_records(connection, problem_set.id, students).values():
+        records.setdefault(record.holder, []).append(record)
+    return papers, records
 
 
 def _recompute_key(
@@ -172,7 +177,7 @@ def _mark_again(
     course: Course,
     problem_set: ProblemSet,
     papers: Sequence[Variant],
-    records: Mapping[int, Record],
+    records: Mapping[int, Sequence[Record]],
     corrected: Mapping[int, StoredProblem],
     runner: JobRunner,
 ) -> dict[int, MarkedAnswer]:
@@ -181,7 +186,7 @@ def _mark_again(
         for paper in papers
         if paper.holder in records
         for item in problem_set.items
-        for answer in records[paper.holder or 0].answers.get(item.id, ())
+        for answer in records[paper.holder or 0][0].answers.get(item.id, ())
     }
     keys = {answer: corrected.get(old.pk, old).stored for answer, old in problems.items()}
     theirs = db.attempts.c.student_pk.in_(records), db.attempts.c.set_id == problem_set.id
@@ -205,10 +210,11 @@ class _NewRows:
     corrections: list[dict[str, Any]] = field(default_factory=list)
     marks: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, paper: Variant, record: Record | None) -> None:
+    def add(self, paper: Variant, records: Sequence[Record]) -> None:
         rekeyed = {id: old for id, old in paper.problems.items() if self.correct(old)}
-        if record is None:
+        if not records:
             return
+        record = records[0]  # the members of a team have the same answers
         answers, causes = dict(record.answers), {}
         for id in (item.id for item in self.problem_set.items if item.id in answers):
             place = f"{record.student.id}, {id}"
@@ -218,6 +224,12 @@ class _NewRows:
                 for old, new in zip(record.answers[id], answers[id], strict=True)
                 if new is not old
             )
+        for record in records:
+            self.compare(record, answers, causes)
+
+    def compare(
+        self, record: Record, answers: dict[str, list[Answer]], causes: Mapping[str, Iterable[str]]
+    ) -> None:
         before = derive_grade(self.problem_set, record)
         after = derive_grade(self.problem_set, replace(record, answers=answers))
         if items := tuple(

@@ -23,6 +23,7 @@ from grader.course.autograding.executors import JobRunner
 from grader.course.autograding.fair_queue import FairQueue
 from grader.course.autograding.jobs import UNMARKED, mark_pending
 from grader.course.course import Course
+from grader.course.people.teams import sent_by
 from grader.course.practice.store import Learner, record
 from grader.course.practice.topics import Exercise
 from grader.marking.code.marker import CodeItem, mark_code
@@ -89,7 +90,7 @@ class BackgroundMarker:
 
     def mark(self, course: Course, student: int) -> None:
         """Queue a student's unmarked attempts."""
-        self._queue_unmarked(course, db.attempts.c.student_pk == student)
+        self._queue_unmarked(course, sent_by([student]))
 
     def check(
         self, student: int, place: str, version: str, asked: Sequence[CodeItem], files: Files

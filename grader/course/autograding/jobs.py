@@ -15,6 +15,7 @@ from grader.clock import now
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
 from grader.course.grades.records import Answer, Mark
+from grader.course.people.teams import sent_by
 from grader.course.problem_sets.loading import CURRENT_PARTS
 from grader.marking.code.follow_through import rests_on
 from grader.marking.code.marker import CodeItem
@@ -35,7 +36,7 @@ UNMARKED = _lacks_mark(FIRST_MARK)
 
 def awaits_marks(course: Course, student: int) -> bool:
     """Whether the student has an answer that we have not even tried to mark."""
-    own = select(db.answers.c.pk).join(db.attempts).where(db.attempts.c.student_pk == student)
+    own = select(db.answers.c.pk).join(db.attempts).where(sent_by([student]))
     with course.reading() as connection:
         return connection.scalar(own.where(_lacks_mark(FAILURE)).limit(1)) is not None
 
@@ -112,7 +113,7 @@ def _cases(connection: Connection, items: set[int]) -> dict[int, str | None]:
 def pending_jobs(
     course: Course, set_id: str, students: Sequence[int], *conditions: ColumnElement[bool]
 ) -> list[Job]:
-    theirs = db.attempts.c.student_pk.in_(students), db.attempts.c.set_id == set_id
+    theirs = sent_by(students), db.attempts.c.set_id == set_id
     return load_jobs(course, *theirs, UNMARKED, *conditions)
 
 

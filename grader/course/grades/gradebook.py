@@ -5,12 +5,12 @@ from itertools import chain
 
 from sqlalchemy import Connection
 
-from db import models as db
 from grader.batching import chunks
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.queries import load_records, stream_records
-from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import load_members
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
 from grader.lms.models import GradeRow, points_so_far
@@ -32,7 +32,7 @@ def points_of(
     """The points of the students with these primary keys, as this transaction sees them."""
     found = {}
     for chunk in chunks(keys):
-        students = load_students(connection, db.students.c.pk.in_(chunk))
+        students = load_members(connection, chunk)
         for record in load_records(connection, problem_set.id, students).values():
             found[record.student] = derive_grade(problem_set, record).points
     return found

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, Table, select
@@ -14,6 +15,7 @@ from grader.batching import chunks
 from grader.course.course import Course
 from grader.course.grades.records import Answer, Attempt, Mark, Override, Record
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import load_teams
 
 
 def stream_records(
@@ -31,7 +33,9 @@ def load_records(
 ) -> dict[int, Record]:
     """The records of a chunk of students, by student primary key, void attempts included."""
     keys = [student.pk for student in students]
-    records = {s.pk: Record(s) for s in students}
+    teams = load_teams(connection, set_id, keys)
+    records = {s.pk: Record(s, team=teams.get(s.pk)) for s in students}
+    held = {record.holder: record for record in records.values()}
     for row in connection.execute(_own(db.overrides, set_id, keys).where(~OVERRIDE_IS_VOID)):
         overrides = records[row.student_pk].overrides
         if row.points is None:
@@ -44,12 +48,15 @@ def load_records(
         IS_VOID_WITH_IMPORT.label("with_import"),
         RETIMED_TO.label("retimed_to"),
     )
-    for row in connection.execute(_own(db.attempts, set_id, keys).add_columns(*amended)):
-        record = records[row.student_pk]
+    for row in connection.execute(_own(db.attempts, set_id, [*held]).add_columns(*amended)):
+        record = held[row.student_pk]
         record.attempts.append(attempt := _attempt(row))
         attempts[attempt.pk] = record, attempt
     if attempts:
-        _add_answers(connection, set_id, keys, attempts)
+        _add_answers(connection, set_id, [*held], attempts)
+    for key in teams.keys() & records.keys():
+        shared = held[records[key].holder]
+        records[key] = replace(records[key], attempts=shared.attempts, answers=shared.answers)
     return records
 
 

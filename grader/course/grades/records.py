@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from exercises.text import Text
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import Team
 from grader.marking.job import State, load_marks
 from grader.marking.marks import PartMark
 
@@ -96,12 +97,21 @@ class Override:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """A student's attempts, their answers by item (both oldest first), and their overrides."""
+    """A student's attempts, their answers by item (both oldest first), and their overrides.
+
+    In a team, the attempts and answers are the team's, and the overrides are still the student's.
+    """
 
     student: EnrolledStudent
     attempts: list[Attempt] = field(default_factory=list)
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
+    team: Team | None = None
+
+    @property
+    def holder(self) -> int:
+        """The key under which the paper and the attempts are stored."""
+        return self.team.pk if self.team else self.student.pk
 
     @property
     def unread(self) -> bool:

@@ -29,7 +29,7 @@ def load_students(
     """The students who meet the conditions, in order of id."""
     own = db.students.c
     query = select(own.pk, own.id, own.name, own.email, own.canvas_id, own.section).where(
-        *conditions
+        ~own.is_team, *conditions
     )
     found = (EnrolledStudent(*details, pk=pk) for pk, *details in connection.execute(query))
     return sorted(found, key=lambda student: student.id)  # databases collate differently

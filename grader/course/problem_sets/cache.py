@@ -29,6 +29,7 @@ _DECISIONS = select(
             db.releases,
             db.printings,
             db.corrections,
+            db.team_members,
         )
         for measure in (func.max, func.count)
     )

@@ -8,10 +8,11 @@ from sqlalchemy import Connection, and_, or_, select
 from db import models as db
 from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import holders_of, sent_by
 from grader.course.problem_sets.cache import CachedSets
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.policy import policy_for
-from grader.course.problem_sets.variants import draw_problem
+from grader.course.problem_sets.variants import draw_problem, seed_owner
 
 _NAMED_BY = {"review": "question", "code": "task"}
 """The kinds whose key is the same on every draw, and the field of the data that names the topic."""
@@ -42,7 +43,8 @@ def _future_topic(
 ) -> str:
     field = _NAMED_BY[item.spec.kind]
     given = item.spec.data or item.spec.options
-    name = given.get(field) or draw_problem(course, problem_set, item, student.id).data[field]
+    owner = seed_owner(problem_set.teams, student)
+    name = given.get(field) or draw_problem(course, problem_set, item, owner).data[field]
     return f"{item.spec.kind}/{name}"
 
 
@@ -55,13 +57,14 @@ def _stored(
     until they have sent something for that set.
     """
     paper, problem = db.papers.c, db.problems.c
-    answered = select(db.attempts.c.set_id).filter_by(student_pk=student).join(db.answers)
+    answered = select(db.attempts.c.set_id).where(sent_by([student])).join(db.answers)
     spare = and_(paper.holder.is_(None), paper.issued_to.is_(None), paper.set_id.not_in(answered))
-    papers = select(paper.pk).where(paper.set_id.in_(set_ids), or_(paper.holder == student, spare))
+    own = paper.holder.in_(holders_of([student]))
+    papers = select(paper.pk).where(paper.set_id.in_(set_ids), or_(own, spare))
     query = (
         select(paper.set_id, db.items.c.id, paper.holder, problem.kind, problem.data)
         .select_from(db.problems.join(db.papers).join(db.items))
         .where(problem.paper_pk.in_(papers), problem.kind.in_(_NAMED_BY))
     )
     for set_id, item, holder, kind, data in connection.execute(query):
-        yield (set_id, item), f"{kind}/{json.loads(data)[_NAMED_BY[kind]]}", holder == student
+        yield (set_id, item), f"{kind}/{json.loads(data)[_NAMED_BY[kind]]}", holder is not None

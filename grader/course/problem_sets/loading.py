@@ -22,6 +22,7 @@ from exercises.tasks.options import unknown_name
 from exercises.text import Text, fold
 from exercises.validation import suggest, validate
 from grader.course.course import Course
+from grader.course.people.teams import Teams
 from grader.course.problem_sets.dataset_keys import UnreadableDataset
 from grader.course.problem_sets.names import former_ids, seed_name
 from grader.course.problem_sets.number_rules import NumberRules, edit_notice, issued_rules
@@ -116,6 +117,12 @@ class ProblemSet:
     seed_name: str
     """The name from which its problems are drawn."""
     instructions: Text | None = field(default=None, kw_only=True)
+    for_teams: bool = field(default=False, kw_only=True)
+    """What its file says. The teams that were imported apply in any case."""
+
+    @property
+    def teams(self) -> Teams:
+        return self.schedule.teams
 
     @property
     def max_points(self) -> float:
@@ -179,6 +186,7 @@ def load_set(course: Course, name: str) -> ProblemSet:
         starter,
         *names,
         instructions=instructions,
+        for_teams=top.teams,
     )
 
 

@@ -76,6 +76,7 @@ class Policy:
 def policy_for(student: EnrolledStudent | None, problem_set: "ProblemSet") -> Policy:
     """The set's keys, then the section's, then the student's extension.
 
+    A team has one policy: that of the member who is due last.
     None gives the policy of a student who has no section and no extension.
     """
     schedule = problem_set.schedule

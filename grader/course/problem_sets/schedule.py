@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
+from grader.course.people.teams import Teams
 from grader.course.problem_sets.policy import Policy
 from grader.lms.enrolment import section_key
 
@@ -37,6 +38,7 @@ class Schedule:
     """Oldest first."""
     releases: Sequence[datetime] = ()
     """Each time that the `release` command was given, since it was last undone."""
+    teams: Teams = field(default_factory=dict)
 
     def for_section(self, section: str | None) -> Policy:
         key = section_key(section)
@@ -58,6 +60,20 @@ class Schedule:
         return self._resolved[key]
 
     def for_student(self, student: int, section: str | None) -> Policy:
+        return self._for_one(*self.due_last(student, section))
+
+    def due_last(self, student: int, section: str | None) -> tuple[int, str | None]:
+        """The key and section that set a student's times: in a team, of the member due last."""
+        if student not in self.teams:
+            return student, section
+
+        def lateness(member: tuple[int, str | None]) -> tuple[object, ...]:
+            own = self._for_one(*member)
+            return own.assigned, own.due is None, own.due, own.closes
+
+        return max(((each.pk, each.section) for each in self.teams[student].members), key=lateness)
+
+    def _for_one(self, student: int, section: str | None) -> Policy:
         usual = self.for_section(section)
         if not usual.assigned and student in self.has_work:
             usual = replace(usual, assigned=True)

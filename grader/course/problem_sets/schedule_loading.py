@@ -13,6 +13,7 @@ from db import models as db
 from exercises.refusal import Refusal
 from grader.clock import read_deadline, read_time
 from grader.course.course import Course
+from grader.course.people.teams import load_teams
 from grader.course.problem_sets.policy import Policy
 from grader.course.problem_sets.schedule import Extension, Schedule
 from grader.course.problem_sets.set_files import SetFile, Times
@@ -57,17 +58,25 @@ def with_decisions(connection: Connection, set_id: str, schedule: Schedule) -> S
     for row in connection.execute(db.releases.select().filter_by(set_id=set_id).order_by("pk")):
         releases = [] if row.withdrawn else [*releases, row.made_at]
     workers = (select(t.c.student_pk).filter_by(set_id=set_id) for t in (db.attempts, db.overrides))
+    teams = load_teams(connection, set_id)
+    has_work = set(connection.scalars(union(*workers))) if schedule.only_for else set()
     return replace(
         schedule,
-        enrolled=connection.scalars(select(section).distinct()).all(),
-        has_work=set(connection.scalars(union(*workers))) if schedule.only_for else (),
+        enrolled=connection.scalars(select(section).filter_by(is_team=False).distinct()).all(),
+        has_work=has_work | {student for student, team in teams.items() if team.pk in has_work},
         extensions=extensions,
         releases=releases,
+        teams=teams,
     )
 
 
 def schedule_notices(course: Course, path: Path, top: SetFile, schedule: Schedule) -> Iterator[str]:
     """Times and names that are probably slips."""
+    if schedule.teams and not top.teams:
+        yield (
+            f"{path} has no `teams = true`, but the teams that you imported still apply. Put it "
+            "back, or import a table whose team column is empty."
+        )
     enrolled = set(map(section_key, schedule.enrolled))
     for name in dict.fromkeys([*top.section, *(top.sections or ())]):
         if enrolled and section_key(name) not in enrolled:

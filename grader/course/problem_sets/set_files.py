@@ -62,6 +62,7 @@ class SetFile(Times):
     slips: Literal["each", "once"] = "each"
     starter: str | None = None
     delivery: Delivery = "site"
+    teams: bool = Field(False, strict=True)
     feedback: Feedback = "now"
     sections: tuple[str, ...] | None = Field(None, min_length=1)
     section: dict[str, Times] = Field(default_factory=dict)

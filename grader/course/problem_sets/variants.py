@@ -18,6 +18,7 @@ from grader.batching import chunks
 from grader.clock import now
 from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import Teams, holder, load_teams
 from grader.course.problem_sets.loading import CURRENT_PARTS, Item, ProblemSet, naming_item
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import load_spec
@@ -100,6 +101,7 @@ def as_paper(
 ) -> Paper:
     """Convert a variant, which must have every item, to the `Paper` that pages render."""
     policy = policy_for(student, problem_set)
+    team = problem_set.teams.get(student.pk) if student else None
     due = policy.due
     paper = Paper(
         set=problem_set.id,
@@ -111,6 +113,8 @@ def as_paper(
         student=student.id if student else None,
         name=student.name if student else "",
         variant=issued.variant,
+        team=team.name if team else "",
+        members=tuple((each.id, each.name) for each in team.members) if team else (),
         course=course.settings.title,
         due=due and due.astimezone(course.zone),
         instructions=problem_set.instructions,
@@ -125,11 +129,12 @@ def issue(
     students: Sequence[EnrolledStudent],
     items: Sequence[Item],
 ) -> dict[int, Variant]:
-    """Each student's variant, by primary key, after issuing any of `items` that it lacks."""
-    ids = {student.pk: student.id for student in students}
-    theirs = db.papers.c.holder.in_(ids)
-    holders = select(db.papers.c.holder).where(theirs, db.papers.c.set_id == problem_set.id)
+    """Each student's variant (or their team's), by primary key, after issuing what it lacks."""
     with course.reading() as connection:
+        teams = load_teams(connection, problem_set.id, [student.pk for student in students])
+        ids = {holder(teams, student.pk): seed_owner(teams, student) for student in students}
+        theirs = db.papers.c.holder.in_(ids)
+        holders = select(db.papers.c.holder).where(theirs, db.papers.c.set_id == problem_set.id)
         everyone = len(connection.scalars(holders).all()) == len(ids)
     if not everyone:
         with course.writing() as connection:
@@ -139,8 +144,13 @@ def issue(
             connection.execute(former.values(holder=p.issued_to))
             lacking = sorted(ids.keys() - set(connection.scalars(holders)))
             _add_papers(course, connection, problem_set, lacking)
-    papers = _complete(course, problem_set, theirs, items, ids)
-    return {paper.holder: paper for paper in papers if paper.holder}
+    papers = {paper.holder: paper for paper in _complete(course, problem_set, theirs, items, ids)}
+    return {student.pk: papers[holder(teams, student.pk)] for student in students}
+
+
+def seed_owner(teams: Teams, student: EnrolledStudent) -> str:
+    """The name from which a student's problems are drawn. No student's id has a slash."""
+    return f"team/{teams[student.pk].pk}" if student.pk in teams else student.id
 
 
 def issue_papers(
@@ -178,9 +188,9 @@ def load_papers(
     return list(papers.values())
 
 
-def draw_problem(course: Course, problem_set: ProblemSet, item: Item, student_id: str) -> Problem:
-    """The problem that a student would get if the item were issued now. Nothing is stored."""
-    return item.shared or item.recipe.draw(_seed(course, problem_set, item, student_id))
+def draw_problem(course: Course, problem_set: ProblemSet, item: Item, owner: str) -> Problem:
+    """The problem that a `seed_owner` would get if the item were issued now. Nothing is stored."""
+    return item.shared or item.recipe.draw(_seed(course, problem_set, item, owner))
 
 
 def draw_cases(course: Course, problem_set: ProblemSet, item: Item) -> str:

@@ -30,6 +30,7 @@ def class_report(
     drawn = [item.id for item in problem_set.items if not item.shared]
     mistakes, finder, credits = _MistakeTally(), CopyFinder(), array("d")
     points, missing, provisional, stuck = [], [], [], []
+    compared: set[int] = set()
     for grade, problems in _work(course, problem_set, students):
         person = Person(grade.record.student.id, grade.record.student.name)
         sent = {
@@ -37,7 +38,11 @@ def class_report(
             for own in grade.items
         }
         mistakes.add(problems, sent)
-        finder.add(person, {id: problems[id].parts for id in drawn if id in problems}, sent)
+        if grade.record.holder not in compared:  # a team's paper is compared once, as one
+            compared.add(grade.record.holder)
+            team = grade.record.team
+            owner = Person(", ".join(s.id for s in team.members), team.name) if team else person
+            finder.add(owner, {id: problems[id].parts for id in drawn if id in problems}, sent)
         credits.extend(map(_first_credit, grade.items))
         if grade.provisional:
             provisional.append(person)
@@ -71,11 +76,11 @@ def _work(
 ) -> Iterator[tuple[SetGrade, Mapping[str, StoredProblem]]]:
     """Each student's grade and problems. Grades are read first, so no answer lacks its problem."""
     for chunk in chunks(class_grades(course, problem_set, students)):
-        theirs = db.papers.c.holder.in_([grade.record.student.pk for grade in chunk])
+        theirs = db.papers.c.holder.in_([grade.record.holder for grade in chunk])
         with course.reading() as connection:
             held = {p.holder: p.problems for p in load_papers(connection, problem_set, theirs)}
         for grade in chunk:
-            yield grade, held.get(grade.record.student.pk, {})
+            yield grade, held.get(grade.record.holder, {})
 
 
 def _first_credit(own: ItemGrade) -> float:

@@ -7,6 +7,7 @@ from grader.course.autograding.executors import JobRunner
 from grader.course.autograding.jobs import mark_pending, pending_attempts
 from grader.course.course import Course
 from grader.course.grades.grade import SetGrade
+from grader.course.people.teams import Teams, holder
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.batch_notices import BatchNotices
 from grader.course.submissions.imports import RunningImport
@@ -34,7 +35,7 @@ def grade_batch(
     What needs the instructor's attention is added to `issues` on the way.
     """
     left_over, notices = pending_attempts(course, problem_set.id), BatchNotices(course, problem_set)
-    chunks = _chunks(entries, issues)
+    chunks = _chunks(entries, issues, problem_set.teams)
     for chunk in submit(course, problem_set, chunks, runner, refuse_faults=False, batch=batch):
         for stored, (grade, result) in zip(chunk, results(course, problem_set, chunk), strict=True):
             issues.extend(notices.about(stored, grade))
@@ -45,19 +46,20 @@ def grade_batch(
 
 
 def _chunks(
-    entries: Iterable[Submission | ImportIssue], issues: list[ImportIssue]
+    entries: Iterable[Submission | ImportIssue], issues: list[ImportIssue], teams: Teams
 ) -> Iterator[list[Submission]]:
-    """Split the submissions into chunks in which no student comes twice."""
+    """Split the submissions into chunks in which no student or team comes twice."""
     chunk: dict[int, Submission] = {}
     size = 0
     for entry in entries:
         if isinstance(entry, ImportIssue):
             issues.append(entry)
             continue
-        if entry.student.pk in chunk or len(chunk) == CHUNK_SUBMISSIONS or size > CHUNK_BYTES:
+        key = holder(teams, entry.student.pk)
+        if key in chunk or len(chunk) == CHUNK_SUBMISSIONS or size > CHUNK_BYTES:
             yield list(chunk.values())
             chunk, size = {}, 0
-        chunk[entry.student.pk] = entry
+        chunk[key] = entry
         size += sum(map(len, entry.files.values()))
     if chunk:
         yield list(chunk.values())

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
@@ -26,12 +26,21 @@ class BatchNotices:
     _sample: list[tuple[Submission, float]] = field(default_factory=list)
     _mistimed: Counter[int] = field(default_factory=Counter)
     """By earlier import, how much of its work came again with another --at."""
+    _senders: dict[int, Submission] = field(default_factory=dict)
+    """By team, the first submission with new answers."""
 
     def about(self, stored: StoredSubmission, grade: SetGrade) -> Iterator[ImportIssue]:
         submission = stored.parsed.submission
         if len(self._sample) < SAMPLE and (stored.numbers or stored.parsed.faults):
             self._sample.append((submission, mean_credit(stored, grade)))
         reasons = [*_reasons(self.course, stored, grade), *order_notices(stored, grade)]
+        if (team := grade.record.team) and stored.new:
+            first = self._senders.setdefault(team.pk, replace(submission, files={}, typed={}))
+            if first.student != submission.student:
+                reasons.append(
+                    f"differs from {first.source}, and both are from team {team}. "
+                    "Each is an attempt of the team, so `void` one if it should not count"
+                )
         if old := mistimed(stored, grade):
             if old.import_number and not submission.timed:
                 self._mistimed[old.import_number] += 1

@@ -57,8 +57,14 @@ def open_source(
         entries = _submissions(course, students, _rows(table), at, set(last_rows))
         yield BatchSource(len(table.rows), entries)
         return
+    teams = {team.name: team.members for team in problem_set.teams.values()}
     with open_download(
-        path, students, worksheet=worksheet, mapping=mapping, identify=_stated_student
+        path,
+        students,
+        worksheet=worksheet,
+        mapping=mapping,
+        identify=_stated_student,
+        teams=teams if teams or problem_set.for_teams else None,
     ) as download:
         entries = _submissions(course, students, download.entries, at)
         yield BatchSource(download.count, entries)

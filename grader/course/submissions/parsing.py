@@ -9,10 +9,10 @@ from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.course import Course
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.variant_codes import check_claims
+from grader.course.problem_sets.variant_codes import check_claims, earlier_papers
 from grader.course.problem_sets.variants import Variant, issue, issue_papers
 from grader.course.submissions.duplicates import files_fingerprint, typed_fingerprint
-from grader.course.submissions.sent_files import sort_files
+from grader.course.submissions.sent_files import named_member, sort_files
 from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmission, Submission
 from grader.lms.class_table import boxes
 from grader.marking.code.fingerprint import fingerprints
@@ -20,7 +20,7 @@ from grader.marking.code.presence import presence, similar_name
 from grader.marking.code.rivals import rival_faults
 from grader.marking.marks import Unreadable
 from grader.marking.parse_answer import parse_typed
-from grader.marking.parse_sheet import has_answers, read_sheet
+from grader.marking.parse_sheet import has_answers, read_header, read_sheet
 from grader.sandbox.program import DEFINITION, read_program
 from grader.translation import translator
 
@@ -40,6 +40,9 @@ def parse(
     codes = {p.submission.student.pk: p.variant_code or "" for p in every}
     with course.reading() as connection:
         claims = check_claims(connection, problem_set.id, codes)
+        teams = (problem_set.teams[key] for key in codes if key in problem_set.teams)
+        members = [member.pk for team in teams for member in team.members]
+        earlier = earlier_papers(connection, problem_set.id, members) if members else {}
     # Issue only shared items: a student cannot have answered a random problem never handed out.
     shared = [item for item in problem_set.items if item.shared]
     staying = [each.student for each in submissions if each.student.pk not in claims.moves]
@@ -50,7 +53,8 @@ def parse(
         parser = _AnswerParser(problem_set, parsed, variants[student])
         if parsed.scripts:
             parser.add_code()
-        if fault := claims.refused.get(student):
+        doubt = earlier and _which_paper(problem_set, parsed, variants[student], earlier)
+        if fault := claims.refused.get(student) or doubt:
             parsed.faults.append(fault)
         else:
             for name, text in parsed.sheets.items():
@@ -60,6 +64,29 @@ def parse(
             empty = (name for name, data in parsed.files.items() if not data.strip())
             parsed.faults += [_("{file} is empty.", file=name) for name in empty]
     return [(parsed, variants[parsed.submission.student.pk]) for parsed in every]
+
+
+def _which_paper(
+    problem_set: ProblemSet, parsed: ParsedSubmission, held: Variant, earlier: Mapping[int, str]
+) -> Text | None:
+    """A fault, if a sheet with no code may answer the paper that a member had before the team."""
+    if parsed.variant_code or all(item.shared for item in problem_set.items):
+        return None
+    parts = {item: problem.parts for item, problem in held.problems.items()}
+    for name, text in parsed.sheets.items():
+        stated = read_header(text).student
+        member = named_member(stated, problem_set, parsed.submission.student) if stated else None
+        if member and member.pk in earlier and has_answers(text, parts):
+            return _(
+                "{file} names {student}, who had another paper before joining the team. At its "
+                "top, add the line “variant = {team}” if it answers the team's paper, or "
+                "“variant = {own}” if it answers that earlier one.",
+                file=name,
+                student=member.id,
+                team=held.variant,
+                own=earlier[member.pk],
+            )
+    return None
 
 
 class _AnswerParser:

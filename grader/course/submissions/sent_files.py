@@ -146,8 +146,25 @@ def _contradiction(
         return f"set = {header.set}"
     if header.variant and variant and fold(header.variant) != fold(variant):
         return f"variant = {header.variant}"
-    if header.student and fold(header.student) != fold(student.name):
-        own = (student.id, student.email, student.canvas_id)
-        if id_key(header.student).lstrip("0") not in {id_key(x).lstrip("0") for x in own if x}:
-            return f"student = {header.student}"
+    if header.student and not named_member(header.student, problem_set, student):
+        return f"student = {header.student}"
     return ""
+
+
+def named_member(
+    stated: str, problem_set: ProblemSet, sender: EnrolledStudent
+) -> EnrolledStudent | None:
+    """Whom a sheet's header names, if it is the sender or a team mate, or a list of them."""
+    team = problem_set.teams.get(sender.pk)
+
+    def find(text: str) -> EnrolledStudent | None:
+        for each in team.members if team else (sender,):
+            ids = {id_key(x).lstrip("0") for x in (each.id, each.email, each.canvas_id) if x}
+            if fold(text) == fold(each.name) or id_key(text).lstrip("0") in ids:
+                return each
+        return None
+
+    if (found := find(stated)) or not team:
+        return found
+    listed = [find(text) for text in re.split(r"[,;/&+]| (?:and|e) ", stated) if text.strip()]
+    return listed[0] if listed and all(listed) else None

@@ -63,7 +63,7 @@ def store(
             if stored.new or (
                 record.unread if refuse_faults else adds_to_the_record(stored, record)
             ):
-                fresh.append((stored, len(whole.attempts) + 1))
+                fresh.append((stored, whole))
         if fresh:
             _insert(connection, problem_set, fresh, batch.record(connection) if batch else None)
     return every
@@ -155,25 +155,26 @@ def _refuse_if_any(faults: Sequence[Text]) -> None:
 def _insert(
     connection: Connection,
     problem_set: ProblemSet,
-    fresh: Sequence[tuple[StoredSubmission, int]],
+    fresh: Sequence[tuple[StoredSubmission, Record]],
     import_number: int | None,
 ) -> None:
-    """Insert each submission as the attempt with the given number, with its files and answers."""
+    """Insert each submission as the next attempt of its record, with its files and answers."""
     answered = {
-        stored.student.pk: stored.variant.variant for stored, _number in fresh if stored.new
+        stored.student.pk: stored.variant.variant for stored, _record in fresh if stored.new
     }
     if not hand_over(connection, problem_set.id, answered):
         raise Refusal(_("The paper changed hands while it was being read. Send it again."))
     common = {"set_id": problem_set.id, "received_at": now(), "import_number": import_number}
     attempts = [
-        {"number": number, **common, **_attempt_row(problem_set, stored)}
-        for stored, number in fresh
+        {"number": len(record.attempts) + 1, "student_pk": record.holder, **common}
+        | _attempt_row(problem_set, stored)
+        for stored, record in fresh
     ]
     adding = db.attempts.insert().returning(db.attempts.c.student_pk, db.attempts.c.pk)
     keys = {student: pk for student, pk in connection.execute(adding, attempts)}  # noqa: C416
     files, answers = [], []
-    for stored, _number in fresh:
-        attempt, scripts = {"attempt_pk": keys[stored.student.pk]}, stored.parsed.scripts
+    for stored, record in fresh:
+        attempt, scripts = {"attempt_pk": keys[record.holder]}, stored.parsed.scripts
         files += [
             {**attempt, "name": name, "script": scripts.get(name), "content": data}
             for name, data in stored.parsed.files.items()
@@ -198,12 +199,11 @@ def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str,
     is_released = policy_for(stored.student, problem_set).was_released_before(submission.sent_at)
     repeats = {item: number for item, number in stored.numbers.items() if item not in stored.new}
     return {
-        "student_pk": stored.student.pk,
         "source": submission.source,
         "sent_at": submission.sent_at,
         "digests": " ".join(parsed.digests.values()),
         "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
         "saw_key": is_released and submission.source in FROM_STUDENTS,
-        "section": stored.student.section,
+        "section": problem_set.schedule.due_last(stored.student.pk, stored.student.section)[1],
         "repeats": json.dumps(repeats) if repeats else None,
     }

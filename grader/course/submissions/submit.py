@@ -35,7 +35,7 @@ def submit(
     background: BackgroundMarker | None = None,
     batch: RunningImport | None = None,
 ) -> Iterator[list[StoredSubmission]]:
-    """Parse, store and mark each chunk, in which no student may come twice.
+    """Parse, store and mark each chunk, in which no student or team may come twice.
 
     Work is committed before it is marked, and is read back to be marked, so a crash loses nothing.
     With `refuse_faults`, a submission with any fault is refused whole, so the student can mend it.

@@ -1,0 +1,219 @@
+"""Replaces the teams of a set with those of a table, unless somebody would lose work by it."""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from db import models as db
+from db.amended import IS_VOID
+from db.database import insert_rows
+from exercises.refusal import Refusal
+from grader.course.course import Course, decision
+from grader.course.people.roster import EnrolledStudent, load_students, whole_class
+from grader.course.people.teams import Team, Teams, bequeath_paper, each_team, holder, load_teams
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.policy import policy_for
+from grader.lms.team_table import read_teams, team_key
+
+MOST_NAMED = 20
+"""How many students or teams one message names."""
+
+_Wanted = Mapping[str, Sequence[EnrolledStudent]]
+"""The members of each team, by its name."""
+
+
+@dataclass(frozen=True)
+class TeamChanges:
+    teams: int
+    members: int
+    moved: int
+    """How many students joined, left or changed team."""
+    notices: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return (
+            f"Teams: {self.teams:,}. Students in them: {self.members:,}. "
+            f"Students who joined, left or changed team: {self.moved:,}."
+        )
+
+
+def import_teams(
+    course: Course, problem_set: ProblemSet, path: Path, *, author: str | None = None
+) -> TeamChanges:
+    """Make the table's teams the set's only ones. Whoever it leaves out works alone."""
+    set_id = problem_set.id
+    if not (problem_set.for_teams or problem_set.teams):
+        raise Refusal(
+            f"{set_id} is not a set for teams. Put `teams = true` at the top of sets/{set_id}.toml."
+        )
+    wanted, notices = _read(course, problem_set, path)
+    with course.writing() as connection:
+        old = load_teams(connection, set_id)
+        new = _store_teams(connection, set_id, old, wanted)
+        students = load_students(connection)
+        moved = [s for s in students if holder(old, s.pk) != holder(new, s.pk)]
+        sent = select(db.attempts.c.student_pk).filter_by(set_id=set_id).where(~IS_VOID)
+        workers = set(connection.scalars(sent))
+        _refuse_losses(set_id, old, [s for s in moved if holder(old, s.pk) in workers])
+        _store_members(connection, set_id, old, new, author)
+        notices += _moves(old, new, moved, workers)
+        notices += _pass_papers(connection, set_id, old, new, moved)
+    notices += _mixed_sections(new)
+    notices += alone_notices(problem_set, students, new)
+    return TeamChanges(len(wanted), len(new), len(moved), tuple(notices))
+
+
+def alone_notices(
+    problem_set: ProblemSet, students: Sequence[EnrolledStudent], teams: Teams
+) -> list[str]:
+    """If the set is for teams, a notice that names those of its students who have none."""
+    alone = [s for s in students if s.pk not in teams and policy_for(s, problem_set).assigned]
+    if not (problem_set.for_teams and alone):
+        return []
+    return [
+        f"In no team of {problem_set.id}, so each works alone: {_some([s.id for s in alone])}. "
+        f"`treegrade teams import {problem_set.id} FILE` sets the teams."
+    ]
+
+
+def _read(course: Course, problem_set: ProblemSet, path: Path) -> tuple[_Wanted, list[str]]:
+    students = {student.id: student for student in whole_class(course)}
+    table = read_teams(path, list(students.values()))
+    wanted: dict[str, list[EnrolledStudent]] = {}
+    others, notices = [], list(table.notices)
+    for id, name in sorted(table.teams.items()):
+        student = students[id]
+        if policy_for(student, problem_set).assigned:
+            wanted.setdefault(name, []).append(student)
+        else:
+            others.append(id)
+    if others:
+        notices.append(f"Left out, as their section does not get this set: {_some(others)}.")
+    return wanted, notices
+
+
+def _store_teams(connection: Connection, set_id: str, old: Teams, wanted: _Wanted) -> Teams:
+    """Find or add each team. A stored one is known by its members, or else by its name."""
+    t = db.teams.c
+    by_members = {frozenset(s.pk for s in team.members): team.pk for team in old.values()}
+    same = {name: by_members.get(frozenset(s.pk for s in own)) for name, own in wanted.items()}
+    taken = set(same.values())
+    stored = connection.execute(select(t.holder_pk, t.name).filter_by(set_id=set_id).order_by(t.pk))
+    current = {team.pk for team in old.values()}
+    free = sorted((row for row in stored if row[0] not in taken), key=lambda row: row[0] in current)
+    by_name = {team_key(name): pk for pk, name in free}  # a team with members wins a shared name
+    new: dict[int, Team] = {}
+    for name, members in wanted.items():
+        if pk := same[name] or by_name.get(team_key(name)):
+            connection.execute(db.teams.update().filter_by(holder_pk=pk).values(name=name))
+        else:
+            row = {"id": f"team/{uuid.uuid4()}", "name": "", "is_team": True, "link_revoked": True}
+            pk = connection.scalars(db.students.insert().returning(db.students.c.pk), row).one()
+            connection.execute(db.teams.insert(), {"holder_pk": pk, "set_id": set_id, "name": name})
+        new |= dict.fromkeys((student.pk for student in members), Team(pk, name, tuple(members)))
+    return new
+
+
+def _refuse_losses(set_id: str, old: Teams, losers: Sequence[EnrolledStudent]) -> None:
+    lines = []
+    if alone := [student.id for student in losers if student.pk not in old]:
+        lines.append(
+            f"These students have sent work alone, which a team cannot take over: {_some(alone)}. "
+            "Leave them out of the table, or `void` that work and have it sent again for the team."
+        )
+    if leaving := [f"{s.id} (team {old[s.pk].name})" for s in losers if s.pk in old]:
+        lines.append(
+            f"These students would leave a team that has sent work, and lose its grade: "
+            f"{_some(leaving)}. Keep them in it, and `override` their points if need be. Or `void` "
+            "the team's attempts, import the table, and undo the `void` for those who stay."
+        )
+    if lines:
+        raise Refusal("\n".join([*lines, f"The teams of {set_id} were not changed."]))
+
+
+def _store_members(
+    connection: Connection, set_id: str, old: Teams, new: Teams, author: str | None
+) -> None:
+    """A renamed team's rows are written anew too, since new keys tell a running site to reload."""
+    changed = {pk for pk in old.keys() | new.keys() if old.get(pk) != new.get(pk)}
+    for student in changed & old.keys():
+        connection.execute(db.team_members.delete().filter_by(set_id=set_id, student_pk=student))
+    common = {"set_id": set_id, **decision(None, author)}
+    rows = [{"student_pk": pk, "holder_pk": new[pk].pk, **common} for pk in new if pk in changed]
+    insert_rows(connection, db.team_members, rows)
+
+
+def _moves(
+    old: Teams, new: Teams, moved: Sequence[EnrolledStudent], workers: set[int]
+) -> Iterator[str]:
+    names = {team.pk: team.name for team in old.values()}
+    for team in each_team(new):
+        if names.get(team.pk, team.name) != team.name:
+            yield f"Team {names[team.pk]} is now named {team.name}."
+    for student in moved:
+        before, after = old.get(student.pk), new.get(student.pk)
+        if before:
+            where = f"for team {after.name}" if after else "and works alone"
+            yield f"{student.id} leaves team {before.name} {where}."
+        if after and after.pk in workers:
+            yield f"{student.id} joins team {after.name}, and gets the grade of the work it sent."
+
+
+def _pass_papers(
+    connection: Connection, set_id: str, old: Teams, new: Teams, moved: Sequence[EnrolledStudent]
+) -> list[str]:
+    """A team with no paper takes a member's. A student's own paper leaves a team when they do."""
+    p = db.papers.c
+    query = select(p.pk, p.issued_to, p.holder).filter_by(set_id=set_id).order_by(p.pk)
+    papers, movers = connection.execute(query).all(), {student.pk for student in moved}
+    before = {paper.holder: paper.pk for paper in papers if paper.holder}
+    own = {paper.issued_to: paper.pk for paper in papers if paper.issued_to}
+    senders = select(db.attempts.c.student_pk).filter_by(set_id=set_id).join(db.answers)
+    answered = set(connection.scalars(senders))
+    after = dict(before)
+    for paper in papers:
+        if paper.holder in movers:
+            del after[paper.holder]
+        elif paper.issued_to in movers and paper.holder in answered:
+            # Its void answers may be restored, so the paper stays with the team.
+            bequeath_paper(connection, set_id, paper.pk, paper.holder)
+            del own[paper.issued_to]
+        elif paper.issued_to in movers and paper.holder:
+            del after[paper.holder]
+    for team in each_team(new):
+        offered = [own[key] for key in (team.pk, *(s.pk for s in team.members)) if key in own]
+        if team.pk not in after and offered:
+            after[team.pk] = offered[0]
+    for _, paper_pk in before.items() - after.items():
+        connection.execute(db.papers.update().filter_by(pk=paper_pk).values(holder=None))
+    for key, paper_pk in after.items() - before.items():
+        connection.execute(db.papers.update().filter_by(pk=paper_pk).values(holder=key))
+    changed = [
+        student.id
+        for student in load_students(connection)
+        if before.get(holder(old, student.pk)) not in (None, after.get(holder(new, student.pk)))
+    ]
+    if not changed:
+        return []
+    return [
+        f"These students now have another paper than the one they were issued: {_some(changed)}. "
+        f"Tell them, and run `treegrade generate {set_id}` again if you handed papers out."
+    ]
+
+
+def _mixed_sections(teams: Teams) -> list[str]:
+    mixed = [str(team) for team in each_team(teams) if len({s.section for s in team.members}) > 1]
+    if not mixed:
+        return []
+    return [
+        f"These teams mix sections, and get the times of the one that is due last: {_some(mixed)}. "
+        "If each section numbers its own teams, give them different names."
+    ]
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
