@@ -158,7 +158,7 @@ def _findings(report: Report, lang: Language) -> Group:
         f"{spread.n} of {report.enrolled} students graded, with a mean of {spread.mean:.1f} out "
         f"of {report.max_points:g}.",
         f"Missing: {len(report.missing)} · Provisional: {len(report.provisional)} · "
-        f"Stuck: {len(report.stuck)} · Fits a classmate's variant: {len(report.leads)}",
+        f"Stuck: {len(report.stuck)} · Fits a classmate's variant: {len(report.suspected_copies)}",
         styled("\nThe commonest mistakes, in students", "bold"),
         bars,
         styled(f"\nA wrong answer is told why ({shown.mistake.name})", "bold"),

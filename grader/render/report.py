@@ -93,7 +93,7 @@ def report_json(report: Report, lang: Language) -> dict[str, Any]:
         "missing": [asdict(person) for person in report.missing],
         "provisional": [asdict(person) for person in report.provisional],
         "stuck": [asdict(person) for person in report.stuck],
-        "leads": [asdict(suspected) for suspected in report.leads],
+        "leads": [asdict(suspected) for suspected in report.suspected_copies],
         "numbers_for_a_lead": report.numbers_for_a_lead,
     }
 

@@ -102,5 +102,5 @@ class Report:
     missing: tuple[Person, ...]
     provisional: tuple[Person, ...]
     stuck: tuple[Stuck, ...]
-    leads: tuple[SuspectedCopy, ...]
+    suspected_copies: tuple[SuspectedCopy, ...]
     numbers_for_a_lead: int  # how many numbers must fit a classmate's variant to suspect a copy

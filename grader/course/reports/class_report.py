@@ -66,7 +66,7 @@ def class_report(
         missing=tuple(missing),
         provisional=tuple(provisional),
         stuck=tuple(stuck),
-        leads=tuple(sorted(finder.leads(needed), key=lambda copy: -copy.numbers)),
+        suspected_copies=tuple(sorted(finder.suspects(needed), key=lambda copy: -copy.numbers)),
         numbers_for_a_lead=needed,
     )
 

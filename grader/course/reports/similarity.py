@@ -64,7 +64,7 @@ def numbers_needed(students: int) -> int:
 
 
 class CopyFinder:
-    """`add` each student's variant and answers, then ask `leads` for the suspected copies."""
+    """`add` each student's variant and answers, then ask `suspects` for the suspected copies."""
 
     def __init__(self) -> None:
         self._variants: list[_Sheet] = []
@@ -95,7 +95,7 @@ class CopyFinder:
         if sum(entry.is_wrong for entry in typed) >= RUN:
             self._unexplained.append(_pack(owner, typed))
 
-    def leads(self, needed: int) -> Iterator[SuspectedCopy]:
+    def suspects(self, needed: int) -> Iterator[SuspectedCopy]:
         """Report each sheet that has `needed` or more numbers that fit another variant."""
         order = np.argsort(self._runs)
         runs, run_variants = np.asarray(self._runs)[order], np.asarray(self._run_variants)[order]

@@ -26,7 +26,7 @@ def add(finder, name, keys, typed=(), wrong=None):
 
 
 def pairs(finder, needed=3):
-    return [(x.student, *(who.student for who in x.classmates)) for x in finder.leads(needed)]
+    return [(x.student, *(who.student for who in x.classmates)) for x in finder.suspects(needed)]
 
 
 def test_a_copied_sheet_is_a_lead_and_costs_nothing(tmp_path):
