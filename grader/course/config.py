@@ -46,14 +46,16 @@ class FinalSettings(Model):
 
     scale: float = Field(10, ge=1, le=1_000_000, strict=True)
     decimals: int = Field(1, ge=0, le=6, strict=True)
-    category: tuple[Category, ...] = Field(min_length=1)
+    category: tuple[Category, ...] = ()
 
     @property
     def sets(self) -> list[str]:
         return [id for category in self.category for id in category.sets]
 
     @model_validator(mode="after")
-    def _nothing_twice(self) -> Self:
+    def _has_distinct_categories(self) -> Self:
+        if not self.category:
+            raise ValueError("add a [[final.category]] with a `name`, a `weight` and `sets`")
         for key, values in ("name", [c.name for c in self.category]), ("sets", self.sets):
             if twice := [value for value, count in Counter(values).items() if count > 1]:
                 raise ValueError(f"`{twice[0]}` is in the categories' `{key}` twice. Keep one")

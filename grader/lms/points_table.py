@@ -18,7 +18,10 @@ from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
 
 _NO_POINTS = ("", "-", "–", "—")
 # Stricter than for a student's answer: 3/5 could be three points out of five, or 0.6.
-_NUMBER = re.compile(r"\+?([0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)\s*(?:pts?|pontos?|points?)?")
+_NUMBER = re.compile(
+    r"\+?((?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]+)?)\s*(?:pts?|pontos?|points?)?",
+    re.IGNORECASE,
+)
 _REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
 _FAULTS_SHOWN = 10
 _SETTLE = "Correct or delete the row, or say whose it is with --map."

@@ -73,7 +73,7 @@ def test_tables_are_read_as_people_save_them(course):
         [],
         ["Matrícula", "Nome", "Q1 (5,0)", "Q2 [2,5 pts]", "Total"],
         [1, "Student 001", 4.5, "-", 4.5],
-        ["002", "", "0,25", " 2 ", ""],
+        ["002", "", "0,25", " 2E+00 ", ""],
         ["Média", "", 2, 2, ""],
     ]
     text = "\r\n".join(";".join(str(cell).replace(".", ",") for cell in row) for row in rows)

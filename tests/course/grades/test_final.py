@@ -123,6 +123,7 @@ def test_a_renamed_set_stays_in_its_category(course):
 @pytest.mark.parametrize(
     ("settings", "fault"),
     [
+        (categories(), "add a [[final.category]]"),
         ("", "does not say how the final grade is made"),
         (
             categories(("A", 1, ["hw2"], 0)),
