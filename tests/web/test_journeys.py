@@ -31,12 +31,12 @@ def test_a_student_works_a_gain_in_portuguese(start, visit):
     follow(page, "Lista 1")
     follow(page, "O ganho de uma divisão")
     numbers, echoes = page.locator(".numeric input"), page.locator(".numeric .echo")
-    numbers.first.fill("47/50")
+    numbers.first.fill("H = 0,5 + 0,2² + 2/5")
     expect(echoes.first).to_have_text("Lido como 0,94")
     for text in ("0.811", "1", "0,906", "0,0,35"):
         page.keyboard.press("Enter")
         page.keyboard.type(text)
-    expect(echoes.last).to_contain_text("Não foi possível ler")
+    expect(echoes.last).to_contain_text("no máximo uma vírgula")
     check(page)
 
     page.reload()
