@@ -21,10 +21,12 @@ from grader.cli.courses import (
     with_progress,
 )
 from grader.cli.invocation import Invocation, json_option, with_invocation
-from grader.cli.terminal import printable
+from grader.cli.terminal import notice, printable
 from grader.cli.workers import jobs_option, scheduler_option, start_runner
 from grader.clock import read_time
+from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.team_changes import alone_notices
 from grader.course.submissions.batch import Graded, grade_batch
 from grader.course.submissions.batch_sources import open_source
 from grader.course.submissions.imports import RunningImport
@@ -71,6 +73,8 @@ def command(
         open_set(invocation, set_name) as (real, problem_set),
         real.scratch_copy() if dry_run else nullcontext(real) as course,
     ):
+        for line in alone_notices(problem_set, enrolled(course), problem_set.teams):
+            notice(line)
         time = read_time(at, course.zone) if at else None
         with (
             open_source(

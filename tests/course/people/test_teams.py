@@ -166,7 +166,9 @@ def test_a_batch_finds_a_team_by_its_name_its_members_or_its_sheet(tmp_path):
     files = {"oak/answers.txt": RIGHT, "003/answers.txt": PARENT_ONLY, "004/a.txt": UNWEIGHTED}
     (entry,) = course.grade(files)["attention"]
     assert "both are from team Elm (003, 004)" in entry["reason"]
-    assert course.grade(files)["attention"] == []
+    again = course.run("grade", "hw1", course.batch(files))
+    assert "attention" not in again.stdout
+    assert "works alone: 005." in again.stderr
     assert points(course) == [5, 5, 4, 4, None]
     assert course.count("attempts") == 3
     for number, folder in enumerate(
