@@ -29,6 +29,8 @@ def command(invocation: Invocation, file: Path) -> None:
 
 def summary(manifest: Manifest) -> str:
     """The numbers of students, attempts and files in a backup, as a phrase."""
-    students, attempts = (manifest.database.tables[name].rows for name in ("students", "attempts"))
+    rows = {name: table.rows for name, table in manifest.database.tables.items()}
+    # Each team has a row among the students. An older backup has no table of teams.
+    students, attempts = rows["students"] - rows.get("teams", 0), rows["attempts"]
     files = counted(len(manifest.files), "file")
     return f"{counted(students, 'student')}, {counted(attempts, 'attempt')} and {files}"

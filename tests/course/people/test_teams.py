@@ -8,6 +8,7 @@ from exercises.refusal import Refusal
 from grader.lms.models import Student
 from grader.lms.team_table import read_teams
 from tests.commands import run, run_json
+from tests.course.adjustments.courses import KIND, SHARE, TRUE_SHARE, mend_kind
 from tests.courses import GAIN, PARENT_ONLY, RIGHT, UNWEIGHTED, make_course, write
 
 DRAWN = '[[item]]\nid = "q1"\nkind = "gain"\npoints = 5\n'
@@ -72,7 +73,7 @@ def test_members_share_a_paper_its_attempts_and_their_amendments(tmp_path, datab
     assert points(course)[:2] == [0, 1]
 
 
-def test_a_team_is_marked_regraded_and_compared_once(tmp_path):
+def test_a_team_is_marked_and_compared_once(tmp_path):
     course = in_pairs(tmp_path, DRAWN + DRAWN.replace("q1", "q2") + WRITTEN)
     key = course.key_sheet("001").partition("[w]")[0]
     course.submit(f"{key}[w]\nanswer = One class.\n", student="002")
@@ -83,11 +84,23 @@ def test_a_team_is_marked_regraded_and_compared_once(tmp_path):
     course.run("review", "hw1", input="4\n")
     assert course.count("marks") == marks + 1
     assert points(course)[:2] == [10, 11]
-    course.run("regrade", "hw1", "--apply")
-    assert course.count("marks") == marks + 1
     (lead,) = course.json("report", "hw1")["leads"]
     assert "003, 004" in str(lead)
     assert "001, 002" in str(lead)
+
+
+def test_a_regrade_marks_a_team_once_and_lists_each_member(tmp_path):
+    course = in_pairs(tmp_path)
+    write(course.folder / "kinds" / "share.py", KIND)
+    course.write_set(f"teams = true\n{SHARE}")
+    course.submit(TRUE_SHARE, student="002")
+    mend_kind(course)
+    done = course.json("regrade", "hw1", "--apply")
+    assert [(each["student"], each["after"]) for each in done["changes"]] == [
+        ("001", 2),
+        ("002", 2),
+    ]
+    assert (done["keys"], done["marks"]) == (1, 1)
 
 
 def test_importing_again_loses_nothing(tmp_path):
@@ -142,7 +155,7 @@ def test_teams_follow_a_rename_and_a_backup_and_stay_off_the_roster(tmp_path):
     course = in_pairs(tmp_path)
     course.submit(RIGHT)
     course.run("rename", "hw1", "lab")
-    course.run("backup", tmp_path / "course.zip")
+    assert "5 students" in course.run("backup", tmp_path / "course.zip").stdout
     run("restore", tmp_path / "course.zip", tmp_path / "new")
     rows = run_json("--course", tmp_path / "new", "grades", "lab")
     assert [row["points"] for row in rows] == [5, 5, None, None, None]
