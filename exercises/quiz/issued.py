@@ -3,6 +3,7 @@
 Which choices a student got, their order and their numbers never change.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from exercises.kinds.review import Data, Note, NumberKey, Origin, ReviewKey
@@ -11,8 +12,11 @@ from exercises.problem import Problem
 from exercises.prose import errata
 from exercises.quiz.bank import Bank
 from exercises.quiz.numbers import Numbers
-from exercises.quiz.question import ClosedForm, Statement
+from exercises.quiz.question import FIELD, ClosedForm, Statement
 from exercises.quiz.rewording import successors
+from exercises.text import LANGUAGES, Text
+
+_VALUES = r"[-\d.,() ]+"  # what a field may hold, such as 0,940 or (9, 5)
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,26 @@ def todays_key(data: Data, bank: Bank) -> ReviewKey:
 
 
 def is_replaced(data: Data, bank: Bank) -> bool:
-    """Whether the form that was issued is gone, or is now of another type or has other numbers."""
+    """Whether the form that was issued is gone, or was edited in a way that cannot be followed."""
     if data.closed_form is None:
         return data.question not in bank
-    form = _form(data, bank)
-    drawer = form and (data.drawn_from.drawer if data.drawn_from else form.numbers)
-    return form is None or (form.type, form.numbers) != (data.type, drawer)
+    if (form := _form(data, bank)) is None or form.type != data.type:
+        return True
+    if data.drawn_from:
+        return form.numbers != data.drawn_from.drawer
+    return form.numbers is not None and not _could_give(form, data)
+
+
+def _could_give(form: ClosedForm, data: Data) -> bool:
+    """Whether each issued text is one of the form's, with some values in its fields."""
+    texts = [each.text for each in (form.ask, *form.statements) if each]
+    read = [data.prompt, *([data.claim] if data.claim else data.choices)]
+
+    def fits(text: Text, issued: Text) -> bool:
+        pieces = ((FIELD.split(text.to(lang))[::2], issued.to(lang)) for lang in LANGUAGES)
+        return all(re.fullmatch(_VALUES.join(map(re.escape, fixed)), s) for fixed, s in pieces)
+
+    return all(any(fits(text, issued) for text in texts) for issued in read if issued)
 
 
 def _form(data: Data, bank: Bank) -> ClosedForm | None:
@@ -80,7 +98,7 @@ def _form(data: Data, bank: Bank) -> ClosedForm | None:
 def _trace(data: Data, bank: Bank) -> _Traced | None:
     if (form := _form(data, bank)) is None or is_replaced(data, bank):
         return None
-    if data.drawn_from is None and form.numbers:  # its numbers were stored only within its words
+    if data.drawn_from is None and form.numbers:  # version 0.1 kept no numbers apart from the words
         return None
     origin = data.drawn_from or _origin_as_shown(data)
     today = successors(origin.entries, form)

@@ -28,7 +28,7 @@ _LITERAL = re.compile(
     r"(?<=[^\W_]|\))\*+(?=[^\W_]|\()"  # 2*p*(1-p)
     r"|__(?:init|main|name|len|call|str|repr|eq)__"
     r"|_{3,}"  # a blank to fill in
-    r"|\[(?![^\n]{0,500}?\]\((?:https?://|mailto:))"  # rows[i](x), which is no link
+    r"|\[(?!(?:[^][]|\[[^][]*\]){0,500}\]\((?:https?://|mailto:))"  # rows[i](x), which is no link
 )
 # In TOML's double quotes, the \f of \frac and the \t of \times become control characters.
 _SWALLOWED = re.compile(r"[\b\f]|[\t\r][a-z]")

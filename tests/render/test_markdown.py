@@ -59,6 +59,7 @@ def test_the_built_in_bank_has_no_accidental_markup():
         (r"$\text{<b>a & b</b>}$", "<b>a & b</b>"),
         (r"`$x$` and \$y\$", "$x$ and $y$"),
         ("3. a\n4. [b](https://example.edu)", "  3. a\n  4. b (https://example.edu)"),
+        ("f[i](x), [b](https://example.edu)", "f[i](x), b (https://example.edu)"),
         ("    Indented\n    lines", "Indented lines"),
         ("![A tree](figs/t.png)", "[A tree: figs/t.png]"),
     ],

@@ -131,7 +131,8 @@ def _recompute_key(
     data: str,
 ) -> StoredProblem:
     values = json.loads(data)
-    values = with_todays_key(library, values) if kind == "review" else values
+    if bank := problem_set.item(item).words.bank:
+        values = with_todays_key(bank, values)
     problem = solve(library.kind(kind), values)
     parts = problem_set.item(item).written_rules.apply(problem.parts)
     if isinstance(part := parts[0], Code) and _asked(parts) == _asked([code[item].part]):

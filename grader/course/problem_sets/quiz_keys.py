@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from db import models as db
 from exercises.kinds.review import Data, solve
-from exercises.library import Library
+from exercises.quiz.bank import Bank
 from exercises.quiz.issued import is_replaced, todays_key
 from exercises.refusal import Refusal
 from grader.course.config import read_toml
@@ -22,10 +22,10 @@ SAMPLE = 200
 """How many of an item's problems are compared with the bank when its set is opened."""
 
 
-def with_todays_key(library: Library, frozen: dict[str, Any]) -> dict[str, Any]:
+def with_todays_key(bank: Bank, frozen: dict[str, Any]) -> dict[str, Any]:
     """A review problem's data with the bank's current key."""
     data = Data.model_validate(frozen)
-    key = todays_key(data, library.kind("review").options.bank())
+    key = todays_key(data, bank)
     if data.choices and data.type != "order" and not any(note.right for note in key.notes):
         raise Refusal("some students were shown no choice that is now right, so annul it")
     return data.model_copy(update={"key": key}).model_dump(mode="json")

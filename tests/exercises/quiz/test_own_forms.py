@@ -7,7 +7,7 @@ import pytest
 from exercises.kinds.review import Data, review_kind
 from exercises.problem import recipe
 from exercises.quiz.bank import load_bank
-from exercises.quiz.issued import reworded, todays_key
+from exercises.quiz.issued import is_replaced, reworded, todays_key
 from exercises.refusal import Refusal
 from grader.marking.typed import mark_typed
 from reference import entropy
@@ -128,3 +128,20 @@ def test_a_problem_from_the_first_release_is_corrected_too(form):
         assert labels(reworded(issued, today)) == [x.replace("=3", " = 3") for x in labels(issued)]
         data = Data.model_validate(issued.data)
         assert todays_key(data, today) == data.key
+
+
+def test_an_edit_that_cannot_reach_a_problem_from_the_first_release_is_known():
+    form = 'numbers = "node"\nask = "Entopy of {size}?"\nright = ["{entropy}"]\nwrong = ["{gini}"]'
+    data = Data.model_validate(draws(form, 1)[0].data | {"drawn_from": None})
+    assert not is_replaced(data, bank(form))
+    assert is_replaced(data, bank(form.replace("Entopy", "Entropy")))
+
+
+def test_no_built_in_form_from_the_first_release_seems_edited():
+    built_in = load_bank()
+    for id, question in built_in.items():
+        for name in question.closed:
+            item = recipe(review_kind(built_in), {"question": id, "closed_form": name})
+            assert not is_replaced(
+                Data.model_validate(item.draw(0).data | {"drawn_from": None}), built_in
+            )
