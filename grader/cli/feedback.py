@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -14,14 +14,10 @@ from grader.cli.courses import (
 )
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
-from grader.course.grades.results import class_feedback
-from grader.course.people.roster import EnrolledStudent
+from grader.course.handouts.feedback import feedback_pages, which_keys
 from grader.course.problem_sets.audience import set_students
-from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.policy import policy_for
 from grader.files import atomic_write
 from grader.lms.moodle import write_feedback_zip
-from grader.render.pages import feedback_page
 
 
 @click.command("feedback")
@@ -67,11 +63,10 @@ def command(
         students = set_students(course, problem_set, section)
 
         def pages() -> Iterator[tuple[str, bytes]]:
-            feedback = class_feedback(course, problem_set, students)
-            for paper, result in with_progress(feedback, len(students), "Writing"):
-                written.append(student := str(paper.student))
-                page = feedback_page(paper, result, course.library, invocation.language)
-                yield student, page.encode(errors="replace")
+            made = feedback_pages(course, problem_set, students, invocation.language)
+            for student, page in with_progress(made, len(students), "Writing"):
+                written.append(student)
+                yield student, page
 
         if worksheet:
             out = out if out.suffix.lower() == ".zip" else out / f"{problem_set.id}-feedback.zip"
@@ -82,18 +77,5 @@ def command(
             for student, page in pages():
                 with atomic_write(out / f"{student}.html") as file:
                     file.write(page)
-    keys = _which_keys(problem_set, students, written)
+    keys = which_keys(problem_set, students, written)
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))
-
-
-def _which_keys(
-    problem_set: ProblemSet, students: Sequence[EnrolledStudent], written: Sequence[str]
-) -> str:
-    policies = {student.id: policy_for(student, problem_set) for student in students}
-    if not any(policy.released for policy in policies.values()):
-        waits = any(policy.release_waits for policy in policies.values())
-        why = "wait for the last section" if waits else "are not released"
-        return f"without solutions, which {why}"
-    if waiting := [id for id in written if not policies[id].released]:
-        return f"with solutions, except for {', '.join(waiting)}, whose own time is still running"
-    return "with solutions"

@@ -2,7 +2,6 @@ import json
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -29,6 +28,7 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.team_changes import alone_notices
 from grader.course.submissions.batch import Graded, grade_batch
 from grader.course.submissions.batch_sources import open_source
+from grader.course.submissions.batch_summary import summarise
 from grader.course.submissions.imports import RunningImport
 from grader.lms.models import ImportIssue
 from grader.marking.results import result_json
@@ -126,33 +126,21 @@ def _print_summary(
     attention: list[ImportIssue],
     batch: RunningImport | None,
 ) -> None:
-    tally, mistakes, points = Counter[str](), Counter[str](), {}
-    for stored, grade, result in graded:
-        if stored.numbers:
-            marks = (mark for item in result.items for mark in item.marks)
-            mistakes.update({name for mark in marks for name in mark.mistakes})
-            tally["new" if stored.new else "old"] += 1
-        elif not (stored.parsed.all_faults or stored.voided_as):
-            tally["untouched"] += 1
-        if grade.points is not None and not grade.provisional:
-            points[grade.record.student.pk] = grade.points
-        tally["pending"] += grade.pending
-        tally["provisional"] += grade.provisional
-    again = f" ({tally['old']:,} stored before)" if tally["old"] else ""
-    lines = [f"Graded {counted(tally['new'] + tally['old'], 'submission')}{again}."]
+    summary = summarise(graded)
+    again = f" ({summary.stored_before:,} stored before)" if summary.stored_before else ""
+    lines = [f"Graded {counted(summary.graded, 'submission')}{again}."]
     lines.append(
         f"This is import {batch.number}." if batch else "This is a dry run: nothing was stored."
     )
-    if tally["untouched"]:
-        lines.append(f"Passed over {counted(tally['untouched'], 'submission')} with no answers.")
-    if points:
-        mean = sum(points.values()) / len(points)
-        without = ", without provisional grades" if tally["provisional"] else ""
-        lines.append(f"Mean grade: {mean:.2f} of {problem_set.max_points:g}{without}.")
-    if mistakes:
-        commonest = ", ".join(f"{name} ({count:,})" for name, count in mistakes.most_common(5))
+    if summary.untouched:
+        lines.append(f"Passed over {counted(summary.untouched, 'submission')} with no answers.")
+    if summary.mean is not None:
+        without = ", without provisional grades" if summary.provisional else ""
+        lines.append(f"Mean grade: {summary.mean:.2f} of {problem_set.max_points:g}{without}.")
+    if counts := summary.mistakes.most_common(5):
+        commonest = ", ".join(f"{name} ({count:,})" for name, count in counts)
         lines.append(f"Commonest mistakes: {commonest}.")
-    if tally["pending"] and batch:
+    if summary.pending and batch:
         lines.append(f"Written answers await you: treegrade review {problem_set.id}")
     if attention:
         lines += ["", f"Needs attention ({len(attention):,}):"]

@@ -51,6 +51,7 @@ COMMANDS = {
         "override": "Set a student's points for an item by hand.",
         "annul": "Give everyone full points for an item.",
         "extend": "Give students more time, or take that back.",
+        "proposals": "Accept or decline the extensions that assistants propose.",
         "imports": "List the batches that were graded.",
         "void": "Take back an import or an attempt.",
         "retime": "Correct when an import or an attempt was sent.",

@@ -39,7 +39,14 @@ STAFF: Mapping[str, Permission] = {
     "teams.page": "view",
     "review.page": "mark",
     "review.save": "mark",
-    "decisions.extend_time": "extend",
+    "downloads.page": "view",
+    "downloads.feedback": "view",
+    "tasks.page": "view",
+    "tasks.file": "view",
+    "extensions.page": "propose",
+    "extensions.extend_one": "propose",
+    "extensions.extend_several": "propose",
+    "extensions.reply_to": "extend",
     "decisions.override_item": "override",
 }
 """What each of the staff's views needs. A view that is named nowhere here is for instructors only.
@@ -76,8 +83,11 @@ def guard() -> None:
 def can_reach(endpoint: str) -> bool:
     """Whether the signed-in user's role may use a view."""
     is_for_students = endpoint.partition(".")[0] in STUDENTS
-    needed = "study" if is_for_students else STAFF.get(endpoint, "manage")
-    return may(course_site().course, g.user.role, needed)
+    return can("study" if is_for_students else STAFF.get(endpoint, "manage"))
+
+
+def can(permission: Permission) -> bool:
+    return may(course_site().course, g.user.role, permission)
 
 
 def author() -> str:

@@ -23,12 +23,17 @@ from grader.web import (
     images,
     instructor,
     instructor_actions,
+    instructor_downloads,
     instructor_exports,
+    instructor_extensions,
     instructor_final,
     instructor_imports,
     instructor_points,
     instructor_review,
+    instructor_roster,
+    instructor_tasks,
     instructor_teams,
+    instructor_upload,
     own_link,
     sets,
     study,
@@ -38,6 +43,7 @@ from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import keep_language
 from grader.web.request_queues import RequestQueues
 from grader.web.site import CourseSite, PracticeSite, Site
+from grader.web.staff_scope import keep_section
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -74,6 +80,7 @@ def course_app(
         SESSION_COOKIE_SECURE=public.scheme == "https",
     )
     app.before_request(access.guard)
+    app.url_defaults(keep_section)
     CSRFProtect(app).exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
     for module in (
         access,
@@ -83,12 +90,17 @@ def course_app(
         api,
         instructor,
         instructor_actions,
+        instructor_downloads,
         instructor_exports,
+        instructor_extensions,
         instructor_final,
         instructor_imports,
         instructor_points,
         instructor_review,
+        instructor_roster,
+        instructor_tasks,
         instructor_teams,
+        instructor_upload,
     ):
         app.register_blueprint(module.views)
     return app

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from exercises.refusal import Refusal
 from exercises.text import Language, Text
 from grader.translation import translator
-from grader.web.limits import too_large
+from grader.web.limits import UPLOAD_MB, too_large
 from grader.web.pages import can_get, language, render, this_page
 
 _ = translator("site")
@@ -78,6 +78,8 @@ def _failed(error: HTTPException) -> Response:
     status = error.code or 500
     if isinstance(error, CSRFError):
         text = _("That form is out of date, so nothing was sent. Go back, reload and try again.")
+    elif status == 413 and request.path.startswith("/instructor"):
+        text = Text.same(f"The site takes {UPLOAD_MB} MB at once. Use the commands for more.")
     elif status == 413:
         text = too_large()
     elif status == 404:

@@ -2,17 +2,19 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, g, request
 from werkzeug import Response
 
 from grader.course.adjustments.deadlines import still_open
 from grader.course.adjustments.history import load_history, standing, why_points
 from grader.course.adjustments.overrides import MAX_REMARK, points_stamp
+from grader.course.adjustments.proposals import waiting_proposals
 from grader.course.grades.gradebook import class_grades, grade_flags, item_flag
 from grader.course.grades.late_penalty import late_credit
 from grader.course.grades.listing import in_order, search
@@ -24,10 +26,17 @@ from grader.decoding import decode
 from grader.lms.models import points_so_far
 from grader.render.environment import environment
 from grader.render.report import report_body
+from grader.web.access import can, can_reach
 from grader.web.downloads import attachment
 from grader.web.pages import render
 from grader.web.site import course_site
-from grader.web.staff_scope import any_student, shown_students, visible_students
+from grader.web.staff_scope import (
+    any_student,
+    picked_section,
+    shown_students,
+    visible_sections,
+    visible_students,
+)
 
 T = TypeVar("T")
 
@@ -65,12 +74,13 @@ def any_set(name: str) -> ProblemSet:
 @views.get("")
 def index() -> str:
     """List every set, with any errors in its file."""
-    students = visible_students()
+    waiting = waiting_proposals(course_site().course)
     return render_page(
         "index",
         sets=course_site().set_cache.sets(),
-        enrolled=len(students),
-        sections=sorted({student.section for student in students if student.section}),
+        enrolled=len(visible_students()),
+        sections=visible_sections(),
+        proposed=Counter(each.set_id for each in waiting if g.user.sees(each.student)),
         section_policy=section_policy,
     )
 
@@ -144,11 +154,16 @@ def render_page(template: str, **values: object) -> str:
         "points_so_far": points_so_far,
         "policy_for": policy_for,
         "every_policy": every_policy,
+        "can": can,
+        "can_reach": can_reach,
+        "picked": picked_section(),
+        "visible_sections": visible_sections,
     }
     return render(f"instructor/{template}.html", lang="en", **shared, **values)
 
 
 def paged(entries: Sequence[T], size: int) -> Page[T]:
+    """The page of a long list that the address asks for."""
     count = max(1, math.ceil(len(entries) / size))
     number = min(max(1, request.args.get("page", 1, type=int)), count)
     return Page(entries[(number - 1) * size : number * size], number, count)

@@ -1,13 +1,11 @@
-"""The instructor's form posts: overrides, extensions and releasing solutions."""
+"""The instructor's form posts: overrides, and releasing solutions."""
 
 from flask import Blueprint, flash, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
-from grader.clock import read_deadline
-from grader.course.adjustments.deadlines import extend, extension_warnings, release
-from grader.course.adjustments.overrides import override, remark
-from grader.course.problem_sets.policy import policy_for, section_policy
+from grader.course.adjustments.deadlines import release
+from grader.course.adjustments.overrides import override
 from grader.marking.parse_number import read_number
 from grader.web.access import author
 from grader.web.instructor import Refused, any_set, appeal
@@ -38,30 +36,6 @@ def override_item(name: str, key: int, item: str) -> Response | tuple[str, int]:
     flash(f"The override of {chosen.id} is {'withdrawn' if withdraw else 'stored'}.")
     if chosen.annulled:
         flash(f"{chosen.id} is annulled, so an override counts only once that is undone.")
-    return redirect(url_for("instructor.appeal", name=name, key=key), 303)
-
-
-@views.post("/students/<serial:key>/extension")
-def extend_time(name: str, key: int) -> Response | tuple[str, int]:
-    course, problem_set = course_site().course, any_set(name)
-    due = policy_for(any_student(key), problem_set).due
-    try:
-        if due and request.form.get("shown") not in (None, due.isoformat()):
-            raise Refusal(
-                "Not saved: this student's due time has changed since you opened this page, and is "
-                f"now {course.clock(due).en}. Send the form again if you still mean it."
-            )
-        usual = section_policy(any_student(key).section, problem_set).due
-        is_withdrawn = "withdraw" in request.form
-        until = None if is_withdrawn else read_deadline(request.form["until"], course.zone, usual)
-        reason = remark(request.form.get("reason"))
-        extend(course, problem_set, [any_student(key)], until, reason=reason, author=author())
-    except Refusal as refusal:
-        return appeal(name, key, Refused(None, str(refusal), request.form)), 422
-    if due := until or usual:
-        flash(f"The set is now due for this student on {course.clock(due).en}.")
-    for warning in extension_warnings(course, any_set(name), [any_student(key)] if until else []):
-        flash(warning)
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 
 

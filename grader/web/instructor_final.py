@@ -12,7 +12,7 @@ from grader.web.downloads import attachment
 from grader.web.final import settings_and_sets
 from grader.web.instructor import STUDENTS_A_PAGE, paged, render_page
 from grader.web.site import course_site
-from grader.web.staff_scope import picked_section, picked_students, visible_students
+from grader.web.staff_scope import picked_section, picked_students
 from grader.web.uploads import Upload, posted_table, stamp
 
 views = Blueprint("final_book", __name__, url_prefix="/instructor")
@@ -40,8 +40,6 @@ def page() -> Response | tuple[str, int]:
         "final",
         book=book,
         page=paged(book.grades if book else [], STUDENTS_A_PAGE),
-        sections=sorted({student.section for student in visible_students() if student.section}),
-        chosen=chosen,
         typed=request.form,
         kept=template,
         notices=notices,

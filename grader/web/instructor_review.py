@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from flask import Blueprint, flash, redirect, request, session, url_for
+from flask import Blueprint, flash, g, redirect, request, session, url_for
 from pydantic import TypeAdapter, ValidationError
 from werkzeug import Response
 from werkzeug.exceptions import BadRequest
@@ -65,9 +65,7 @@ def page(name: str) -> str:
     `start` is a place among all answers, marked or not, so that marking some skips no others.
     """
     problem_set = any_set(name)
-    queues = grading_queues(
-        course_site().course, problem_set, shown_students(problem_set), again=True
-    )
+    queues = _queues(problem_set)
     entries = _entries(queues)
     share = claim(
         course_site().course,
@@ -120,7 +118,12 @@ def _store(
 ) -> tuple[int, list[tuple[Typed, Refusal]]]:
     """The number of answers marked, and each change that was refused."""
     added, unsaved = 0, list[tuple[Typed, Refusal]]()
+    own = _own_answers(problem_set) if g.user.sections else None
     for k, typed in enumerate(changes):
+        answers = [pk for pk in typed.answers if own is None or pk in own]
+        if not answers:
+            unsaved.append((typed, Refusal("Not saved: this answer is not in your sections.")))
+            continue
         if typed.given.credit is None:
             unsaved.append((typed, Refusal("Not saved: a comment needs a mark. Choose one.")))
             continue
@@ -129,7 +132,7 @@ def _store(
                 course_site().course,
                 problem_set,
                 typed.part,
-                typed.answers,
+                answers,
                 typed.given.credit,
                 comment=typed.given.comment,
                 author=author(),
@@ -142,11 +145,19 @@ def _store(
     return added, unsaved
 
 
+def _own_answers(problem_set: ProblemSet) -> set[int]:
+    """The answers that this marker may mark. A form can name others: a student may have moved."""
+    return {pk for _, group in _entries(_queues(problem_set)) for pk in group.answers}
+
+
+def _queues(problem_set: ProblemSet) -> list[GradingQueue]:
+    students = shown_students(problem_set)
+    return grading_queues(course_site().course, problem_set, students, again=True)
+
+
 def _hand_back(problem_set: ProblemSet, unsaved: Sequence[tuple[Typed, Refusal]]) -> str:
     """A page of the unsaved groups alone: what was typed, beside the marks that they have now."""
-    queues = grading_queues(
-        course_site().course, problem_set, shown_students(problem_set), again=True
-    )
+    queues = _queues(problem_set)
     places: Mapping[tuple[str, int], int] = {
         (typed.part, pk): k for k, (typed, _) in enumerate(unsaved) for pk in typed.answers
     }

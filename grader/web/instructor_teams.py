@@ -1,19 +1,15 @@
 """The page that lists a set's teams, and takes a table of them."""
 
-import tempfile
-from pathlib import Path
-
-from flask import Blueprint, g, request
-from werkzeug.utils import secure_filename
+from flask import Blueprint
 
 from exercises.refusal import Refusal
-from grader.course.people.roles import may
 from grader.course.people.teams import each_team, load_teams
 from grader.course.problem_sets.team_changes import TeamChanges, import_teams
 from grader.web.access import author
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
+from grader.web.uploads import uploads
 
 views = Blueprint("teams", __name__, url_prefix="/instructor/sets/<name>/teams")
 
@@ -30,7 +26,6 @@ def page(name: str, refusal: str = "", changes: TeamChanges | None = None) -> st
         teams=each_team({s.pk: teams[s.pk] for s in students if s.pk in teams}),
         alone=[student for student in students if student.pk not in teams],
         shown={student.pk for student in students},
-        may_import=may(course_site().course, g.user.role, "manage"),
         refusal=refusal,
         changes=changes,
     )
@@ -39,12 +34,11 @@ def page(name: str, refusal: str = "", changes: TeamChanges | None = None) -> st
 @views.post("")
 def upload(name: str) -> tuple[str, int]:
     problem_set = any_set(name)
-    if not (table := request.files.get("table")):
+    if not (table := uploads("table").get("table")):
         return page(name, "Choose the table of teams first."), 422
-    with tempfile.TemporaryDirectory() as folder:
-        table.save(path := Path(folder, secure_filename(table.filename or "")[-100:] or "teams"))
-        try:
+    try:
+        with table.saved() as path:
             changes = import_teams(course_site().course, problem_set, path, author=author())
-        except Refusal as refusal:
-            return page(name, str(refusal)), 422
+    except Refusal as refusal:
+        return page(name, str(refusal)), 422
     return page(name, changes=changes), 200

@@ -1,4 +1,4 @@
-"""Separate queues for pages and submissions, so that pages stay fast in a deadline rush."""
+"""Separate queues for pages, submissions and staff, so that pages stay fast in a deadline rush."""
 
 import threading
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from grader.clock import now
 
-READING, SENDING = 4, 1
+READING, SENDING, STAFF = 4, 1, 2
 """Concurrent requests per queue. Few, because of the GIL and the database's single writer."""
 AUTOSAVE_WAIT_SECONDS = 0.5
 
@@ -21,13 +21,15 @@ class RequestQueues:
     def __init__(self, app: WSGIApplication) -> None:
         self._app = app
         self._reading, self._sending = threading.Semaphore(READING), threading.Semaphore(SENDING)
+        self._staff = threading.Semaphore(STAFF)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["treegrade.arrived"], path = now(), environ["PATH_INFO"]
         if environ["REQUEST_METHOD"] == "PUT":
             return self._autosave(environ, start_response)
-        sends = environ["REQUEST_METHOD"] == "POST" and not path.startswith("/instructor/")
-        with self._sending if sends or path.startswith(("/api/", "/waiting")) else self._reading:
+        sends = environ["REQUEST_METHOD"] == "POST" or path.startswith(("/api/", "/waiting"))
+        for_students = self._sending if sends else self._reading
+        with self._staff if path.startswith("/instructor") else for_students:
             return self._app(environ, start_response)
 
     def _autosave(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -1,6 +1,6 @@
 """The state that the views of a running site share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flask import current_app
 
@@ -11,6 +11,7 @@ from grader.course.course import Course
 from grader.course.practice.store import Learner
 from grader.course.problem_sets.cache import ProblemSetCache
 from grader.web.limits import Rate
+from grader.web.staff_tasks import StaffTasks
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class CourseSite(Site):
     reading: Rate
     public_url: str
     """The site's address as students see it, or "" if that is the address in each request."""
+    tasks: StaffTasks = field(default_factory=StaffTasks)
 
 
 def site() -> Site:

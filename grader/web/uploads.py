@@ -1,14 +1,15 @@
-"""The tables that staff upload: a template to fill in, or points."""
+"""The files that staff upload, put on disk for the functions that the commands also use."""
 
 import base64
+import os
+import re
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import request
-from werkzeug.utils import secure_filename
 
 from exercises.refusal import Refusal
 from grader.files import digest
@@ -30,10 +31,29 @@ class Upload:
 
     @contextmanager
     def saved(self) -> Iterator[Path]:
-        """The table as a temporary file."""
-        with tempfile.TemporaryDirectory() as folder:
+        """The upload as a temporary file. A refusal names it without that file's folder."""
+        with tempfile.TemporaryDirectory(prefix="treegrade-") as folder:
             (path := Path(folder, self.name)).write_bytes(self.content)
-            yield path
+            try:
+                yield path
+            except Refusal as refusal:
+                raise Refusal(str(refusal).replace(folder + os.sep, "")) from refusal
+
+
+def uploads(*fields: str) -> dict[str, Upload]:
+    """The files that were chosen in these fields of the posted form, by field."""
+    return {
+        field: Upload(_safe(file.filename or ""), file.read())
+        for field in fields
+        if (file := request.files.get(field))
+    }
+
+
+@contextmanager
+def on_disk(files: Mapping[str, Upload]) -> Iterator[dict[str, Path]]:
+    """Several uploads as temporary files."""
+    with ExitStack() as stack:
+        yield {field: stack.enter_context(file.saved()) for field, file in files.items()}
 
 
 def posted_table(field: str, command: str) -> Upload | None:
@@ -49,9 +69,14 @@ def posted_table(field: str, command: str) -> Upload | None:
         raise Refusal(
             f"The site takes a file of up to {TABLE_MB} MB. Use `treegrade {command}` for this one."
         )
-    return Upload(secure_filename(name)[-100:] or field, content)
+    return Upload(_safe(name), content)
 
 
 def stamp(notices: Sequence[str]) -> str:
     """Stands for the notices that a form showed, so that no download arrives without its own."""
     return digest(repr(notices).encode())
+
+
+def _safe(name: str) -> str:
+    """A name for a file on disk. It keeps its suffix, which tells a table from a zip."""
+    return re.sub(r"[^\w ().-]", "_", name)[-60:].strip(". ") or "upload"

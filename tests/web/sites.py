@@ -17,7 +17,7 @@ from bs4 import BeautifulSoup
 from werkzeug.datastructures import FileStorage, MultiDict
 from werkzeug.test import encode_multipart
 
-from tests.courses import SmallCourse, wait_for
+from tests.courses import SmallCourse, wait_for, write
 
 WRITTEN = '[[item]]\nid = "w"\nkind = "review"\nquestion = "pure-node"\nform = "written"\n'
 
@@ -77,6 +77,13 @@ class Visitor:
         """Wait until none of this student's code is left to run."""
         wait_for(lambda: time.sleep(0.1) or not self.get("/waiting").json["waiting"])
 
+    def finished(self, reply):
+        """The page that a task's page, which refreshes itself, ends at."""
+        if "Refresh" in reply.headers:
+            wait_for(lambda: time.sleep(0.1) or "Refresh" not in self.get(reply.url).headers)
+            return self.get(reply.url)
+        return reply
+
     def _open(self, request):
         try:
             response = self._opener.open(request, timeout=60)
@@ -103,6 +110,22 @@ class Site:
 
     def instructor(self):
         return Visitor(self.address, self.instructor_link)
+
+    def staff_link(self, name, *sections, role="assistant"):
+        """Add a member of staff, and give their link."""
+        email = f"{name.replace(' ', '.')}@example.edu"
+        own = [word for section in sections for word in ("--section", section)]
+        self.course.run("staff", "add", name, "--email", email, "--role", role, *own)
+        return self.course.json("staff", "links", name, "--base-url", self.address)[0]["url"]
+
+    def staff(self, name, *sections, role="assistant"):
+        return Visitor(self.address, self.staff_link(name, *sections, role=role))
+
+    def sections(self, **students):
+        """Move students into sections, as in `sections(A=["001"])`."""
+        rows = [f"{id},Student {id},{name}\n" for name, ids in students.items() for id in ids]
+        table = write(self.course.scratch / "sections.csv", "".join(["id,name,section\n", *rows]))
+        self.course.run("roster", "import", table)
 
     def nobody(self):
         return Visitor(self.address)

@@ -17,16 +17,19 @@ from tests.web.sites import WRITTEN, Visitor, fields, serving
 PRIVATE = "only-the-owner-wrote-this"
 SET = "/instructor/sets/hw1"
 
-# The status for nobody, another student, the owner and the instructor, after any redirect.
-EVERYONE = 200, 200, 200, 200
+# The status for nobody, another student, the owner, the instructor, the owner's assistant and
+# another section's assistant, after any redirect. A row of four is refused to both assistants.
+EVERYONE = 200, 200, 200, 200, 200, 200
 STUDENTS = 401, 200, 200, 403
 STAFF = 401, 403, 403, 200
+ASSISTANTS = *STAFF, 200, 200
+OWN_ASSISTANT = *STAFF, 200, 404
 ROUTES = {
     "GET /": EVERYONE,
     "GET /static/site.css": EVERYONE,
     "GET /style.css": EVERYONE,
-    "GET /enter/1-00000000000000000000000000000000": (401, 401, 401, 401),
-    "GET /images/0/tree.png": (401, 404, 404, 404),
+    "GET /enter/1-00000000000000000000000000000000": (401,) * 6,
+    "GET /images/0/tree.png": (401, 404, 404, 404, 404, 404),
     "GET /sets": STUDENTS,
     "GET /sets/hw1": STUDENTS,
     "GET /sets/hw1/attempts/1": (401, 404, 200, 403),
@@ -49,32 +52,46 @@ ROUTES = {
     "GET /api/sets/hw1/result?answer=w:1": STUDENTS,
     "POST /api/sets/hw1/attempts": STUDENTS,
     "GET /final": (401, 404, 404, 403),
-    "GET /instructor": STAFF,
-    "GET /instructor/final": STAFF,
-    "POST /instructor/final": (401, 403, 403, 422),
+    "GET /instructor/final": ASSISTANTS,
+    "POST /instructor/final": (401, 403, 403, 422, 422, 422),
     f"GET {SET}/points": STAFF,
     f"POST {SET}/points": (401, 403, 403, 422),
-    f"GET {SET}": STAFF,
-    f"GET {SET}/report": STAFF,
-    f"GET {SET}/review": STAFF,
-    f"GET {SET}/exports": STAFF,
-    f"POST {SET}/exports": STAFF,
-    f"GET {SET}/students/1": STAFF,
-    f"GET {SET}/students/1/attempts/1/files/0": STAFF,
-    f"POST {SET}/students/1/items/q1/override": STAFF,
-    f"POST {SET}/students/1/extension": STAFF,
-    f"GET {SET}/teams": STAFF,
+    f"GET {SET}/teams": ASSISTANTS,
     f"POST {SET}/teams": (401, 403, 403, 422),
+    "GET /instructor": ASSISTANTS,
+    f"GET {SET}": ASSISTANTS,
+    f"GET {SET}/report": ASSISTANTS,
+    f"GET {SET}/review": ASSISTANTS,
+    f"GET {SET}/exports": ASSISTANTS,
+    f"POST {SET}/exports": ASSISTANTS,
+    f"GET {SET}/students/1": OWN_ASSISTANT,
+    f"GET {SET}/students/1/attempts/1/files/0": OWN_ASSISTANT,
+    f"POST {SET}/students/1/items/q1/override": STAFF,
+    f"POST {SET}/students/1/extension": OWN_ASSISTANT,
+    f"GET {SET}/extensions": ASSISTANTS,
+    f"POST {SET}/extensions": OWN_ASSISTANT,
+    f"POST {SET}/proposals": STAFF,
+    "GET /instructor/roster": STAFF,
+    "POST /instructor/roster": (401, 403, 403, 422),
+    f"GET {SET}/upload": STAFF,
+    f"POST {SET}/upload": (401, 403, 403, 422),
+    f"GET {SET}/downloads": ASSISTANTS,
+    f"POST {SET}/feedback": ASSISTANTS,
+    f"GET {SET}/tasks/0": (401, 403, 403, 404, 404, 404),
+    f"GET {SET}/tasks/0/file": (401, 403, 403, 404, 404, 404),
+    f"POST {SET}/tasks/0": (401, 403, 403, 404),
     f"GET {SET}/imports": STAFF,
     f"POST {SET}/imports/1": (401, 403, 403, 422),
     f"POST {SET}/students/1/attempts/1": STAFF,
-    f"POST {SET}/marks": STAFF,
+    f"POST {SET}/marks": ASSISTANTS,
     f"POST {SET}/release": STAFF,
+    f"POST {SET}/handouts": STAFF,
     "GET /link": STUDENTS,
     "POST /link": STUDENTS,
-    "POST /leave": (400, 200, 200, 200),
+    "POST /leave": (400, 200, 200, 200, 200, 200),
 }
 FORM = fields(RIGHT) | {"solution": "", "points": "1", "reason": "r", "until": "2099-02-01T00:00"}
+FORM |= {"student": "1", "proposal": "1"}
 
 
 def ask(visitor, route):
@@ -98,22 +115,24 @@ def test_the_table_of_routes_leaves_none_out(tmp_path):
     }
 
 
-def test_every_route_as_nobody_another_student_the_owner_and_the_instructor(start):
+def test_every_route_under_every_role(start):
     site = start("due = 2099-01-01\n" + GAIN + WRITTEN)
     visitors = [site.nobody(), site.student("002"), site.student("001"), site.instructor()]
+    site.sections(A=["001"], B=["002", "003"])
+    visitors += [site.staff("Assistant A", "A"), site.staff("Assistant B", "B")]
     assert PRIVATE in visitors[2].post("/sets/hw1/items/w", {"part-answer": PRIVATE}).text
     for route, statuses in ROUTES.items():
         replies = [ask(visitor, route) for visitor in visitors]
-        assert tuple(reply.status for reply in replies) == statuses, route
-        for reply in replies[:2]:
+        assert tuple(reply.status for reply in replies) == (*statuses, 403, 403)[:6], route
+        for reply in *replies[:2], replies[5]:
             assert PRIVATE.encode() not in reply.body, route
             assert b"Student 001" not in reply.body, route
-        for reply in replies:
+        for visitor, reply in zip(visitors, replies, strict=True):
+            visitor.finished(reply)
             assert "default-src 'none'" in reply.headers["Content-Security-Policy"], route
             assert reply.headers["Referrer-Policy"] == "no-referrer", route
-    assert [site.course.count(table) for table in ("overrides", "extensions", "releases")] == [
-        1
-    ] * 3
+    counts = {"overrides": 1, "extensions": 2, "proposals": 1, "releases": 1}
+    assert {table: site.course.count(table) for table in counts} == counts
     assert "Traceback" not in site.log.read_text()
 
 

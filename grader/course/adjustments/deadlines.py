@@ -1,7 +1,9 @@
 """Giving students more time, and releasing a set's solutions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+
+from sqlalchemy import Connection
 
 from db import models as db
 from db.database import insert_rows
@@ -29,7 +31,22 @@ def extend(
 
     A student's team mates get the same decision, without its private reason.
     """
-    rows, decided = [], decision(remark(reason), author)
+    rows = extension_rows(course, problem_set, students, until, reason=reason, author=author)
+    with course.writing() as connection:
+        store_extensions(connection, problem_set, rows)
+
+
+def extension_rows(
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    until: datetime | None,
+    *,
+    reason: str | None = None,
+    author: str | None = None,
+) -> dict[int, dict[str, object]]:
+    """The row that `extend` would store for each student's key, or a refusal."""
+    rows, decided = {}, decision(remark(reason), author)
     for student in students:
         whose = f" for section {student.section}" if student.section else ""
         if (due := section_policy(student.section, problem_set).due) is None:
@@ -44,18 +61,23 @@ def extend(
         if not (until or policy_for(student, problem_set).extended):
             raise Refusal(f"There is no extension to withdraw for {student.id}.")
         row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until or due}
-        rows.append(row | {"withdrawn": until is None} | decided)
-    named = {student.pk for student in students}
-    with course.writing() as connection:
-        teams = load_teams(connection, problem_set.id, named)
-        shared = {
-            mate.pk: row | {"student_pk": mate.pk, "reason": FOR_THE_TEAM}
-            for student, row in zip(students, rows, strict=True)
-            if student.pk in teams
-            for mate in teams[student.pk].members
-            if mate.pk not in named
-        }
-        insert_rows(connection, db.extensions, [*rows, *shared.values()])
+        rows[student.pk] = row | {"withdrawn": until is None} | decided
+    return rows
+
+
+def store_extensions(
+    connection: Connection, problem_set: ProblemSet, rows: Mapping[int, dict[str, object]]
+) -> None:
+    """Store the rows of `extension_rows`, and a copy for each team mate."""
+    teams = load_teams(connection, problem_set.id, set(rows))
+    shared = {
+        mate.pk: row | {"student_pk": mate.pk, "reason": FOR_THE_TEAM}
+        for key, row in rows.items()
+        if key in teams
+        for mate in teams[key].members
+        if mate.pk not in rows
+    }
+    insert_rows(connection, db.extensions, [*rows.values(), *shared.values()])
 
 
 def extension_warnings(

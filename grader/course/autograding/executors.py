@@ -4,7 +4,13 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from typing import Any, Self, TypeVar
 
 from exercises.refusal import Refusal
@@ -148,6 +154,22 @@ class JobRunner:
 
     def _send(self, jobs: Sequence[Job]) -> Future[list[MarkedAnswer]]:
         return self.submit(run_jobs, jobs, self.confined)
+
+
+class _OneAtATime(ThreadPoolExecutor):
+    """Passes calls on to a runner, each only once the one before has ended."""
+
+    def __init__(self, runner: JobRunner) -> None:
+        super().__init__(1)
+        self._runner = runner
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return super().submit(self._runner.call, fn, *args)
+
+
+def one_worker_of(runner: JobRunner) -> JobRunner:
+    """A runner for a batch on a site's workers. It leaves all but one of them to the students."""
+    return JobRunner(_OneAtATime(runner), confined=runner.confined, vetted=runner._may_run_code)
 
 
 def local_runner(count: int, *, code: bool, confined: bool) -> JobRunner:

@@ -51,6 +51,7 @@ def print_papers(
     papers: Iterable[Paper],
     out: Path,
     lang: Language,
+    author: str | None = None,
 ) -> Printed:
     """Write the papers, their keys and a blank class table, in the folder `out` or beside it."""
     try:
@@ -71,7 +72,9 @@ def print_papers(
     parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
     notices = [*_write_class_table(students, parts, table)]
     with course.writing() as connection:
-        connection.execute(db.printings.insert(), {"set_id": problem_set.id, **decision()})
+        connection.execute(
+            db.printings.insert(), {"set_id": problem_set.id, **decision(None, author)}
+        )
     warning = printed_but_on_site(find_set(course.folder, problem_set.id))
     if policy_for(None, problem_set).delivery == "site" and warning not in problem_set.notices:
         notices.append(warning)

@@ -30,7 +30,7 @@ def class_report(
     drawn = [item.id for item in problem_set.items if not item.shared]
     mistakes, finder, credits = _MistakeTally(), CopyFinder(), array("d")
     points, missing, provisional, stuck = [], [], [], []
-    compared: set[int] = set()
+    compared, covered = set[int](), {student.pk for student in students}
     for grade, problems in _work(course, problem_set, students):
         person = Person(grade.record.student.id, grade.record.student.name)
         sent = {
@@ -41,7 +41,8 @@ def class_report(
         if grade.record.holder not in compared:  # a team's paper is compared once, as one
             compared.add(grade.record.holder)
             team = grade.record.team
-            owner = Person(", ".join(s.id for s in team.members), team.name) if team else person
+            ids = (s.id for s in team.members if s.pk in covered) if team else ()
+            owner = Person(", ".join(ids), team.name) if team else person
             finder.add(owner, {id: problems[id].parts for id in drawn if id in problems}, sent)
         credits.extend(map(_first_credit, grade.items))
         if grade.provisional:

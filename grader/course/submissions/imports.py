@@ -36,10 +36,14 @@ class RunningImport:
     path: Path
     at: datetime | None
     number: int | None = None
+    author: str | None = None
+    uploaded: bool = False
+    """Whether it came through the site, so that `path` is only a file's name."""
 
     def record(self, connection: Connection) -> int:
         if self.number is None:
-            self.number = record_import(connection, self.set_id, self._columns | decision())
+            columns = self._columns | decision(author=self.author)
+            self.number = record_import(connection, self.set_id, columns)
         return self.number
 
     def finish(self, course: Course) -> None:
@@ -51,7 +55,8 @@ class RunningImport:
 
     @property
     def _columns(self) -> dict[str, object]:
-        return {"set_id": self.set_id, "source": str(self.path.resolve()), "sent_at": self.at}
+        source = f"{self.path} (uploaded)" if self.uploaded else str(self.path.resolve())
+        return {"set_id": self.set_id, "source": source, "sent_at": self.at}
 
 
 def list_imports(course: Course, set_id: str) -> list[Import]:

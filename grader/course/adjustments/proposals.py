@@ -1,0 +1,132 @@
+"""Extensions that an assistant asks for. One changes nothing until somebody accepts it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from db import models as db
+from db.database import insert_rows
+from exercises.refusal import Refusal
+from grader.course.adjustments.deadlines import extension_rows, store_extensions
+from grader.course.adjustments.overrides import MAX_REMARK, remark
+from grader.course.course import Course, decision
+from grader.course.people.roster import EnrolledStudent, load_students
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.policy import policy_for
+
+
+@dataclass(frozen=True)
+class Proposal:
+    number: int
+    set_id: str
+    student: EnrolledStudent
+    until: datetime
+    author: str
+    reason: str | None
+    made_at: datetime
+    accepted: bool | None
+    """None while it waits for a reply."""
+    decided_by: str | None
+
+
+def propose(
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    until: datetime,
+    *,
+    reason: str | None,
+    author: str,
+) -> None:
+    """Ask for an extension for each student, unless the same one is waiting already."""
+    extension_rows(course, problem_set, students, until)  # refuses what could not be accepted
+    row = {"set_id": problem_set.id, "until": until, **decision(remark(reason), author)}
+    with course.writing() as connection:
+        same = _load(connection, db.proposals.c.set_id == problem_set.id, _IS_WAITING)
+        asked = {each.student.pk for each in same if each.until == until}
+        rows = [row | {"student_pk": s.pk} for s in students if s.pk not in asked]
+        insert_rows(connection, db.proposals, rows)
+
+
+def list_proposals(course: Course, set_id: str) -> list[Proposal]:
+    with course.reading() as connection:
+        return _load(connection, db.proposals.c.set_id == set_id)
+
+
+def waiting_proposals(course: Course) -> list[Proposal]:
+    """Those of every set that have had no reply."""
+    with course.reading() as connection:
+        return _load(connection, _IS_WAITING)
+
+
+def reply(
+    course: Course,
+    problem_set: ProblemSet,
+    numbers: Sequence[int],
+    *,
+    accept: bool,
+    author: str | None = None,
+) -> list[Proposal]:
+    """Accept these proposals, which gives their extensions, or decline them. All or none."""
+    with course.writing() as connection:
+        known = {p.number: p for p in _load(connection, db.proposals.c.set_id == problem_set.id)}
+        if unknown := set(numbers) - known.keys():
+            raise Refusal(f"The set {problem_set.id} has no proposal {min(unknown)}.")
+        # Of two proposals for one student, the one with the later time is stored last, and holds.
+        chosen = sorted((known[number] for number in set(numbers)), key=lambda each: each.until)
+        for each in chosen:
+            if each.accepted is not None:
+                verb = "accepted" if each.accepted else "declined"
+                raise Refusal(
+                    f"Nothing was changed: {each.decided_by} has already {verb} the proposal for "
+                    f"{each.student.id}."
+                )
+            if accept:
+                store_extensions(
+                    connection, problem_set, _granted(course, problem_set, each, author)
+                )
+            row = {"proposal_pk": each.number, "accepted": accept, **decision(None, author)}
+            connection.execute(db.proposal_replies.insert(), row)
+    return chosen
+
+
+def _granted(
+    course: Course, problem_set: ProblemSet, proposal: Proposal, author: str | None
+) -> dict[int, dict[str, object]]:
+    student = proposal.student
+    if (due := policy_for(student, problem_set).due) and due > proposal.until:
+        raise Refusal(
+            f"Nothing was changed: {student.id} has until {course.clock(due).en} already, which is "
+            "later than the proposal. Decline it."
+        )
+    reason = f"Proposed by {proposal.author}. {proposal.reason or ''}"[:MAX_REMARK]
+    return extension_rows(
+        course, problem_set, [student], proposal.until, reason=reason, author=author
+    )
+
+
+_IS_WAITING = db.proposal_replies.c.pk.is_(None)
+
+
+def _load(connection: Connection, *conditions: ColumnElement[bool]) -> list[Proposal]:
+    own, replies = db.proposals.c, db.proposal_replies.c
+    query = select(db.proposals, replies.accepted, replies.author.label("decided_by"))
+    query = query.outerjoin(db.proposal_replies).where(*conditions).order_by(own.pk)
+    theirs = db.students.c.pk.in_(select(own.student_pk))
+    students = {student.pk: student for student in load_students(connection, theirs)}
+    return [
+        Proposal(
+            row.pk,
+            row.set_id,
+            students[row.student_pk],
+            row.until,
+            row.author,
+            row.reason,
+            row.made_at,
+            row.accepted,
+            row.decided_by,
+        )
+        for row in connection.execute(query)
+    ]

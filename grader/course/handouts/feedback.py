@@ -1,0 +1,34 @@
+"""The pages of feedback that are handed back to a class."""
+
+from collections.abc import Iterator, Sequence
+
+from exercises.text import Language
+from grader.course.course import Course
+from grader.course.grades.results import class_feedback
+from grader.course.people.roster import EnrolledStudent
+from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.policy import policy_for
+from grader.render.pages import feedback_page
+
+
+def feedback_pages(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent], lang: Language
+) -> Iterator[tuple[str, bytes]]:
+    """The id and the page of each student who sent work."""
+    for paper, result in class_feedback(course, problem_set, students):
+        page = feedback_page(paper, result, course.library, lang)
+        yield str(paper.student), page.encode(errors="replace")
+
+
+def which_keys(
+    problem_set: ProblemSet, students: Sequence[EnrolledStudent], written: Sequence[str]
+) -> str:
+    """Whether the pages of the students with the ids `written` have solutions, as a phrase."""
+    policies = {student.id: policy_for(student, problem_set) for student in students}
+    if not any(policy.released for policy in policies.values()):
+        waits = any(policy.release_waits for policy in policies.values())
+        why = "wait for the last section" if waits else "are not released"
+        return f"without solutions, which {why}"
+    if waiting := [id for id in written if not policies[id].released]:
+        return f"with solutions, except for {', '.join(waiting)}, whose own time is still running"
+    return "with solutions"
