@@ -287,7 +287,7 @@ sittings = _table(
     _required("set_id", SafeText),
     _required("started_at", UTCDateTime),
     Column("finished_at", UTCDateTime),  # NULL unless the student chose to stop
-    Column("collected_at", UTCDateTime),  # when their drafts were last made an attempt
+    Column("collected_at", UTCDateTime),  # drafts saved up to then are in an attempt
     UniqueConstraint("student_pk", "set_id"),
 )
 """The clock of each student who has started a timed set."""

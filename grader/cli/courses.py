@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import click
 
+from exercises.refusal import Refusal
 from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
 from grader.course.course import Course
@@ -57,11 +58,21 @@ def open_course(invocation: Invocation) -> Course:
 
 
 def read_set(course: Course, name: str) -> ProblemSet:
-    """Load a set, and warn the instructor of edits that have no effect on issued problems."""
+    """Load a set, and warn the instructor of edits that have no effect on issued problems.
+
+    Answers that students had saved when their time ran out are stored first, if no server has.
+    """
     problem_set = load_set(course, name)
     edits = (*question_edits(course, problem_set), *task_edits(problem_set))
     for line in (*problem_set.notices, *edits, *rename_notices(course, problem_set.id)):
         notice(line)
+    if problem_set.schedule.uncollected:
+        from grader.course.submissions.time_up import collect_stopped  # slow to import
+
+        try:
+            collect_stopped(course, problem_set)
+        except Refusal as refusal:  # such as a read-only database, whose grades can still be read
+            notice(str(refusal))
     return problem_set
 
 

@@ -24,5 +24,7 @@ def command(invocation: Invocation, set_name: str, undo: bool) -> None:
                 "Work could still earn points, by a due time, a late step or an extension. Now, "
                 "what students send through the site earns nothing. --undo takes this back."
             )
+    if not undo and (running := problem_set.schedule.running_clocks):
+        notice(f"The solutions wait for the clocks that are still running: {running}.")
     done = "Took back the release" if undo else "Released the solutions"
     click.echo(printable(f"{done} of {problem_set.id}. Run `feedback` for new pages."))

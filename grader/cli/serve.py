@@ -7,6 +7,7 @@ from grader.cli.workers import asked_cluster, jobs_option, scheduler_option
 from grader.course.autograding.background import BackgroundMarker
 from grader.course.autograding.executors import site_runner
 from grader.course.people.login_links import instructor_token
+from grader.course.submissions.time_up import collecting
 from grader.web.addresses import link, site_address
 from grader.web.app import course_app
 from grader.web.server import listen, serve
@@ -76,4 +77,5 @@ def command(
                 "Links will cross the network unencrypted. Put a TLS proxy in front of the site."
             )
         pool.resume(course)
-        serve(app, listener, announce, public)
+        with collecting(course, app.extensions["treegrade"].set_cache, pool):
+            serve(app, listener, announce, public)

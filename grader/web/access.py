@@ -26,7 +26,7 @@ _ = translator("site")
 views = Blueprint("access", __name__)
 
 PUBLIC = {"static", "stylesheet", "access.enter", "access.home", "access.leave"}
-STUDENTS = {"sets", "study", "fields", "api", "own_link", "final"}
+STUDENTS = {"sets", "timed", "study", "fields", "api", "own_link", "final"}
 """The blueprints for students."""
 STAFF: Mapping[str, Permission] = {
     "instructor.index": "view",
@@ -37,6 +37,8 @@ STAFF: Mapping[str, Permission] = {
     "exports.page": "view",
     "final_book.page": "view",
     "teams.page": "view",
+    "live.page": "view",
+    "live.extra_time": "extend",
     "review.page": "mark",
     "review.save": "mark",
     "downloads.page": "view",
@@ -130,7 +132,7 @@ def _signed_in() -> User | None:
 
 def _remember_page() -> None:
     """Note the page that a signed-out browser asked for, so that signing in leads back to it."""
-    by_script = request.blueprint == "fields" or is_autosave()
+    by_script = request.blueprint == "fields" or request.endpoint == "timed.clock" or is_autosave()
     is_page = can_get() and not by_script and request.endpoint not in DOWNLOADS
     if is_page and len(address := this_page()) <= LONGEST_ADDRESS:
         session["back"] = address, request.blueprint in STUDENTS

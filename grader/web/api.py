@@ -7,6 +7,8 @@ from flask import Blueprint, abort, request, url_for
 
 from grader.course.grades.student_progress import Numbers, StudentProgress, load_progress
 from grader.course.grades.withholding import own_grade
+from grader.course.problem_sets import sittings
+from grader.course.problem_sets.policy import Policy, policy_for
 from grader.course.problem_sets.variants import issue
 from grader.course.submissions.submission import Submission
 from grader.course.submissions.submit import submit_one
@@ -15,9 +17,10 @@ from grader.translation import translator
 from grader.web.access import student
 from grader.web.errors import Denied
 from grader.web.forms import uploads
+from grader.web.open_sets import open_set, own_work, shown_set
 from grader.web.pages import language
 from grader.web.request_queues import arrival
-from grader.web.sets import handed_back, open_set, own_work
+from grader.web.sets import handed_back
 from grader.web.site import course_site
 
 _ = translator("web")
@@ -53,6 +56,7 @@ def index() -> list[Json]:
             "points": grade.points,
             "max_points": grade.max_points,
             "attempts_left": {own.item.id: own.left for own in grade.items},
+            **_clock(grade.policy),
         }
         for each in here.set_cache.sets().open_to(student()).values()
         for grade in [own_grade(here.course, each, student())]
@@ -67,10 +71,17 @@ def problems(name: str) -> list[Json]:
     return [q.problem.describe(q.id, language(), key=released) for q in work.paper.questions]
 
 
+@views.post("/<name>/start")
+def start(name: str) -> Json:
+    """Start a timed set's clock. Asking again changes nothing, and tells the time left."""
+    sittings.start(course_site().course, open_set(name), student())
+    return {"set": name, **_clock(policy_for(student(), open_set(name)))}
+
+
 @views.post("/<name>/attempts")
 def submit(name: str) -> tuple[Json, int]:
     """Store an attempt, and reply only once it is committed. 202 means that marks are pending."""
-    here, problem_set = course_site(), open_set(name)
+    here, problem_set = course_site(), shown_set(name)
     issue(here.course, problem_set, [student()], problem_set.items)
     submission = Submission(student(), "api", uploads(), sent_at=arrival())
     stored = submit_one(here.course, problem_set, submission, here.pool)
@@ -82,7 +93,7 @@ def submit(name: str) -> tuple[Json, int]:
 @views.get("/<name>/result")
 def result(name: str) -> Json:
     """The marks of each `?answer=ITEM:NUMBER` or, by default, of the answers that count."""
-    problem_set = handed_back()[name][0] if name in handed_back() else open_set(name)
+    problem_set = handed_back()[name][0] if name in handed_back() else shown_set(name)
     work = load_progress(course_site().course, problem_set, student())
     numbers = {}
     for answer in request.args.getlist("answer"):
@@ -92,6 +103,18 @@ def result(name: str) -> Json:
         return _reply(work.result({}), work.is_waiting(work.latest))
     pairs = (text.partition(":")[::2] for text in request.args.getlist("absent"))
     return _progress(work, numbers, {item: similar[:60] for item, similar in pairs})
+
+
+def _clock(policy: Policy) -> Json:
+    """Nothing for a set that is not timed."""
+    if not policy.minutes:
+        return {}
+    return {
+        "minutes": policy.minutes,
+        "started": policy.clock and policy.clock.started.isoformat(),
+        "ends": policy.clock and policy.clock.ends.isoformat(),
+        "seconds_left": policy.seconds_left,
+    }
 
 
 def _progress(work: StudentProgress, numbers: Numbers, absent: Mapping[str, str]) -> Json:

@@ -33,10 +33,12 @@ from grader.web import (
     instructor_roster,
     instructor_tasks,
     instructor_teams,
+    instructor_timed,
     instructor_upload,
     own_link,
     sets,
     study,
+    timed,
 )
 from grader.web.errors import explain_errors
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
@@ -86,6 +88,7 @@ def course_app(
         access,
         own_link,
         sets,
+        timed,
         final,
         api,
         instructor,
@@ -100,6 +103,7 @@ def course_app(
         instructor_roster,
         instructor_tasks,
         instructor_teams,
+        instructor_timed,
         instructor_upload,
     ):
         app.register_blueprint(module.views)

@@ -44,4 +44,6 @@ def release_set(name: str) -> Response:
     undo = "undo" in request.form
     release(course_site().course, any_set(name), undo=undo, author=author())
     flash("The release is taken back." if undo else "The solutions are released.")
+    if not undo and (running := any_set(name).schedule.running_clocks):
+        flash(f"The solutions wait for the clocks that are still running: {running}.")
     return redirect(url_for("instructor.gradebook", name=name), 303)

@@ -12,10 +12,11 @@ from grader.clock import now
 from grader.course.grades.grade import SetGrade
 from grader.course.grades.late_penalty import credit_now
 from grader.course.grades.queries import code_of
-from grader.course.grades.student_progress import StudentProgress, load_progress
+from grader.course.grades.student_progress import load_progress
 from grader.course.grades.withholding import own_grade, withheld_check
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.sittings import require_time
 from grader.course.submissions.drafts import Draft
 from grader.render.notebook import notebook
 from grader.sandbox.program import read_program
@@ -26,22 +27,16 @@ from grader.web.drafts import AnswerPage, hidden_fields, read_posted
 from grader.web.errors import for_student
 from grader.web.forms import Form, posted_form
 from grader.web.limits import DRAFT_BYTES
+from grader.web.open_sets import open_set, own_work
 from grader.web.pages import language, render
+from grader.web.request_queues import arrival
 from grader.web.sending import check_or_send, take_up_offer
 from grader.web.site import course_site
+from grader.web.timed import timed_page
 
 _ = translator("web")
 
 views = Blueprint("sets", __name__, url_prefix="/sets")
-
-
-def open_set(name: str) -> ProblemSet:
-    """A set that is open to this student. Any other gets a 404, as if it did not exist."""
-    return course_site().set_cache.sets().open_to(student()).get(name) or abort(404)
-
-
-def own_work(name: str) -> StudentProgress:
-    return load_progress(course_site().course, open_set(name), student())
 
 
 def handed_back() -> dict[str, tuple[ProblemSet, SetGrade]]:
@@ -70,6 +65,8 @@ def index() -> str:
 def overview(name: str) -> str:
     if name in course_site().set_cache.sets().handed_back_to(student()):
         return _feedback(name)
+    if page := timed_page(open_set(name)):
+        return page
     work = own_work(name)
     return render(
         "set.html",
@@ -121,7 +118,12 @@ def problem(name: str, item: str) -> Response | tuple[str, int]:
     draft = drafts.load()
     if request.method != "POST":
         return _show(page, draft, page.form(draft.shown)), 200
+    require_time(page.work.grade.policy, arrival())
     posted = read_posted(page, draft)
+    if "save" in request.form:  # a timed set's button, for a browser with no JavaScript
+        posted = posted.with_chosen_files() if page.code_parts else posted
+        drafts.change(posted.save, posted.files)
+        return redirect(url_for("sets.overview", name=name, _anchor=f"item-{item}"), 303)
     if "restore" in request.form or "discard" in request.form:
         drafts.change(lambda draft: take_up_offer(posted.save(draft)))
         return redirect(url_for("sets.problem", name=name, item=item, _anchor="answer"), 303)
@@ -158,6 +160,7 @@ def save_draft(name: str, item: str) -> dict[str, object]:
     if (request.content_length or 0) > DRAFT_BYTES:
         abort(413)
     page = _page_of(name, item)
+    require_time(page.work.grade.policy, arrival())
     drafts = page.drafts()
     before = drafts.load()
     posted = read_posted(page, before, typing=True)
@@ -169,7 +172,7 @@ def save_draft(name: str, item: str) -> dict[str, object]:
 
 
 def _show(page: AnswerPage, draft: Draft, form: Form) -> str:
-    work, pages = page.work, _pages(page.work)
+    work, pages = page.work, page.work.problem_set.pages
     place = pages.index(page.items)
     answered = {id: number for id, number in work.latest.items() if id in page.items}
     rows = zip(work.paper.questions, work.grade.items, work.result(answered).items, strict=True)
@@ -193,17 +196,9 @@ def _show(page: AnswerPage, draft: Draft, form: Form) -> str:
     )
 
 
-def _pages(work: StudentProgress) -> list[list[str]]:
-    """The item ids on each page: one page per typed item, and one for all the code items."""
-    pages: dict[str | None, list[str]] = {}
-    for item in work.problem_set.items:
-        pages.setdefault(None if item.is_code else item.id, []).append(item.id)
-    return list(pages.values())
-
-
 def _page_of(name: str, item: str) -> AnswerPage:
     work = own_work(name)
-    pages = [ids for ids in _pages(work) if item in ids] or abort(404)
+    pages = [ids for ids in work.problem_set.pages if item in ids] or abort(404)
     return AnswerPage(work, pages[0])
 
 

@@ -137,7 +137,7 @@ def test_every_kind_is_accessible_with_its_form_and_its_solution(start, visit):
 
 def test_a_student_takes_the_quiz_and_practises(start, visit):
     page = visit(start().link())
-    follow(page, "Quiz")
+    follow(page, "Self-test")
     for onward in ["Next question"] * 4 + ["See how you did"]:
         for place, select in enumerate(page.locator("select").all(), start=1):
             select.select_option(index=place)

@@ -16,6 +16,7 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import FOR_THE_TEAM, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
+from grader.course.problem_sets.set_files import MOST_MINUTES
 
 
 def extend(
@@ -78,6 +79,65 @@ def store_extensions(
         if mate.pk not in rows
     }
     insert_rows(connection, db.extensions, [*rows.values(), *shared.values()])
+
+
+def give_minutes(
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    minutes: float,
+    *,
+    reason: str | None = None,
+    author: str | None = None,
+) -> None:
+    """Set students' extra time on a timed set, in place of any that they had. 0 withdraws it."""
+    check_minutes(problem_set, students, minutes)
+    given = {"set_id": problem_set.id, "minutes": minutes, **decision(remark(reason), author)}
+    with course.writing() as connection:
+        insert_rows(connection, db.extra_time, [given | {"student_pk": s.pk} for s in students])
+
+
+def check_minutes(
+    problem_set: ProblemSet, students: Sequence[EnrolledStudent], minutes: float
+) -> None:
+    if not 0 <= minutes <= MOST_MINUTES:
+        raise Refusal(f"Give from 0 to {MOST_MINUTES} extra minutes.")
+    for student in students:
+        if not policy_for(student, problem_set).minutes:
+            raise Refusal(
+                f"The set {problem_set.id} has no `minutes` for {student.id}, so there is no clock "
+                "to add time to. To move a due time, use --until."
+            )
+
+
+def withdraw_time(
+    course: Course,
+    problem_set: ProblemSet,
+    students: Sequence[EnrolledStudent],
+    *,
+    reason: str | None = None,
+) -> None:
+    """Take back students' extensions and extra minutes. A student with neither is refused."""
+    with_extra = [each for each in students if policy_for(each, problem_set).extra_minutes]
+    rest = [s for s in students if s not in with_extra or policy_for(s, problem_set).extended]
+    extend(course, problem_set, rest, None, reason=reason)
+    give_minutes(course, problem_set, with_extra, 0, reason=reason)
+
+
+def time_given(course: Course, problem_set: ProblemSet, student: EnrolledStudent) -> str:
+    """Where a student's clock stands, to say once they were given extra time."""
+    own = policy_for(student, problem_set)
+    text = f"{student.id} has {own.minutes:g} min for {problem_set.id}"
+    text += f", of which {own.extra_minutes:g} extra."
+    if own.stage == "missed":
+        return f"{text} It is too late for them to start: give them a later due time as well."
+    if not own.clock:
+        return text
+    if own.stage == "running":
+        return f"{text} Their clock runs until {course.clock(own.clock.ends).en}."
+    if own.clock.ends == own.clock.cutoff:
+        return f"{text} They chose to finish, so it stays closed for them."
+    return f"{text} Counted from their start, that ran out on {course.clock(own.clock.ends).en}."
 
 
 def extension_warnings(

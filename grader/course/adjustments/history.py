@@ -135,6 +135,9 @@ def _decisions(
         moved = f"due time moved to {course.clock(row.until).en}"
         yield _decision("extension", None, "extension withdrawn" if row.withdrawn else moved, row)
     tables = set()
+    for row in rows(db.extra_time, student_pk=student.pk):
+        what = f"extra time set to {row.minutes:g} min" if row.minutes else "extra time withdrawn"
+        yield _decision("extension", None, what, row)
     for row in rows(db.overrides, student_pk=student.pk):
         what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
         if row.import_number:

@@ -62,7 +62,7 @@ def item_flag(own: ItemGrade) -> str | None:
 def grade_flags(grade: SetGrade) -> list[str]:
     """Which of "late", "extended" and "overridden" hold for a student."""
     found = set(map(item_flag, grade.items))
-    if grade.policy.extended:
+    if grade.policy.extended or grade.policy.extra_minutes:
         found.add("extended")
     return [flag for flag in ("late", "extended", "overridden") if flag in found]
 

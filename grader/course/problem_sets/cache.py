@@ -13,7 +13,7 @@ from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for
-from grader.course.problem_sets.schedule_loading import with_decisions
+from grader.course.problem_sets.schedule_loading import load_sittings, with_decisions
 from grader.course.problem_sets.set_files import set_paths
 
 RETRY_SECONDS = 5
@@ -25,6 +25,7 @@ _DECISIONS = select(
         for table in (
             db.items,
             db.extensions,
+            db.extra_time,
             db.annulments,
             db.releases,
             db.printings,
@@ -36,6 +37,14 @@ _DECISIONS = select(
 )
 # Changes whenever a student joins a section, or leaves one.
 _ROSTER = select(db.students.c.section, func.sum(db.students.c.pk)).group_by(db.students.c.section)
+# For each timed set, changes whenever a clock starts or stops, or its answers are collected.
+_CLOCKS = select(
+    db.sittings.c.set_id,
+    func.sum(db.sittings.c.pk),
+    func.count(db.sittings.c.finished_at),
+    func.count(db.sittings.c.collected_at),
+    func.max(db.sittings.c.collected_at),
+).group_by(db.sittings.c.set_id)
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,7 @@ class ProblemSetCache:
         self._lock = threading.Lock()
         self._version: object = None
         self._retry_at = 0.0
+        self._clocks: dict[str, object] = {}
         self._sets = CachedSets()
 
     def sets(self) -> CachedSets:
@@ -76,7 +86,21 @@ class ProblemSetCache:
             if version != self._version or (is_faulty and time.monotonic() > self._retry_at):
                 self._sets, self._version = self._read(), version
                 self._retry_at = time.monotonic() + RETRY_SECONDS
+                self._clocks = {}
+            if any(each.schedule.is_timed for each in self._sets.loaded.values()):
+                self._refresh_clocks()
             return self._sets
+
+    def _refresh_clocks(self) -> None:
+        """A whole class starts at once, so a start reloads its set's clocks and nothing else."""
+        fresh = {}
+        with self._course.reading() as connection:
+            clocks: dict[str, object] = {row[0]: tuple(row) for row in connection.execute(_CLOCKS)}
+            for id, each in self._sets.loaded.items():
+                if clocks.get(id) != self._clocks.get(id):
+                    schedule = replace(each.schedule, sittings=load_sittings(connection, id))
+                    fresh[id] = replace(each, schedule=schedule)
+        self._sets, self._clocks = replace(self._sets, loaded=self._sets.loaded | fresh), clocks
 
     def _current_version(self) -> object:
         files = {}

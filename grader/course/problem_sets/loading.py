@@ -128,6 +128,14 @@ class ProblemSet:
     def max_points(self) -> float:
         return round(sum(item.points for item in self.items), 6)
 
+    @property
+    def pages(self) -> list[list[str]]:
+        """The item ids of each answer form: one form per typed item, and one for all the code."""
+        pages: dict[str | None, list[str]] = {}
+        for item in self.items:
+            pages.setdefault(None if item.is_code else item.id, []).append(item.id)
+        return list(pages.values())
+
     def is_named(self, name: str) -> bool:
         return fold(name) in map(fold, (self.id, *self.former_ids))
 

@@ -95,8 +95,9 @@ def rename_notices(course: Course, set_id: str) -> list[str]:
 
 
 def _recorded(connection: Connection) -> set[str]:
-    tables = (db.items, db.imports, db.overrides, db.extensions, db.annulments, db.releases)
-    names = connection.scalars(union(*(select(table.c.set_id) for table in (*tables, db.teams))))
+    tables = [db.items, db.imports, db.overrides, db.extensions, db.annulments, db.releases]
+    tables += [db.teams, db.extra_time]
+    names = connection.scalars(union(*(select(table.c.set_id) for table in tables)))
     return {name for name in names if not name.startswith(_DISCARDED)}
 
 

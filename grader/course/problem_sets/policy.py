@@ -13,6 +13,23 @@ if TYPE_CHECKING:
     from grader.course.problem_sets.loading import ProblemSet
 
 
+GRACE = timedelta(seconds=30)
+"""How long after a student's time is up their work may still arrive."""
+
+Stage = Literal["ready", "missed", "running", "closing", "over"]
+"""Of a timed set: not started, too late to start, started, in its grace, and stopped."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A student's time on a timed set."""
+
+    started: datetime
+    ends: datetime
+    cutoff: datetime
+    """The last moment at which work is taken: `ends` and the grace, unless they chose to finish."""
+
+
 @dataclass(frozen=True)
 class Policy:
     """When work may be sent, how often, and which attempt counts. Times are in UTC."""
@@ -27,6 +44,12 @@ class Policy:
     """Each item's attempt limit, by its id."""
     delivery: Delivery = "site"
     feedback: Feedback = "now"
+    minutes: float | None = None
+    """The time limit, with `extra_minutes` included. None if the set is not timed."""
+    extra_minutes: float = 0
+    """The student's extra time, which `due` includes too."""
+    clock: Clock | None = None
+    """None until the student starts."""
     assigned: bool = True
     """False if the set is only for other sections."""
     extended: bool = False
@@ -45,7 +68,42 @@ class Policy:
         """Whether the student may know their marks, or any total that includes them."""
         if self.feedback == "now" or self.released:
             return True
-        return self.feedback == "due" and self.due is not None and self.due < now()
+        is_past_due = self.due is not None and self.due < now()
+        return self.feedback == "due" and is_past_due and not self.is_running
+
+    @property
+    def stage(self) -> Stage | None:
+        """None if the set is not timed."""
+        moment = now()
+        if not self.minutes:
+            return None
+        if not self.clock:
+            return "missed" if self.released or (self.closes or moment) < moment else "ready"
+        if self.clock.cutoff <= moment:
+            return "over"
+        return "running" if moment < self.clock.ends else "closing"
+
+    @property
+    def is_running(self) -> bool:
+        """Whether the student's clock is running, or in its grace."""
+        return self.stage in ("running", "closing")
+
+    @property
+    def seconds_left(self) -> float | None:
+        """What the student's clock shows, or would show if they started now."""
+        if not self.minutes:
+            return None
+        ends = self.clock.ends if self.clock else self.ends_if_started(now())
+        return 0 if self.stage == "missed" else round(max((ends - now()).total_seconds(), 0), 2)
+
+    @property
+    def shows_problems(self) -> bool:
+        return not self.minutes or self.clock is not None or self.released
+
+    def ends_if_started(self, moment: datetime) -> datetime:
+        """A clock stops at the due time or, if it started later, at the end of the late steps."""
+        cap = self.due if self.due and moment < self.due else self.closes
+        return min(filter(None, [moment + timedelta(minutes=self.minutes or 0), cap]))
 
     def was_released_before(self, moment: datetime | None) -> bool:
         return bool(self.release and moment and self.release < moment)
@@ -74,7 +132,7 @@ class Policy:
 
 
 def policy_for(student: EnrolledStudent | None, problem_set: "ProblemSet") -> Policy:
-    """The set's keys, then the section's, then the student's extension.
+    """The set's keys, then the section's, then the student's extension, extra time and start.
 
     A team has one policy: that of the member who is due last.
     None gives the policy of a student who has no section and no extension.

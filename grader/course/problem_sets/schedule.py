@@ -2,22 +2,38 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from grader.course.people.teams import Teams
-from grader.course.problem_sets.policy import Policy
+from grader.course.problem_sets.policy import GRACE, Clock, Policy
 from grader.lms.enrolment import section_key
+
+LAST_WRITES = timedelta(seconds=1)
+"""How long a save that arrived at the last moment may take to reach the database."""
 
 
 @dataclass(frozen=True)
 class Extension:
-    """A decision on one student's due time. With no `until`, it withdraws their extension."""
+    """One student's own due time and extra minutes, as a decision on either left them."""
 
     student: int
     section: str | None
     until: datetime | None
     made_at: datetime
+    minutes: float = 0
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A student's start on a timed set."""
+
+    section: str | None
+    started_at: datetime
+    finished_at: datetime | None
+    """When they chose to finish, if they did."""
+    collected_at: datetime | None
+    """The moment up to which their saved answers have been made an attempt."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,8 @@ class Schedule:
     releases: Sequence[datetime] = ()
     """Each time that the `release` command was given, since it was last undone."""
     teams: Teams = field(default_factory=dict)
+    sittings: Mapping[int, Sitting] = field(default_factory=dict)
+    """By student."""
 
     def for_section(self, section: str | None) -> Policy:
         key = section_key(section)
@@ -50,7 +68,7 @@ class Schedule:
             others = (self._written_for(other).closes for other in self.sections_in_use)
             self._resolved[key] = replace(
                 own,
-                release=release,
+                release=release and self._after_clocks(release),
                 assigned=self.only_for is None or key in self.only_for,
                 release_waits=any(own.closes < end <= release for end in others if end)
                 if own.closes and release
@@ -60,7 +78,49 @@ class Schedule:
         return self._resolved[key]
 
     def for_student(self, student: int, section: str | None) -> Policy:
-        return self._for_one(*self.due_last(student, section))
+        own = self._for_one(*self.due_last(student, section))
+        if not (own.minutes and (sitting := self.sittings.get(student))):
+            return own
+        clock = _clock(own, sitting)
+        release = own.release and max(own.release, clock.cutoff)
+        return replace(own, clock=clock, release=release, assigned=True)
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return any(policy.minutes for policy in (self.written, *self.sections.values()))
+
+    @property
+    def running_clocks(self) -> int:
+        """How many students are still answering. Solutions wait for them."""
+        own = (self.for_student(pk, sitting.section) for pk, sitting in self.sittings.items())
+        return sum(policy.is_running for policy in own)
+
+    @cached_property
+    def uncollected(self) -> dict[int, datetime]:
+        """By student, when to collect their saved answers, unless that was done for good."""
+        return {
+            student: clock.cutoff + LAST_WRITES
+            for student, sitting in self.sittings.items()
+            if (clock := self.for_student(student, sitting.section).clock)
+            if not sitting.collected_at or sitting.collected_at < clock.cutoff + LAST_WRITES
+        }
+
+    def _after_clocks(self, release: datetime) -> datetime:
+        """The first moment from `release` on at which no clock is running.
+
+        A later start or extension is left out, since solutions that came out stay out.
+        """
+        while True:
+            known = {e.student: e for e in self.extensions if e.made_at <= release}
+            last = release
+            for student, sitting in self.sittings.items():
+                own = self._written_for(sitting.section)
+                if own.minutes and sitting.started_at <= release:
+                    own = _extended(own, known[student]) if student in known else own
+                    last = max(last, _clock(own, sitting).cutoff)
+            if last == release:
+                return release
+            release = last
 
     def due_last(self, student: int, section: str | None) -> tuple[int, str | None]:
         """The key and section that set a student's times: in a team, of the member due last."""
@@ -78,13 +138,13 @@ class Schedule:
         if not usual.assigned and student in self.has_work:
             usual = replace(usual, assigned=True)
         extension = self._latest_extensions.get(student)
-        if not extension or (own := _extended(usual, extension)).due == usual.due:
+        if not extension or (own := _extended(usual, extension)) == usual:
             return usual
         # They see solutions once their own time is up, or on a later `release` command.
         planned = usual.release and max(usual.release, own.closes or usual.release)
-        commands = [time for time in self.releases if time > extension.made_at]
+        commands = [self._after_clocks(time) for time in self.releases if time > extension.made_at]
         release = min(filter(None, [planned, *commands]), default=None)
-        return replace(own, release=release, extended=True)
+        return replace(own, release=release)
 
     @cached_property
     def sections_in_use(self) -> list[str]:
@@ -125,4 +185,18 @@ class Schedule:
 
 def _extended(policy: Policy, extension: Extension) -> Policy:
     # The due time may have been moved past the extension, and then the later one applies.
-    return replace(policy, due=policy.due and max(policy.due, extension.until or policy.due))
+    due = policy.due and max(policy.due, extension.until or policy.due)
+    extra = extension.minutes if policy.minutes else 0
+    return replace(
+        policy,
+        due=due and due + timedelta(minutes=extra),
+        extended=due != policy.due,
+        minutes=policy.minutes and policy.minutes + extra,
+        extra_minutes=extra,
+    )
+
+
+def _clock(policy: Policy, sitting: Sitting) -> Clock:
+    ends, finished = policy.ends_if_started(sitting.started_at), sitting.finished_at
+    cutoff = min(ends + GRACE, finished or ends + GRACE)
+    return Clock(sitting.started_at, min(ends, cutoff), cutoff)

@@ -15,7 +15,7 @@ from grader.clock import read_deadline, read_time
 from grader.course.course import Course
 from grader.course.people.teams import load_teams
 from grader.course.problem_sets.policy import Policy
-from grader.course.problem_sets.schedule import Extension, Schedule
+from grader.course.problem_sets.schedule import Extension, Schedule, Sitting
 from grader.course.problem_sets.set_files import SetFile, Times
 from grader.lms.enrolment import section_key
 
@@ -37,6 +37,13 @@ def read_schedule(
     policies = {"": written, **sections}
     if top.late and not any(policy.due for policy in policies.values()):
         raise Refusal(f"{path}: `late` counts from a due time. Add `due`, or remove `late`.")
+    is_timed = any(policy.minutes for policy in policies.values())
+    if is_timed and top.teams:
+        raise Refusal(f"{path}: each student sits a timed set alone. Remove `minutes` or `teams`.")
+    if is_timed and top.delivery != "site":
+        raise Refusal(
+            f'{path}: only the site can keep time. Remove `minutes`, or use `delivery = "site"`.'
+        )
     if top.feedback == "due" and not any(policy.due for policy in policies.values()):
         raise Refusal(f'{path}: `feedback = "due"` needs a due time. Add `due`, or use "release".')
     for name, own in top.section.items():
@@ -47,13 +54,8 @@ def read_schedule(
 
 
 def with_decisions(connection: Connection, set_id: str, schedule: Schedule) -> Schedule:
-    """The schedule with today's roster, extensions and `release` commands."""
+    """The schedule with today's roster, extensions, `release` commands and clocks."""
     section = db.students.c.section
-    query = select(db.extensions, section).join(db.students).order_by(db.extensions.c.pk)
-    extensions = [
-        Extension(row.student_pk, row.section, None if row.withdrawn else row.until, row.made_at)
-        for row in connection.execute(query.where(db.extensions.c.set_id == set_id))
-    ]
     releases: list[datetime] = []
     for row in connection.execute(db.releases.select().filter_by(set_id=set_id).order_by("pk")):
         releases = [] if row.withdrawn else [*releases, row.made_at]
@@ -64,10 +66,35 @@ def with_decisions(connection: Connection, set_id: str, schedule: Schedule) -> S
         schedule,
         enrolled=connection.scalars(select(section).filter_by(is_team=False).distinct()).all(),
         has_work=has_work | {student for student, team in teams.items() if team.pk in has_work},
-        extensions=extensions,
+        extensions=list(_extensions(connection, set_id)),
         releases=releases,
         teams=teams,
+        sittings=load_sittings(connection, set_id) if schedule.is_timed else {},
     )
+
+
+def load_sittings(connection: Connection, set_id: str) -> dict[int, Sitting]:
+    own = db.sittings.c
+    columns = db.students.c.section, own.started_at, own.finished_at, own.collected_at
+    query = select(own.student_pk, *columns).join(db.students).where(own.set_id == set_id)
+    return {student: Sitting(*details) for student, *details in connection.execute(query)}
+
+
+def _extensions(connection: Connection, set_id: str) -> Iterator[Extension]:
+    """Each decision on a student's due time or extra minutes, with the other as it then stood."""
+    rows: list[Any] = []
+    for table in (db.extensions, db.extra_time):
+        query = select(table, db.students.c.section).join(db.students).order_by(table.c.pk)
+        rows += connection.execute(query.where(table.c.set_id == set_id))
+    latest: dict[int, Extension] = {}
+    for row in sorted(rows, key=lambda row: row.made_at):
+        own = latest.get(row.student_pk, Extension(row.student_pk, row.section, None, row.made_at))
+        if hasattr(row, "minutes"):
+            own = replace(own, minutes=row.minutes, made_at=row.made_at)
+        else:
+            own = replace(own, until=None if row.withdrawn else row.until, made_at=row.made_at)
+        latest[row.student_pk] = own
+        yield own
 
 
 def schedule_notices(course: Course, path: Path, top: SetFile, schedule: Schedule) -> Iterator[str]:
@@ -85,7 +112,7 @@ def schedule_notices(course: Course, path: Path, top: SetFile, schedule: Schedul
                 f"{path}: no student is in section `{name}`. Spell it as the roster does. "
                 f"Its sections are: {known}."
             )
-    in_file = replace(schedule, extensions=(), releases=())
+    in_file = replace(schedule, extensions=(), releases=(), sittings={})
     policies = [in_file.for_section(key) for key in schedule.sections_in_use]
     release = min((policy.release for policy in policies if policy.release), default=None)
     closes = max((policy.closes for policy in policies if policy.closes), default=None)

@@ -23,6 +23,7 @@ from grader.marking.code.presence import is_code
 from grader.render.paper import Starter
 from grader.sandbox.program import read_sources
 
+MOST_MINUTES = 100_000
 Attempts = Annotated[int, Field(ge=1, strict=True)]
 Delivery = Literal["site", "files", "paper"]
 Feedback = Literal["now", "due", "release"]
@@ -42,6 +43,7 @@ class Times(Model):
     opens: Any = None
     release: Any = None
     late: tuple[LateStep, ...] = ()
+    minutes: float | None = Field(None, gt=0, le=MOST_MINUTES, strict=True)
 
     @field_validator("late")
     @classmethod

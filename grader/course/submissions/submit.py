@@ -1,6 +1,7 @@
 """The path of every submission, from the terminal, a batch or the site: parse, store, mark."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from db import models as db
 from exercises.refusal import Refusal
@@ -11,9 +12,11 @@ from grader.course.autograding.jobs import pending_jobs, store_marks
 from grader.course.course import Course
 from grader.course.grades.grade import SetGrade
 from grader.course.grades.gradebook import class_grades
+from grader.course.grades.late_penalty import FROM_STUDENTS
 from grader.course.grades.results import attempt_result
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.sittings import require_time
 from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.parsing import parse
 from grader.course.submissions.storing import store
@@ -68,6 +71,10 @@ def submit_one(
     if policy.opens and not policy.has_opened(submission.sent_at):
         time = course.clock(policy.opens)
         raise Refusal(_("This set opens on {time}. Send your work then.", time=time))
+    if submission.source in FROM_STUDENTS and submission.sent_at:
+        require_time(policy, submission.sent_at)
+        if policy.clock:  # work that arrives in the grace was sent in time
+            submission = replace(submission, sent_at=min(submission.sent_at, policy.clock.ends))
     if isinstance(marker, JobRunner):
         [[stored]] = submit(course, problem_set, [[submission]], marker, refuse_faults=True)
         return stored

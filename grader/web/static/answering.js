@@ -2,10 +2,7 @@
 // The server checks everything again, so the form works without this script.
 "use strict";
 
-(() => {
-  const form = document.querySelector("form.answer");
-  if (!form) return;
-
+document.querySelectorAll("form.answer").forEach((form) => {
   function echoNumber(field) {
     const note = document.getElementById(field.getAttribute("aria-describedby"));
     let timer;
@@ -66,4 +63,4 @@
   form.querySelectorAll(".numeric input").forEach(echoNumber);
   form.querySelectorAll("#code").forEach(keepIndentation);
   form.querySelectorAll("[type='file']").forEach(checkSize);
-})();
+});
