@@ -116,8 +116,9 @@ def _timed_sets() -> None:
             sa.ForeignKeyConstraint(["student_pk"], ["students.pk"], ondelete="CASCADE"),
         ]
 
-    minutes = sa.Column("minutes", sa.Double(), nullable=False)
-    create_table("extra_time", *whose(), minutes, *decision())
+    create_table(
+        "extra_time", *whose(), sa.Column("minutes", sa.Double(), nullable=False), *decision()
+    )
     op.create_index("ix_extra_time_student_pk_set_id", "extra_time", ["student_pk", "set_id"])
     append_only("extra_time", ("students", "student_pk"))
     create_table(
