@@ -36,7 +36,8 @@ def page(name: str, refusal: Refusal | None = None) -> str:
 def extra_time(name: str) -> Response | tuple[str, int]:
     course, student = course_site().course, any_student(request.form.get("student", 0, type=int))
     try:
-        minutes, reason = read_number(request.form["minutes"]).value, request.form.get("reason")
+        minutes = read_number(request.form.get("minutes", "")).value
+        reason = request.form.get("reason")
         give_minutes(course, any_set(name), [student], minutes, reason=reason, author=author())
     except Refusal as refusal:
         return page(name, refusal), 422

@@ -1,5 +1,6 @@
 """Timed sets: the start, saved answers, closing by itself, extra time, and the staff's view."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from grader.course.people.roster import find_student
 from grader.course.problem_sets import sittings
 from grader.course.problem_sets.cache import ProblemSetCache
 from grader.course.problem_sets.policy import policy_for
-from tests.courses import CODE, ENTROPY, GAIN, PARENT_ONLY, RIGHT, make_course, wait_for
+from tests.courses import CODE, ENTROPY, GAIN, PARENT_ONLY, RIGHT, make_course, wait_for, write
 from tests.web.browsing import check, follow, press
 from tests.web.sites import fields, serving
 
@@ -151,12 +152,18 @@ def test_bad_minutes_are_refused(tmp_path, top, minutes, message):
 
 
 def test_a_quiz_on_a_phone_that_loses_its_network(start, visit):
-    site = start('title = "Quiz 1"\n' + QUIZ + SECOND)
+    site = start('title = "Quiz 1"\n' + QUIZ + SECOND + CODE)
     page, staff = visit(site.link()), visit(site.instructor_link)
     staff.goto(f"{site.address}/instructor/sets/hw1/live")
     follow(page, "Quiz 1")
     press(page, "Start")
     check(page)
+    page.goto(f"{page.url}?lang=pt-BR")  # where a fraction is written with a comma
+    assert re.fullmatch(r"\d+:\d\d", page.get_by_role("timer").inner_text())
+    page.goto(page.url.replace("pt-BR", "en"))
+    with page.expect_navigation():  # a chosen file is saved at once
+        page.set_input_files("#file", write(site.course.scratch / "mine.py", ENTROPY))
+    follow(page, "Back to the set")
     expect(staff.locator("#counts")).to_contain_text("Answering 1")
 
     page.context.set_offline(True)
@@ -165,10 +172,10 @@ def test_a_quiz_on_a_phone_that_loses_its_network(start, visit):
     expect(page.locator("[data-note='unsaved']")).to_be_visible()
     page.get_by_text("Finish before the time is up").click()
     page.get_by_role("button", name="Finish and hand in").click()
-    expect(page.locator("[data-state='offline'], [data-state='waiting']").first).to_be_attached()
+    expect(page.locator("[data-state='offline']").last).to_be_visible()
     page.context.set_offline(False)
     expect(page.locator("[data-note='saved']")).to_be_visible()
-    assert (site.course.count("drafts"), site.course.count("attempts")) == (2, 0)
+    assert (site.course.count("drafts"), site.course.count("attempts")) == (3, 0)
 
     def ask_the_clock():
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
@@ -180,5 +187,5 @@ def test_a_quiz_on_a_phone_that_loses_its_network(start, visit):
     expect(page.get_by_role("timer")).to_contain_text("39:")
     wait(site.course, 2500)
     ask_the_clock()
-    expect(page.locator(".score")).to_contain_text("2 / 10")
+    expect(page.locator(".score")).to_contain_text("3 / 11")
     expect(staff.locator("#counts")).to_contain_text("Finished 1")

@@ -47,6 +47,15 @@
     if (Math.abs(Date.now() - askedAt) > (isOffline || !left ? ASK_SOON : ASK_EVERY)) ask();
   }
 
+  // Typing is saved by itself, but a chosen file reaches the server only with its form.
+  for (const picker of document.querySelectorAll("form.answer [type='file']")) {
+    picker.form.addEventListener("change", (event) => {
+      if (event.target !== picker || !picker.files.length) return;
+      picker.form.dataset.keeping = "file";
+      picker.form.requestSubmit(picker.form.elements.check);
+    });
+  }
+
   addEventListener("online", ask);
   addEventListener("offline", ask);
   document.addEventListener("visibilitychange", ask);
