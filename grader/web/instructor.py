@@ -156,6 +156,7 @@ def render_page(template: str, **values: object) -> str:
         "every_policy": every_policy,
         "can": can,
         "can_reach": can_reach,
+        "latest_task": course_site().tasks.latest(g.user),
         "picked": picked_section(),
         "visible_sections": visible_sections,
     }

@@ -45,6 +45,9 @@ def test_an_upload_is_tried_and_then_stored_once_under_its_senders_name(site, le
     files, form = {("work", "../lista 1.zip"): zipped(work)}, {"at": "2019-12-01T10:00"}
     tried = lecturer.finished(lecturer.post(f"{SET}/upload", form | {"dry-run": ""}, files))
     assert all(words in tried.text for words in ("Dry run", "Graded 2", "Needs attention (1) who"))
+    assert tried.url.endswith(
+        lecturer.get(f"{SET}/upload").html.select_one("[href*=tasks]")["href"]
+    )
     assert course.count("attempts") == course.count("imports") == 0
 
     assert "Import 1" in lecturer.finished(lecturer.post(tried.url)).text

@@ -1,1 +1,1 @@
-"""The roster, and login links."""
+"""The roster, teams, the staff and their roles, and login links."""
