@@ -157,6 +157,11 @@ def load_set(course: Course, name: str) -> ProblemSet:
         specs = written | issued
         limits = {entry.id: _attempt_limit(top, entry, specs[entry.id]) for entry in entries}
         schedule = with_decisions(connection, path.stem, read_schedule(course, path, top, limits))
+        if schedule.teams and schedule.is_timed:
+            raise Refusal(
+                f"{path}: each student sits a timed set alone, but this one has teams. "
+                "Remove `minutes`. To time it, first import a table whose team column is empty."
+            )
         notices = [
             *(notice for spec in specs.values() for notice in spec.notices),
             *_edits(path, written, issued),

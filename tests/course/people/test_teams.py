@@ -128,6 +128,16 @@ def test_importing_again_loses_nothing(tmp_path):
     assert points(course) == [5, 5, 5, None, 4]
 
 
+def test_teams_must_be_dissolved_before_a_set_is_timed(tmp_path):
+    course = in_pairs(tmp_path)
+    course.write_set(f"minutes = 10\n{GAIN}")
+    assert "this one has teams" in course.run("grades", "hw1", status=1).stderr
+    course.write_set(GAIN)
+    import_teams(course, "id,team\n001,\n")
+    course.write_set(f"minutes = 10\n{GAIN}")
+    assert teams_of(course) == [None] * 5
+
+
 def test_a_set_must_ask_for_teams(tmp_path):
     assert "Put `teams = true`" in import_teams(make_course(tmp_path), status=1)
 
