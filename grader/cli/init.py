@@ -11,7 +11,7 @@ from grader.course.maintenance.next_term import copy_course
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
-    "--timezone", metavar="ZONE", help="By default America/Sao_Paulo for pt-BR, and otherwise UTC."
+    "--timezone", metavar="ZONE", help="Such as America/Recife. By default, this machine's."
 )
 @click.option(
     "--from",
@@ -53,10 +53,11 @@ def command(
         return
     if shift_days is not None:
         raise click.UsageError("--shift-days goes with --from.")
-    create_course(folder, invocation.choose_language(), timezone)
+    zone = create_course(folder, invocation.choose_language(), timezone)
     click.echo(
         printable(
-            f"Created the course {folder}, with the example sets hw1 and quiz. In that folder:\n"
+            f"Created the course {folder}, with the example sets hw1 and quiz.\n"
+            f"Its times are in {zone}; `timezone` in course.toml changes that. In that folder:\n"
             "  treegrade roster import class.csv\n"
             "  treegrade generate hw1 --out handouts\n"
             "  treegrade grade hw1 submissions\n"

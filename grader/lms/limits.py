@@ -17,6 +17,12 @@ SUBMISSION_BYTES = 25 * MB
 FILE_BYTES = 10 * MB
 ZIP_DEPTH = 2
 
+DOCUMENT_BYTES = 2 * MB
+"""Of the markup in a sheet that was saved from a word processor."""
+PDF_PAGES = 30
+PDF_SECONDS = 20
+PDF_MEMORY = 2_000 * MB
+
 PATH_LENGTH = 1_000
 FOLDER_DEPTH = 20
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import IntEnum
@@ -16,6 +16,7 @@ from grader.lms.group_work import TeamFinder
 from grader.lms.layouts import plain_text
 from grader.lms.mapping import SETTLE, Assignments, leaves_out, path_key, read_mapping
 from grader.lms.models import Download, ImportIssue, Student, StudentFiles
+from grader.lms.nested_zips import with_class_zips_opened
 from grader.lms.student_matching import Directory, Match
 from grader.lms.worksheet import Participant, read_worksheet
 
@@ -58,7 +59,8 @@ def open_download(
     directory = Directory(students)
     mapped = read_mapping(mapping, directory)
     owners = _Owners(directory, mapped, worksheet, identify, teams)
-    with open_members(path) as members:
+    with open_members(path) as found, ExitStack() as stack:
+        members = with_class_zips_opened(found, directory, mapped, stack)
         attention = [ImportIssue(m.path, m.fault) for m in members if path_fault(m.path)]
         file_groups = bundle([m for m in members if not path_fault(m.path)], directory, mapped)
         attention += owners.settle(file_groups)

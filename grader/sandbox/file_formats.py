@@ -29,16 +29,21 @@ _SIGNATURES = {
 }
 
 
-def format_fault(name: str, data: bytes) -> Text | None:
-    """What to tell a student whose file is in a format that we know and cannot read."""
+def file_format(data: bytes) -> str | None:
+    """The name of a file's format, if we know it and it is not plain text."""
     start = decode(data[:4096])
     found = [kind for kind, signature in _SIGNATURES.items() if re.match(signature, data)]
     found += [kind for kind, beginning in _BEGINNINGS.items() if re.match(beginning, start)]
-    if not found:
+    return found[0] if found else None
+
+
+def format_fault(name: str, data: bytes) -> Text | None:
+    """What to tell a student whose file is in a format that we know, and could not read."""
+    if not (found := file_format(data)):
         return None
     return _(
         "{name} is not a text file: it was saved as {format}, which we cannot read. Renaming it "
         "does not change that. Save answers as plain text, and code as a script or a notebook.",
         name=name,
-        format=found[0],
+        format=found,
     )

@@ -132,7 +132,7 @@ def test_answers_typed_from_papers_earn_what_the_same_answers_earn_online(tmp_pa
             lines += [f"[{item}]", *(f"{part} = {typed[item, part]}" for _, part in columns)]
         expected.append(online.submit("\n".join(lines), student=student))
     graded = course.json("grade", "hw1", out / "answers.xlsx")
-    assert graded == {"results": expected, "attention": []}
+    assert graded == {"results": expected, "attention": [], "import": 1}
     for result in expected:
         verdicts = [part["verdict"] for item in result["items"] for part in item["parts"]]
         assert [v for v in verdicts if v != "correct"] == ["wrong", "follow-through"]

@@ -4,8 +4,11 @@ import json
 import os
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+
+import tzlocal
 
 from exercises.refusal import Refusal
 from exercises.text import Language
@@ -20,16 +23,27 @@ USUAL_ZONE: dict[Language, str] = {"pt-BR": "America/Sao_Paulo", "en": "UTC"}
 PRIVATE = ("secret", "course.db*", ".handouts/")
 
 
-def create_course(folder: Path, lang: Language, timezone: str | None = None) -> None:
-    """Write the settings, the example sets, the secret and the database. No file is replaced."""
+def create_course(folder: Path, lang: Language, timezone: str | None = None) -> str:
+    """Write the settings, the example sets, the secret and the database. No file is replaced.
+
+    Returns the course's time zone.
+    """
     check_unused(folder)
-    zone = validate(CourseConfig, {"timezone": timezone or USUAL_ZONE[lang]}, "--timezone").timezone
+    zone = validate(CourseConfig, {"timezone": timezone or _own_zone(lang)}, "--timezone").timezone
     examples = EXAMPLES / lang
     sets = {f"sets/{path.name}": path.read_bytes() for path in (examples / "sets").iterdir()}
     settings = (examples / "course.toml").read_text(encoding="utf-8")
     write_course(folder, sets, settings.replace('"UTC"', json.dumps(zone)))
     with Course(folder):
-        pass
+        return zone
+
+
+def _own_zone(lang: Language) -> str:
+    """This machine's time zone. Servers are kept on UTC, which says nothing of the class."""
+    with suppress(LookupError, OSError, ValueError):
+        if (name := tzlocal.get_localzone_name()) and "/" in name and not name.startswith("Etc/"):
+            return name
+    return USUAL_ZONE[lang]
 
 
 def check_unused(folder: Path) -> None:

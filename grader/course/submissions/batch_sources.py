@@ -16,7 +16,9 @@ from grader.course.problem_sets.variants import part_ids
 from grader.course.submissions.submission import Submission
 from grader.decoding import decode
 from grader.lms.class_table import read_class_table
+from grader.lms.documents import read_document
 from grader.lms.models import AnswerRow, ClassTable, ImportIssue, StudentFiles
+from grader.lms.nested_zips import unzipped_table
 from grader.lms.submissions import open_download
 from grader.lms.tables import is_table
 from grader.marking.parse_sheet import is_sheet, read_header
@@ -44,15 +46,11 @@ def open_source(
 ) -> Iterator[BatchSource]:
     """Open a class's work. `at` is the time of any work whose own time is unknown."""
     students = whole_class(course)
-    if is_table(path):
-        if worksheet:
+    with unzipped_table(path) as inner:
+        if is_table(inner) and worksheet:
             raise Refusal("--worksheet is for Moodle's zip. A class table has its own time column.")
-        if not (parts := part_ids(course, problem_set)):
-            raise Refusal(
-                f"The set {problem_set.id} has no problems that a table could answer. "
-                f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
-            )
-        table = read_class_table(path, students, parts, mapping=mapping)
+        table = _table(course, problem_set, inner, students, mapping) if is_table(inner) else None
+    if table:
         last_rows = {row.student: row.path for row in table.rows}.values()
         entries = _submissions(course, students, _rows(table), at, set(last_rows))
         yield BatchSource(len(table.rows), entries)
@@ -70,8 +68,23 @@ def open_source(
         yield BatchSource(download.count, entries)
 
 
+def _table(
+    course: Course,
+    problem_set: ProblemSet,
+    path: Path,
+    students: Sequence[EnrolledStudent],
+    mapping: Path | None,
+) -> ClassTable:
+    if not (parts := part_ids(course, problem_set)):
+        raise Refusal(
+            f"The set {problem_set.id} has no problems that a table could answer. "
+            f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
+        )
+    return read_class_table(path, students, parts, mapping=mapping)
+
+
 def _stated_student(name: str, data: bytes) -> str | None:
-    text = decode(data)
+    text = document.text if (document := read_document(data)) else decode(data)
     return read_header(text).student if is_sheet(text) else None
 
 

@@ -11,6 +11,7 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.course.submissions.submission import FORM, ParsedSubmission, Submission
 from grader.decoding import decode
 from grader.files import digest
+from grader.lms.documents import read_document
 from grader.lms.student_matching import id_key
 from grader.marking.code.presence import is_code
 from grader.marking.parse_sheet import Header, is_sheet, read_header
@@ -39,12 +40,18 @@ def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmiss
     for name, data in files.items():
         if not data.strip():
             continue
-        if sheet := _as_sheet(name, data, problem_set):
-            _add_sheet(parsed, name, sheet, problem_set, submission.student)
+        document = read_document(data)
+        plain = document.text.encode(errors="replace") if document else data
+        if sheet := _as_sheet(name, plain, problem_set):
+            if document and document.has_extras:
+                parsed.faults.append(_more_than_text(name))
+            else:
+                _add_sheet(parsed, name, sheet, problem_set, submission.student)
         elif takes_code and _holds_code(name, data):
             parsed.scripts[name] = _script_name(name, [*files, *parsed.scripts.values()])
         else:
-            parsed.faults.append(format_fault(name, data) or _not_work(name, takes_code))
+            fault = None if document and document.text.strip() else format_fault(name, data)
+            parsed.faults.append(fault or _not_work(name, takes_code))
     if submission.typed:
         form = {"variant": submission.variant_code, "answers": submission.typed}
         parsed.files[FORM] = json.dumps(form, sort_keys=True).encode()
@@ -99,6 +106,14 @@ def _script_name(name: str, taken: Collection[str]) -> str:
     while script in taken:
         name = script = f"{name}.py"
     return script
+
+
+def _more_than_text(name: str) -> Text:
+    return _(
+        "{file} holds a picture, an equation, or raised or struck-out text, which we could "
+        "misread, so it was not marked. Type everything as plain text, with ^ for a power.",
+        file=name,
+    )
 
 
 def _not_work(name: str, takes_code: bool) -> Text:

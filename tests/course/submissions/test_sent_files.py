@@ -76,7 +76,6 @@ def test_a_file_is_what_it_holds_whatever_its_name(tmp_path):
 def test_what_we_cannot_read_is_provisional_and_its_cause_is_named(tmp_path):
     causes = [
         ("solution.py", "{\\rtf1\\ansi\n" + ENTROPY.replace("\n", "\\\n") + "}", "saved as RTF"),
-        ("answers.txt", "{\\rtf1\\ansi\n" + RIGHT + "}", "saved as RTF"),
         ("solution.py", f"<!DOCTYPE html>\n<pre>\n{ENTROPY}</pre>".encode("utf-16"), "as HTML"),
         ("solution.py", f"%PDF-1.4\n{ENTROPY}", "saved as PDF"),
         ("solution.py", zipped({"word/document.xml": ENTROPY}), "saved as DOCX"),

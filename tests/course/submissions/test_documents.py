@@ -1,0 +1,96 @@
+"""Answer sheets saved as documents, and a class's work wrapped in one zip too many."""
+
+import io
+import random
+import zipfile
+
+import pytest
+
+from grader.lms.documents import read_document
+from tests.commands import need_pdf
+from tests.courses import GAIN, RIGHT, make_course, write
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def docx(lines, more=""):
+    # Word splits a line into runs wherever its spelling checker has been.
+    runs = (f"<w:r><w:t>{line[:3]}</w:t></w:r><w:r><w:t>{line[3:]}</w:t></w:r>" for line in lines)
+    body = "".join(f"<w:p>{each}</w:p>" for each in runs) + more
+    return zipped({"word/document.xml": f'<w:document xmlns:w="w">{body}</w:document>'})
+
+
+def odt(lines, more=""):
+    body = "".join(f"<text:p><text:span>{x[:3]}</text:span>{x[3:]}</text:p>" for x in lines) + more
+    xml = f'<d xmlns:text="t" xmlns:style="s">{body}</d>'
+    return zipped({"mimetype": "", "opendocument": "", "content.xml": xml})
+
+
+def rtf(lines, more=""):
+    return ("{\\rtf1\\ansi{\\fonttbl{\\f0 Arial;}}" + "\\par\n".join(lines) + more + "}").encode()
+
+
+def pdf(lines, more=""):
+    need_pdf()
+    from weasyprint import HTML
+
+    return HTML(string="<br>".join(lines) + more + "<p>Página 1</p>").write_pdf()
+
+
+RAISED = {
+    docx: '<w:p><w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>2</w:t></w:r></w:p>',
+    odt: '<style:text-properties style:text-position="super 58%"/>',
+    rtf: "{\\super 2}",
+    pdf: "<sup>2</sup>",
+}
+
+
+@pytest.mark.parametrize("save", RAISED)
+def test_a_document_is_marked_unless_its_plain_text_could_mislead(tmp_path, save):
+    course = make_course(tmp_path, GAIN)
+    lines = ["student = 001", "# " + 6 * "A comment that wraps. ", *RIGHT.splitlines()]
+    raised = save(RIGHT.splitlines(), RAISED[save])
+    files = {
+        "Lista 1.bin": save(lines),
+        "002/a.bin": raised,
+        "003/a.bin": save(lines)[:-40] + b"\\'",
+    }
+    listed = [entry["reason"] for entry in course.grade(files)["attention"]]
+    assert any("raised or struck-out" in reason for reason in listed)
+    assert [course.standing(id) for id in ("001", "002")] == [(5, 1, False), (None, 0, True)]
+    assert course.standing("003")[2]
+
+
+def test_words_arrow_and_the_depth_of_a_list_are_kept():
+    item = (
+        '<w:p><w:pPr><w:numPr><w:ilvl w:val="1"/></w:numPr></w:pPr><w:r><w:t>a </w:t>'
+        '<w:sym w:font="Wingdings" w:char="F0E0"/></w:r><w:del><w:t>x</w:t></w:del></w:p>'
+    )
+    assert read_document(docx([], item)).text == "    a \uf0e0\n"
+
+
+@pytest.mark.parametrize("save", [docx, odt, rtf])
+def test_a_damaged_or_huge_document_is_no_traceback(save):
+    rng, whole = random.Random(0), save(RIGHT.splitlines())
+    for _ in range(300):
+        data = bytearray(whole)
+        for _ in range(3):
+            data[rng.randrange(len(data))] = rng.choice(b"\\{}'u-9<\xff\0")
+        document = read_document(bytes(data))
+        assert document is None or len(document.text) < len(whole)
+    assert read_document(save(["x" * 3_000_000])) is None
+
+
+def test_a_table_in_a_zip_and_a_zip_in_a_zip_are_opened(tmp_path):
+    course = make_course(tmp_path, GAIN)
+    forms = zipped({"Lista 1.csv": "id,q1.parent\n001,0.94\n"})
+    download = zipped({"Student 002_12_assignsubmission_file/answers.txt": RIGHT})
+    own = zipped({"answers.txt": "student = 003\n" + RIGHT})
+    for content in (forms, zipped({"drive/Lista 1.zip": download, "drive/trabalho.zip": own})):
+        assert not course.json("grade", "hw1", write(tmp_path / "a.zip", content))["attention"]
+    assert [row["points"] for row in course.grades().values()] == [1, 5, 5]
