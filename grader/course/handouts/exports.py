@@ -76,7 +76,8 @@ def print_papers(
             db.printings.insert(), {"set_id": problem_set.id, **decision(None, author)}
         )
     warning = printed_but_on_site(find_set(course.folder, problem_set.id))
-    if policy_for(None, problem_set).delivery == "site" and warning not in problem_set.notices:
+    is_told = any(line.startswith(warning) for line in problem_set.notices)
+    if policy_for(None, problem_set).delivery == "site" and not is_told:
         notices.append(warning)
     if code := ", ".join(item.id for item in problem_set.items if item.is_code):
         notices.append(

@@ -127,13 +127,13 @@ def schedule_notices(course: Course, path: Path, top: SetFile, schedule: Schedul
 def printing_notices(connection: Connection, path: Path, top: SetFile) -> Iterator[str]:
     printed = select(db.printings.c.pk).filter_by(set_id=path.stem).limit(1)
     if "delivery" not in top.model_fields_set and connection.scalar(printed):
-        yield printed_but_on_site(path)
+        yield f'{printed_but_on_site(path)} If you mean both, put `delivery = "site"`.'
 
 
 def printed_but_on_site(path: Path) -> str:
     return (
         f"{path} has been printed, but students can also see it and answer it on the site. For an "
-        'exam, put `delivery = "paper"` at its top. If you mean both, put `delivery = "site"`.'
+        'exam, put `delivery = "paper"` at its top.'
     )
 
 
