@@ -44,7 +44,8 @@ def command(
             {
                 "proposal": each.number,
                 "student": each.student.id,
-                "until": each.until.astimezone(course.zone).isoformat(),
+                "until": each.until and each.until.astimezone(course.zone).isoformat(),
+                "minutes": each.minutes,
                 "author": each.author,
                 "reason": each.reason,
                 "state": _STATES[each.accepted],

@@ -38,7 +38,7 @@ STAFF: Mapping[str, Permission] = {
     "final_book.page": "view",
     "teams.page": "view",
     "live.page": "view",
-    "live.extra_time": "extend",
+    "live.extra_time": "propose",
     "review.page": "mark",
     "review.save": "mark",
     "downloads.page": "view",

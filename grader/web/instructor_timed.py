@@ -7,9 +7,10 @@ from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.course.adjustments.deadlines import extension_warnings, give_minutes, time_given
+from grader.course.adjustments.proposals import propose
 from grader.course.problem_sets.policy import policy_for
 from grader.marking.parse_number import read_number
-from grader.web.access import author
+from grader.web.access import author, can
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student, shown_students
@@ -38,6 +39,12 @@ def extra_time(name: str) -> Response | tuple[str, int]:
     try:
         minutes = read_number(request.form.get("minutes", "")).value
         reason = request.form.get("reason")
+        if not can("extend"):
+            propose(
+                course, any_set(name), [student], minutes=minutes, reason=reason, author=author()
+            )
+            flash("The extra time is proposed. It applies once an instructor accepts it.")
+            return redirect(url_for("live.page", name=name), 303)
         give_minutes(course, any_set(name), [student], minutes, reason=reason, author=author())
     except Refusal as refusal:
         return page(name, refusal), 422

@@ -61,7 +61,7 @@ ROUTES = {
     f"GET {SET}/points": STAFF,
     f"POST {SET}/points": (401, 403, 403, 422),
     f"GET {SET}/live": ASSISTANTS,
-    f"POST {SET}/live": (401, 403, 403, 422),
+    f"POST {SET}/live": (401, 403, 403, 422, 422, 404),
     f"GET {SET}/teams": ASSISTANTS,
     f"POST {SET}/teams": (401, 403, 403, 422),
     "GET /instructor": ASSISTANTS,

@@ -18,6 +18,8 @@ def site(tmp_path_factory):
     """Students 001 and 002 are in section A, and 003 and 004 in B. Each has sent some words."""
     course = make_course(tmp_path_factory.mktemp("staff"), DUE + GAIN + WRITTEN, students=4)
     course.write_set(DUE + GAIN, "hw2")
+    course.write_set("minutes = 20\n" + GAIN, "timed")
+    course.write_set("teams = true\n" + GAIN, "lab")
     with serving(course, "--jobs", 1) as site:
         site.sections(A=["001", "002"], B=["003", "004"])
         course.grade({f"{id}/a.txt": f"[w]\nanswer = Words of {id}\n" for id in course.students})
@@ -120,6 +122,27 @@ def test_a_proposal_changes_nothing_until_it_is_accepted(site):
     ]
     assert "Declined by Lecturer 2" in assistant.get(f"{SET}/extensions").text
     assert course.count("extensions") == 2
+
+
+def test_extra_minutes_are_proposed_too(site):
+    assistant, path = site.staff("Assistant B", "B"), "/instructor/sets/timed"
+    assert "Student 001" not in assistant.get(f"{path}/live").text
+    for minutes in "10", "5":
+        page = assistant.post(f"{path}/live", {"student": "3", "minutes": minutes})
+    assert ("is proposed" in page.text, "+5" in page.text) == (True, False)
+    listed = site.instructor().get(f"{path}/extensions").html.select("[name=proposal]")
+    form = {"proposal": [box["value"] for box in listed], "accept": ""}
+    assert "extra minutes: 10" in site.instructor().post(f"{path}/proposals", form).text
+    assert "+10 min" in assistant.get(f"{path}/live").text
+
+
+def test_a_team_mate_of_another_section_is_not_named(site):
+    table = {("table", "teams.csv"): "id,team\n001,Oak\n003,Oak\n"}
+    site.instructor().post("/instructor/sets/lab/teams", files=table)
+    assistant = site.staff("Assistant B", "B")
+    for path in "teams", "students/3":
+        text = assistant.get(f"/instructor/sets/lab/{path}").text
+        assert ("student of another section" in text, "001" in text) == (True, False), path
 
 
 def test_several_students_are_extended_and_withdrawn_at_once(site):

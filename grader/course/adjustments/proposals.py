@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from db import models as db
 from db.database import insert_rows
 from exercises.refusal import Refusal
-from grader.course.adjustments.deadlines import extension_rows, store_extensions
+from grader.course.adjustments.deadlines import check_minutes, extension_rows, store_extensions
 from grader.course.adjustments.overrides import MAX_REMARK, remark
 from grader.course.course import Course, decision
 from grader.course.people.roster import EnrolledStudent, load_students
@@ -22,7 +22,9 @@ class Proposal:
     number: int
     set_id: str
     student: EnrolledStudent
-    until: datetime
+    until: datetime | None
+    minutes: float | None
+    """Extra time on a timed set. A proposal has either this or `until`."""
     author: str
     reason: str | None
     made_at: datetime
@@ -35,18 +37,26 @@ def propose(
     course: Course,
     problem_set: ProblemSet,
     students: Sequence[EnrolledStudent],
-    until: datetime,
+    until: datetime | None = None,
     *,
+    minutes: float | None = None,
     reason: str | None,
     author: str,
 ) -> None:
-    """Ask for an extension for each student, unless the same one is waiting already."""
-    extension_rows(course, problem_set, students, until)  # refuses what could not be accepted
-    row = {"set_id": problem_set.id, "until": until, **decision(remark(reason), author)}
+    """Ask for a later due time or for extra minutes, unless the same request is waiting already.
+
+    What could not be accepted is refused now.
+    """
+    if minutes is None:
+        extension_rows(course, problem_set, students, until)
+    else:
+        check_minutes(problem_set, students, minutes)
+    row = {"set_id": problem_set.id, "until": until, "minutes": minutes}
+    decided = decision(remark(reason), author)
     with course.writing() as connection:
         same = _load(connection, db.proposals.c.set_id == problem_set.id, _IS_WAITING)
-        asked = {each.student.pk for each in same if each.until == until}
-        rows = [row | {"student_pk": s.pk} for s in students if s.pk not in asked]
+        asked = {each.student.pk for each in same if (each.until, each.minutes) == (until, minutes)}
+        rows = [{**row, **decided, "student_pk": s.pk} for s in students if s.pk not in asked]
         insert_rows(connection, db.proposals, rows)
 
 
@@ -74,8 +84,8 @@ def reply(
         known = {p.number: p for p in _load(connection, db.proposals.c.set_id == problem_set.id)}
         if unknown := set(numbers) - known.keys():
             raise Refusal(f"The set {problem_set.id} has no proposal {min(unknown)}.")
-        # Of two proposals for one student, the one with the later time is stored last, and holds.
-        chosen = sorted((known[number] for number in set(numbers)), key=lambda each: each.until)
+        # Of two proposals for one student, the more generous is stored last, and holds.
+        chosen = sorted((known[number] for number in set(numbers)), key=_generosity)
         for each in chosen:
             if each.accepted is not None:
                 verb = "accepted" if each.accepted else "declined"
@@ -84,26 +94,43 @@ def reply(
                     f"{each.student.id}."
                 )
             if accept:
-                store_extensions(
-                    connection, problem_set, _granted(course, problem_set, each, author)
-                )
+                _grant(course, connection, problem_set, each, author)
             row = {"proposal_pk": each.number, "accepted": accept, **decision(None, author)}
             connection.execute(db.proposal_replies.insert(), row)
     return chosen
 
 
-def _granted(
-    course: Course, problem_set: ProblemSet, proposal: Proposal, author: str | None
-) -> dict[int, dict[str, object]]:
-    student = proposal.student
-    if (due := policy_for(student, problem_set).due) and due > proposal.until:
-        raise Refusal(
-            f"Nothing was changed: {student.id} has until {course.clock(due).en} already, which is "
-            "later than the proposal. Decline it."
-        )
-    reason = f"Proposed by {proposal.author}. {proposal.reason or ''}"[:MAX_REMARK]
-    return extension_rows(
-        course, problem_set, [student], proposal.until, reason=reason, author=author
+def _generosity(proposal: Proposal) -> float:
+    return proposal.until.timestamp() if proposal.until else proposal.minutes or 0
+
+
+def _grant(
+    course: Course,
+    connection: Connection,
+    problem_set: ProblemSet,
+    proposal: Proposal,
+    author: str | None,
+) -> None:
+    student, until, minutes = proposal.student, proposal.until, proposal.minutes
+    own = policy_for(student, problem_set)
+    reason = f"Proposed by {proposal.author}. {proposal.reason or ''}"[:MAX_REMARK].strip()
+    if until and own.due and own.due > until:
+        raise _outdone(student, f"until {course.clock(own.due).en}")
+    if minutes and own.extra_minutes > minutes:
+        raise _outdone(student, f"{own.extra_minutes:g} extra minutes")
+    if minutes is None:
+        rows = extension_rows(course, problem_set, [student], until, reason=reason, author=author)
+        store_extensions(connection, problem_set, rows)
+    else:
+        check_minutes(problem_set, [student], minutes)
+        row = {"student_pk": student.pk, "set_id": problem_set.id, "minutes": minutes}
+        connection.execute(db.extra_time.insert(), row | decision(reason, author))
+
+
+def _outdone(student: EnrolledStudent, has: str) -> Refusal:
+    return Refusal(
+        f"Nothing was changed: {student.id} has {has} already, which is more than the proposal "
+        "gives. Decline it."
     )
 
 
@@ -122,6 +149,7 @@ def _load(connection: Connection, *conditions: ColumnElement[bool]) -> list[Prop
             row.set_id,
             students[row.student_pk],
             row.until,
+            row.minutes,
             row.author,
             row.reason,
             row.made_at,

@@ -5,7 +5,7 @@
   const EVERY = 3000;
 
   async function refresh() {
-    const reply = await fetch(location.pathname).catch(() => null);
+    const reply = await fetch(location.href).catch(() => null);
     const text = reply?.ok && (await reply.text().catch(() => null));
     document.querySelector("[data-stale]").hidden = Boolean(text);
     if (!text) return;
