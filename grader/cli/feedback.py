@@ -14,6 +14,7 @@ from grader.cli.courses import (
 )
 from grader.cli.invocation import Invocation, with_invocation
 from grader.cli.terminal import notice, printable
+from grader.course.grades.gradebook import work_sources
 from grader.course.handouts.feedback import feedback_pages, which_keys
 from grader.course.problem_sets.audience import set_students
 from grader.files import atomic_write
@@ -70,7 +71,10 @@ def command(
 
         if worksheet:
             out = out if out.suffix.lower() == ".zip" else out / f"{problem_set.id}-feedback.zip"
-            for line in write_feedback_zip(out, worksheet, students, pages(), mapping=mapping):
+            sources = work_sources(course, problem_set, students)
+            for line in write_feedback_zip(
+                out, worksheet, students, pages(), mapping=mapping, sources=sources
+            ):
                 notice(line)
         else:
             out.mkdir(parents=True, exist_ok=True)

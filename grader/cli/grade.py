@@ -23,6 +23,7 @@ from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import notice, printable
 from grader.cli.workers import jobs_option, scheduler_option, start_runner
 from grader.clock import read_time
+from grader.course.adjustments.moodle_extensions import take_extensions
 from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.team_changes import alone_notices
@@ -84,6 +85,9 @@ def command(
                 problem_set, source.count, jobs, scheduler, confined=not no_sandbox
             ) as runner,
         ):
+            problem_set, notices = take_extensions(course, problem_set, source.extensions)
+            for line in notices:
+                notice(line)
             attention: list[ImportIssue] = []
             batch = RunningImport(problem_set.id, path, time)
             events = grade_batch(course, problem_set, batch, source.entries, runner, attention)

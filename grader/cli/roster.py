@@ -8,6 +8,7 @@ from grader.cli.roster_links import links, revoke
 from grader.cli.roster_remove import remove
 from grader.cli.terminal import notice, print_json, print_table
 from grader.course.people.roster import enrol, enrolled
+from grader.course.people.staff import list_staff
 from grader.lms.roster import read_roster
 
 
@@ -40,7 +41,9 @@ def import_(invocation: Invocation, file: Path, section: str | None, **headers: 
       treegrade roster import class.csv
     """
     with open_course(invocation) as course:
-        roster = read_roster(file, {key: col for key, col in headers.items() if col}, section)
+        named = {key: col for key, col in headers.items() if col}
+        staff = [member.email for member in list_staff(course) if not member.revoked]
+        roster = read_roster(file, named, section, staff)
         changes = enrol(course, roster.students)
     for line in (*roster.notices, *changes.notices):
         notice(line)

@@ -2,18 +2,20 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
+
+from markupsafe import Markup
 
 from exercises.library import Library
 from exercises.parts import Choice, Number, Order, Part, Threshold, Written
 from exercises.problem import Problem
 from exercises.text import Language
-from grader.export.bank import Bank, Exported, askable, exportable, shortfalls
+from grader.export.bank import Bank, Exported, ItemVariants, askable, exportable, shortfalls
 from grader.export.responses import GRAIN, Response, ResponseBuilder, numeral, responses
-from grader.export.statements import Passage, fill, own_words, passage, portable
+from grader.export.statements import Passage, fill, own_words, passage, portable, writable
 
 LIMITS = "Moodle cannot carry an error forward (follow-through), verify a tree or run code."
 _FOLDER = "@@PLUGINFILE@@"
@@ -50,9 +52,24 @@ def moodle_xml(bank: Bank, library: Library, lang: Language) -> Exported:
     values = {"bank": bank, "groups": groups, "category": category}
     values["instructions"] = own_words(bank.instructions, library, lang, _FOLDER)
     values["portable"] = partial(portable, library=library, folder=_FOLDER)
-    xml = fill("moodle.xml", lang, **values, numeral=numeral, b64encode=b64encode)
-    notices = (LIMITS, *shortfalls(bank, _simplifications))
+    xml = fill("moodle.xml", lang, **values, numeral=numeral, b64encode=b64encode, cdata=_cdata)
+    notices = (LIMITS, *shortfalls(bank, _simplifications), *_marks_to_set(g for g, _ in groups))
     return Exported(xml.encode(), len(groups), sum(len(qs) for _, qs in groups), notices)
+
+
+def _cdata(text: str) -> Markup:
+    """Text as it is. Were it escaped, Moodle's importer would drop the spaces next to entities."""
+    return Markup(f"<![CDATA[{writable(text).replace(']]>', ']]]]><![CDATA[>')}]]>")
+
+
+def _marks_to_set(groups: Iterable[ItemVariants]) -> Iterator[str]:
+    points = {group.id: group.points for group in groups}
+    marks = ", ".join(f"{id} = {each:g}" for id, each in points.items())
+    yield (
+        "In a quiz, Moodle makes a random question worth 1, and a cloze question 1 for each gap. "
+        f"On the quiz's Questions (Questões) page, set the marks to {marks}. 'Total of marks' "
+        f"(Total de avaliações) should then be {sum(points.values()):g}."
+    )
 
 
 def _asked(problem: Problem) -> list[Part]:
@@ -73,7 +90,7 @@ def _question(problem: Problem, library: Library, lang: Language) -> MoodleQuest
     solution = passage(problem, library, "solution", lang, _FOLDER)
     cloze = _is_cloze(parts)
     gaps = {part.id: f"<gap {place}>" for place, part in enumerate(parts) if cloze}
-    asking = fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False)
+    asking = fill("asking.html", lang, parts=parts, gaps=gaps, shortened=False, lms="moodle")
     if not cloze:
         type, answers = _TYPES[parts[0].type], _answers(parts[0], builder)
         return MoodleQuestion(
@@ -125,8 +142,6 @@ def _simplifications(problem: Problem) -> Iterator[str]:
         yield "a cloze question has no gap for prose, so the written part is not asked"
     if len(parts) > 1:
         yield "each step is marked against the key alone, with no follow-through"
-    if _is_cloze(parts):
-        yield "a cloze question is worth one mark a gap until you set its mark in the quiz"
     for part in parts:
         if isinstance(part, Number) and isinstance(part.key, float):
             yield "fractions are not read, and 0.050 counts as the coarse rounding 0.05"

@@ -19,6 +19,10 @@ LIMITS = (
     "Canvas cannot ask for several steps, carry an error forward (follow-through), "
     "verify a tree or run code."
 )
+DECIMAL_MARK = (
+    "How Canvas reads a decimal comma is unverified. The questions tell students to use the mark "
+    "of their Canvas's language. Before you publish, preview one with a comma and with a point."
+)
 _FOLDER = "%24IMS-CC-FILEBASE%24/images"
 _TYPES = {
     "number": "numerical_question",
@@ -70,13 +74,15 @@ def qti_zip(bank: Bank, library: Library, lang: Language) -> Exported:
         for name, data in files.items():
             archive.writestr(name, data)
     notices = (LIMITS, *shortfalls(bank, _simplifications))
+    if any(question.type == "numerical_question" for question in questions):
+        notices += (DECIMAL_MARK,)
     return Exported(buffer.getvalue(), len(groups), len(questions), notices)
 
 
 def _question(problem: Problem, library: Library, lang: Language) -> QtiQuestion:
     part, shortened = askable(problem)[-1], len(problem.parts) > 1
     text = passage(problem, library, "statement", lang, _FOLDER)
-    asking = fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened)
+    asking = fill("asking.html", lang, parts=[part], gaps={}, shortened=shortened, lms="canvas")
     several = isinstance(part, Choice) and part.several
     return QtiQuestion(
         "multiple_answers_question" if several else _TYPES[part.type],

@@ -91,7 +91,11 @@ def for_mathjax(latex: str, display: bool) -> Markup:
 def fill(template: str, lang: Language, /, **values: object) -> str:
     """Render an export template, and remove the characters that XML does not allow."""
     text = environment(lang, for_mathjax, TEMPLATES).get_template(template).render(**values)
-    return _NOT_XML.sub("", text).strip()
+    return writable(text).strip()
+
+
+def writable(text: str) -> str:
+    return _NOT_XML.sub("", text)
 
 
 def _restyle(page: BeautifulSoup) -> str:

@@ -28,6 +28,8 @@ _SPELLINGS = {
     "maximum": "maximum grade, nota máxima",
     "changeable": "grade can be changed, nota pode ser alterada",
     "submitted": "last modified (submission), última modificação (envio)",
+    "graded": "last modified (grade), última modificação (nota)",
+    "status": "status",
     "comment": "feedback comments, comentários de feedback",
     "variant": "variant, variante, version, versão, paper, prova, código da prova",
     "time": "timestamp, time, submitted at, completion time, date",

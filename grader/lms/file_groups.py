@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from grader.lms.archives import Member, common_folder
@@ -22,6 +22,17 @@ class SentFile:
     name: str
     member: Member
     label: Label | None = None
+    labelled: str = ""
+    """The path of the folder or file that carries the label."""
+
+    @property
+    def is_online_text(self) -> bool:
+        return self.label is not None and self.label.form == "text"
+
+    @property
+    def is_page(self) -> bool:
+        """Whether it is an online text itself, and not a picture in one."""
+        return self.is_online_text and self.name.endswith(".html")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,14 +81,20 @@ def _group(
                 key = (folder, label.lms, label.number or label.name) if label else path
                 name = "/".join(parts[depth + 1 :]) or (label and label.file) or part
                 owner = groups.setdefault(key, FileGroup(path, label, match))
-                owner.files.append(SentFile(name, member, label))
+                owner.files.append(SentFile(name, member, label, path))
                 break
         else:
             strays.append(member)
     for member in strays:
         path, name = _below_wrappers(member.path, wrappers)
         groups.setdefault(path, FileGroup(path, None, Match())).files.append(SentFile(name, member))
-    return list(groups.values())
+    return [_named_for_its_files(group) for group in groups.values()]
+
+
+def _named_for_its_files(group: FileGroup) -> FileGroup:
+    """Online text has a path of its own, which must not stand for the files sent beside it."""
+    uploaded = (file.labelled for file in group.files if not file.is_online_text)
+    return replace(group, path=next(uploaded, group.path)) if group.label else group
 
 
 def _below_wrappers(path: str, wrappers: set[str]) -> tuple[str, str]:

@@ -56,6 +56,8 @@ class StudentFiles:
     path: str
     files: Mapping[str, bytes]
     time: datetime | None = None
+    online_texts: Mapping[str, str] = field(default_factory=dict)
+    """The path in the download of each of the `files` that was typed into the LMS."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Download:
 
     count: int
     entries: Iterator[StudentFiles | ImportIssue]
+    extensions: Mapping[str, datetime] = field(default_factory=dict)
+    """By student, the due time that they were granted in the LMS."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +104,8 @@ class GradeRow:
     breakdown: Mapping[str, float | None] = field(default_factory=dict)
     flags: tuple[str, ...] = ()
     """Any of "late", "extended" and "overridden"."""
+    sources: tuple[str, ...] = ()
+    """The paths from which the student's attempts came."""
 
     @property
     def points_so_far(self) -> float | None:

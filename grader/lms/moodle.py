@@ -1,7 +1,8 @@
 """Exports grades and feedback to Moodle."""
 
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from exercises.refusal import Refusal
@@ -12,7 +13,13 @@ from grader.lms.mapping import read_mapping
 from grader.lms.models import Cell, ExportTable, GradeRow, Student
 from grader.lms.student_matching import Directory
 from grader.lms.tables import Row
-from grader.lms.worksheet import Worksheet, read_worksheet
+from grader.lms.worksheet import Sources, Worksheet, read_worksheet
+
+_NEW_ITEM_MAXIMUM = 100
+_USER_FIELDS = {
+    "email": "'Email address' (Endereço de email)",
+    "idnumber": "'ID number' (Número de identificação)",
+}
 
 
 def moodle_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
@@ -29,27 +36,54 @@ def moodle_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
     key, keys = ("email", emails) if len(emails) >= len(numbers) else ("idnumber", numbers)
     rows: list[list[Cell]] = [[key, title]]
     rows += [[keys[g.student.id], scaled(g)] for g in graded if g.student.id in keys]
-    return ExportTable(rows, tuple(grade_notices(grades, set(keys), f"for want of an {key}")))
+    notices = grade_notices(grades, set(keys), f"for want of an {key}")
+    return ExportTable(rows, (*notices, *_import_choices(key, title, graded)))
+
+
+def _import_choices(key: str, title: str, graded: Sequence[GradeRow]) -> Iterator[str]:
+    """What to choose in the gradebook's import form, whose defaults fail or give wrong grades."""
+    yield (
+        f"In Moodle's import, set 'Map from' (Mapear de) to {key}, and 'Map to' (Mapear para) "
+        f"to {_USER_FIELDS[key]}."
+    )
+    maxima = sorted({grade.max_points for grade in graded})
+    if len(maxima) > 1:
+        yield (
+            f"These grades have different maxima ({', '.join(f'{each:g}' for each in maxima)}), "
+            "and a grade item has one. Export them on one scale, such as --scale 100."
+        )
+    elif maxima and maxima != [_NEW_ITEM_MAXIMUM]:
+        yield (
+            f"The grades are out of {maxima[0]:g}. First add a grade item with that 'Maximum "
+            f"grade' (Nota máxima), and map the column {title!r} to it. 'New grade item' (Novo "
+            f"item de nota) is always out of {_NEW_ITEM_MAXIMUM}: to choose it, export with "
+            f"--scale {_NEW_ITEM_MAXIMUM}."
+        )
 
 
 def fill_worksheet(
     template: Path, grades: Sequence[GradeRow], *, mapping: Path | None = None
 ) -> ExportTable:
-    """The instructor's own worksheet with grades on its scale. Every other cell is kept."""
-    worksheet = _read(template, [grade.student for grade in grades], mapping)
+    """The instructor's own worksheet with grades on its scale, dated so that Moodle takes them."""
+    sources = {grade.student: grade.sources for grade in grades}
+    worksheet = _read(template, list(sources), mapping, sources)
     table, columns = worksheet.table, worksheet.columns
     if not columns.has("grade"):
         raise Refusal(f"{table.name} has no Grade (or Nota) column. Download the worksheet again.")
     by_student = {grade.student.id: grade for grade in grades if grade.points is not None}
     rows: dict[int, Sequence[Cell]] = {row.number: row.cells for row in table.rows}
-    written, locked, regraded = set(), [], False
+    written, locked, changes, dates = set(), [], 0, _grade_dates(worksheet)
     for each in worksheet.participants.values():
         if each.match.student and (grade := by_student.get(each.match.student.id)):
-            rows[each.row.number] = _filled(each.row, grade, worksheet)
+            cells = _filled(each.row, grade, worksheet, dates.get(each.number))
+            rows[each.row.number] = cells
             written.add(grade.student.id)
-            regraded |= bool(columns.get(each.row, "grade"))
             if fold(columns.get(each.row, "changeable")) in ("no", "nao"):
                 locked.append(grade.student.id)
+            else:
+                changes += _differs(columns.get(each.row, "grade"), cells[columns.at["grade"]])
+    if by_student and not written:
+        raise _nobody_found(worksheet)
     notices = [
         *grade_notices(grades, written, "not being in the worksheet"),
         *_unmatched_notice(worksheet),
@@ -57,17 +91,46 @@ def fill_worksheet(
     ]
     if not columns.has("maximum"):
         notices.append(UNSCALED)
-    if regraded and worksheet.portuguese:
-        notices.append("To replace grades, tick 'Permitir a atualização dos registros' on upload.")
+    if changes and columns.has("graded"):
+        box = "Permitir a atualização dos registros" if worksheet.portuguese else "Allow updating"
+        notices.append(
+            f"Grades that Moodle should ask you to confirm: {changes:,}. It silently skips those "
+            f"changed since you downloaded the worksheet, unless you tick '{box}…'."
+        )
     return ExportTable([table.header, *rows.values()], tuple(notices), table.separator)
 
 
-def _filled(row: Row, grade: GradeRow, worksheet: Worksheet) -> list[Cell]:
+def _grade_dates(worksheet: Worksheet) -> dict[str, datetime]:
+    """For each participant, the time to write under "Last modified (grade)".
+
+    Moodle skips a row if its own record is newer than that cell, or if the cell is not a date
+    that PHP reads, as one in Portuguese is not. Merely opening a student, or uploading feedback,
+    makes a record with the submission's time. So that time is written if it is the later one.
+    """
+    if not worksheet.columns.has("graded"):
+        return {}
+    try:
+        times = [*worksheet.times("graded").items(), *worksheet.times("submitted").items()]
+    except Refusal:  # a spreadsheet respelt the dates, which is no reason to withhold the grades
+        return {}
+    return dict(sorted(times, key=lambda pair: pair[1].replace(tzinfo=None)))
+
+
+def _differs(old: str, new: Cell) -> bool:
+    try:
+        return float(old.replace(",", ".")) != new
+    except ValueError:
+        return True
+
+
+def _filled(row: Row, grade: GradeRow, worksheet: Worksheet, date: datetime | None) -> list[Cell]:
     columns, maximum = worksheet.columns, None
     if columns.has("maximum"):
         maximum = read_maximum(columns.get(row, "maximum"), worksheet.table.place(row))
     cells: list[Cell] = list(row.cells)
     cells[columns.at["grade"]] = scaled(grade, maximum)
+    if date:
+        cells[columns.at["graded"]] = f"{date:%Y-%m-%d %H:%M%z}"
     return cells
 
 
@@ -78,9 +141,10 @@ def write_feedback_zip(
     pages: Iterable[tuple[str, bytes]],
     *,
     mapping: Path | None = None,
+    sources: Sources | None = None,
 ) -> tuple[str, ...]:
     """Zip each student's HTML page under the name that Moodle expects, and return notices."""
-    sheet = _read(worksheet, students, mapping)
+    sheet = _read(worksheet, students, mapping, sources)
     participants = {p.match.student.id: p for p in sheet.participants.values() if p.match.student}
     absent = []
     with atomic_write(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -91,15 +155,32 @@ def write_feedback_zip(
                 archive.writestr(f"{name}_{each.number}_assignsubmission_file_feedback.html", page)
             else:
                 absent.append(student)
+        if absent and not archive.namelist():
+            raise _nobody_found(sheet)
     return (*notice("Left out, not being in the worksheet", absent), *_unmatched_notice(sheet))
 
 
-def _read(path: Path, students: Sequence[Student], mapping: Path | None) -> Worksheet:
+def _read(
+    path: Path, students: Sequence[Student], mapping: Path | None, sources: Sources | None
+) -> Worksheet:
     directory = Directory(students)
-    return read_worksheet(path, directory, read_mapping(mapping, directory))
+    return read_worksheet(path, directory, read_mapping(mapping, directory), sources)
+
+
+def _nobody_found(worksheet: Worksheet) -> Refusal:
+    advice = (
+        "It is anonymous, so first grade that assignment's own download. Or say who each "
+        "participant is in a mapping file (--map), or reveal the identities in Moodle and "
+        "download the worksheet again."
+        if worksheet.anonymous
+        else " ".join([*_unmatched_notice(worksheet), "If it is this class's, use --map."])
+    )
+    return Refusal(f"{worksheet.table.name} has no row for any student who was graded. {advice}")
 
 
 def _unmatched_notice(worksheet: Worksheet) -> list[str]:
-    rows = (p for p in worksheet.participants.values() if not p.match.student)
+    rows = [p for p in worksheet.participants.values() if not p.match.student]
+    if worksheet.anonymous:  # those who sent nothing cannot be known, and have no grade
+        rows = [each for each in rows if worksheet.columns.get(each.row, "submitted") != "-"]
     names = (f"{each.name} (row {each.row.number})" for each in rows)
     return notice("In the worksheet, but not matched to one student on the roster", names)

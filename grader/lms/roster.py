@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,18 +29,28 @@ _TEST_STUDENTS = {
 }
 # The first words of the summary rows that gradebooks add above and below the students.
 _SUMMARIES = {"date", "data", "points", "pontos", "total", "average", "media", "class"}
+_TEACHERS = (
+    "Moodle's list of participants includes teachers, and does not say who they are. Take any off "
+    "with `treegrade roster remove ID`. For students alone, filter that list by the role Student "
+    "(Papéis: Estudante) before you download it, or import Grades > Export (Notas > Exportar)."
+)
 
 
 def read_roster(
-    path: Path, named: Mapping[str, str] | None = None, section: str | None = None
+    path: Path,
+    named: Mapping[str, str] | None = None,
+    section: str | None = None,
+    staff: Iterable[str] = (),
 ) -> Roster:
     """The students in a file. The id is the student number, else email, login or Canvas id.
 
     `named` gives the headers of the id, name or email columns. `section` is everyone's section.
+    From Moodle's list of participants, which has teachers too, the emails in `staff` are dropped.
     """
     table, columns = _read(path, named or {})
     students: dict[str, tuple[Student, Row]] = {}
-    notices = []
+    notices, has_teachers = [], _is_participants(path, table, columns)
+    teachers = set(map(id_key, staff)) if has_teachers else set()
     for row in table.rows:
         who = columns.identity(row)
         if row.cells == table.header or (
@@ -50,6 +60,9 @@ def read_roster(
         if reason := no_student(who, row, columns):
             notices.append(f"{table.place(row)}: left out {reason}.")
             continue
+        if id_key(who.email) in teachers:
+            notices.append(f"{table.place(row)}: left out {who.email}, who is on the staff.")
+            continue
         student = _student(who, row, table, columns)
         first, first_row = students.setdefault(id_key(student.id), (student, row))
         if first_row is not row:
@@ -57,6 +70,11 @@ def read_roster(
             notices.append(f"{table.place(row)}: {student.id} repeats row {first_row.number}.")
     if not students:
         raise Refusal(f"{table.name} has a header but no students.")
+    if has_teachers:
+        groupless = [s.id for s, row in students.values() if not columns.get(row, "section")]
+        notices.append(_TEACHERS)
+        if len(groupless) < len(students):
+            notices += notice("In no group, as teachers often are", groupless)
     if section:
         columns.at.pop("section", None)
     cells = {student: columns.get(row, "section") for student, row in students.values()}
@@ -88,6 +106,12 @@ def _read(path: Path, named: Mapping[str, str]) -> tuple[Spreadsheet, Columns]:
     if _takes_code_for_id(columns):
         columns.at["id"] = columns.at.pop("code")
     return table, columns
+
+
+def _is_participants(path: Path, table: Spreadsheet, columns: Columns) -> bool:
+    """Whether this is the download of a Moodle course's Participants page."""
+    has_groups = fold(table.header[-1]) in ("groups", "grupos")
+    return columns.has("last") and (has_groups or "_participants" in path.stem)
 
 
 def _takes_code_for_id(columns: Columns) -> bool:

@@ -1,7 +1,7 @@
 """Reading a folder or a zip of a class's work, one student at a time."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -68,7 +68,9 @@ def open_download(
         for student, claims in owners.claims.items():
             kept[student] = _compatible(claims)
             attention += _conflicts(student, claims, kept[student])
-        yield Download(sum(map(bool, kept.values())), _entries(attention, kept, owners.unwanted))
+            attention += owners.drafts(kept[student])
+        entries = _entries(attention, kept, owners.unwanted)
+        yield Download(sum(map(bool, kept.values())), entries, owners.extensions(kept))
 
 
 class _Owners:
@@ -99,8 +101,14 @@ class _Owners:
             keys = [k for k in self._mapping_keys(each) if uses[k] == 1 or k == path_key(each.path)]
             if keys and (student := self._mapped[keys[0]]):
                 self._claim(student, each, _Evidence.MAPPING)
-            elif not (keys or all(_is_unwanted(f.member.path, self.unwanted) for f in each.files)):
+            elif all(_is_left_out(file, self.unwanted) for file in each.files):
+                continue
+            elif not keys:
                 yield from self._recognise(each)
+            elif each.label and any(path_key(f.member.path) == keys[0] for f in each.files):
+                # The row names the file by which the group is listed. If the others are a known
+                # student's, it leaves out only that file; if they are nobody's, all of them.
+                deque(self._recognise(each), maxlen=0)
         if not self._worksheet:  # with one, a row may name a participant who sent nothing
             for key in sorted(self._mapped.keys() - uses.keys() - set(self.unwanted)):
                 yield ImportIssue(key, "is in the mapping file, but not among these submissions")
@@ -110,14 +118,39 @@ class _Owners:
         if not self._mapped:
             return []
         names = [each.path, each.path.rpartition("/")[2], each.label.name if each.label else ""]
-        return [key for key in dict.fromkeys(map(path_key, names)) if key and key in self._mapped]
+        keys = [key for key in map(path_key, names) if key and key in self._mapped]
+        # The path of an online text says whose the whole group is, but leaves out only that text.
+        texts = (key for file in each.files for key in _text_keys(file))
+        return list(dict.fromkeys([*keys, *filter(self._mapped.get, texts)]))
+
+    def drafts(self, claims: Sequence[_Claim]) -> Iterator[ImportIssue]:
+        for each in (claim.group for claim in claims):
+            if self._worksheet and any(map(self._worksheet.is_draft, self._numbers(each))):
+                yield ImportIssue(
+                    each.path,
+                    "is a draft in Moodle, never submitted for grading; it was marked. "
+                    "If it should not count, `void` it",
+                )
+
+    def extensions(self, claims: Mapping[str, Sequence[_Claim]]) -> dict[str, datetime]:
+        """By student, the extension in the worksheet. An anonymous one is known by their files."""
+        if not self._worksheet:
+            return {}
+        participants = self._worksheet.participants.items()
+        students = {n: s for s, own in claims.items() for c in own for n in self._numbers(c.group)}
+        students |= {n: each.match.student.id for n, each in participants if each.match.student}
+        granted = sorted(self._worksheet.extensions().items(), key=lambda pair: str(pair[1]))
+        return {students[number]: until for number, until in granted if number in students}
 
     def _claim(self, student: Student, each: FileGroup, evidence: _Evidence) -> None:
+        time = max((self._times[n] for n in self._numbers(each) if n in self._times), default=None)
+        self.claims[student.id].append(_Claim(each, evidence, time))
+
+    def _numbers(self, each: FileGroup) -> list[str]:
+        """The numbers of the participants who sent these files."""
         # Moodle numbers groups and participants separately, so equal numbers mean nothing.
         numbers = [member.number for member in self._group(each)]
-        numbers = numbers or ([each.label.number] if each.label else [])
-        time = max((self._times[n] for n in numbers if n in self._times), default=None)
-        self.claims[student.id].append(_Claim(each, evidence, time))
+        return numbers or ([each.label.number] if each.label else [])
 
     def _group(self, each: FileGroup) -> Sequence[Participant]:
         """The members of the worksheet's group that sent these files, if one did."""
@@ -233,7 +266,7 @@ def _entries(
             yield ImportIssue(
                 path, "is LATE according to Canvas, which gives no time; it was marked"
             )
-        wanted = [file for file in sent if not _is_unwanted(file.member.path, unwanted)]
+        wanted = [file for file in sent if not _is_left_out(file, unwanted)]
         files, unread = _read(wanted, path)
         # Filter again, now that zips are open and the LMS's prefixes are off the names.
         files = {n: d for n, d in files.items() if not _is_unwanted(f"{path}/{n}", unwanted)}
@@ -241,9 +274,23 @@ def _entries(
         yield from (replace(entry, student=student) for entry in unread)
         if files:
             time = next((claim.time for claim in own if claim.time), None)
-            yield StudentFiles(student, path, files, time)
+            texts = {f.name: f.member.path for f in wanted if f.is_page and f.name in files}
+            yield StudentFiles(student, path, files, time, texts)
         elif not unread:
             yield ImportIssue(path, "holds no files to mark", student)
+
+
+def _text_keys(file: SentFile) -> list[str]:
+    """The names that a mapping file may have for an online text's folder."""
+    names = (file.labelled, file.labelled.rpartition("/")[2])
+    return list(map(path_key, names)) if file.is_online_text else []
+
+
+def _is_left_out(file: SentFile, unwanted: Sequence[str]) -> bool:
+    paths = [file.member.path, *_text_keys(file)]
+    if file.is_page:  # version 0.1.0 listed it as a .txt file, and mapping files may too
+        paths.append(f"{file.member.path.removesuffix('.html')}.txt")
+    return any(_is_unwanted(path, unwanted) for path in paths)
 
 
 def _is_unwanted(path: str, unwanted: Sequence[str]) -> bool:
@@ -251,19 +298,18 @@ def _is_unwanted(path: str, unwanted: Sequence[str]) -> bool:
 
 
 def _read(sent: Sequence[SentFile], path: str) -> tuple[dict[str, bytes], list[ImportIssue]]:
-    """The contents of some files, with text typed into the LMS as a plain text file."""
+    """The contents of some files, with the page of an online text turned into plain text."""
     members, pages = [], set()
     for file in sent:
         form, member = file.label.form if file.label else "file", file.member
         if form == "link":
             member = replace(member, fault="is a link to a site. Ask for the file itself")
-        if form == "text" and file.name.endswith(".html"):
+        if file.is_page:
             pages.add(file.name)
         if not is_junk(file.name):  # not recognisable earlier, behind the LMS's prefix
             members.append((file.name, member))
     files, unread = read_members(members, path)
     for page in pages & files.keys():
-        text, name = plain_text(files.pop(page)), f"{page.removesuffix('.html')}.txt"
-        if text.strip():
-            files[f"{page}.txt" if name in files else name] = text
+        if (text := plain_text(files.pop(page))).strip():
+            files[page] = text
     return files, unread

@@ -1,12 +1,12 @@
 """Times as Moodle, Google Forms and spreadsheets spell them, in English or Portuguese."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from exercises.refusal import Refusal
 from grader.lms.columns import words
-from grader.lms.tables import Spreadsheet
+from grader.lms.tables import Row, Spreadsheet
 
 _MONTHS = {
     name: number
@@ -32,7 +32,13 @@ def read_times(table: Spreadsheet, column: int, *, portuguese: bool) -> dict[int
     Any unambiguous date in the column, such as 25/03, decides whether days come first. Failing
     that, they do under a Portuguese header; under an English one, an ambiguous date is refused.
     """
-    cells = [(row, row.cells[column].strip()) for row in table.rows]
+    return times_in(table, [(row, row.cells[column].strip()) for row in table.rows], portuguese)
+
+
+def times_in(
+    table: Spreadsheet, cells: Sequence[tuple[Row, str]], portuguese: bool
+) -> dict[int, datetime]:
+    """Like `read_times`, for a text taken from each of some rows."""
     day_first = _day_first((text for _, text in cells), portuguese)
     times = {}
     for row, text in cells:

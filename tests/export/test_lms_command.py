@@ -1,5 +1,7 @@
 """`generate --format moodle|qti`: its variants, and what it says that it left out."""
 
+import re
+
 import pytest
 
 from tests.courses import make_course
@@ -59,6 +61,8 @@ def test_it_says_what_it_left_out_and_what_it_simplified(tmp_path, format, steps
     assert "entropy" in items_in(result.stderr, "Simplified", "coarse rounding")
     assert "purity" in items_in(result.stderr, "Simplified", "an order")
     assert "written" not in items_in(result.stderr, "Simplified", "")
+    told = r"set the marks to .*\bgain = \d" if format == "moodle" else "comma is unverified"
+    assert re.search(told, result.stderr)
 
 
 @pytest.mark.parametrize("format", ["moodle", "qti"])

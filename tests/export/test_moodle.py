@@ -2,6 +2,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 from xml.etree import ElementTree
@@ -45,6 +46,19 @@ def fields(*types, lang="en"):
 def only_question(problem, lang="en"):
     ((question,),) = moodle_questions(moodle_xml(bank_of(q=[problem]), LIBRARY, lang).data).values()
     return question
+
+
+def test_text_is_in_cdata_since_the_importer_drops_spaces_next_to_entities():
+    title = "A & é ]]\x00> <b> ]]> B"
+    data = moodle_xml(replace(full_bank(), title=title), LIBRARY, "pt-BR").data
+    assert all("A & é ]]> <b> ]]> B" in category for category in moodle_questions(data))
+    assert b"&" not in re.sub(rb"(?s)<!\[CDATA\[.*?\]\]>", b"", data)
+
+
+def test_a_numerical_question_asks_for_the_point_which_every_language_reads():
+    numerical = [q for _, q in exported("pt-BR") if q.get("type") == "numerical"]
+    assert numerical
+    assert all("com ponto decimal" in q.findtext("questiontext/text") for q in numerical)
 
 
 def test_each_part_becomes_the_question_type_that_fits_it():

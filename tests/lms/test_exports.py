@@ -40,6 +40,7 @@ def test_a_worksheet_is_filled_on_its_scale_and_otherwise_kept(tmp_path, languag
     export = fill_worksheet(save(tmp_path, WORKSHEETS[language]), GRADES)
     expected = parse(WORKSHEETS[language])
     expected[1][4], expected[2][4] = "6.67", "0"
+    expected[1][8], expected[2][8] = "2027-03-10 23:58", "2027-03-11 00:05"
     assert parse(csv_text(export)) == expected
     notices = "\n".join(export.notices)
     for told in (
@@ -55,7 +56,8 @@ def test_a_worksheet_is_filled_on_its_scale_and_otherwise_kept(tmp_path, languag
 def test_namesakes_without_emails_get_no_grade_until_mapped(tmp_path):
     text = "Identifier,Full name,Grade\nParticipant 1,Student One,\nParticipant 2,Student One,\n"
     template = save(tmp_path, text)
-    assert [row[2] for row in fill_worksheet(template, GRADES).rows[1:]] == ["", ""]
+    with pytest.raises(Refusal, match=r"Student One \(row 2\), Student One \(row 3\).*--map"):
+        fill_worksheet(template, GRADES)
     mapping = save(tmp_path, "Student One_2_assignsubmission_file,00123\n", "map.csv")
     assert [row[2] for row in fill_worksheet(template, GRADES, mapping=mapping).rows[1:]] == ["", 2]
 

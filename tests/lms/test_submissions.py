@@ -111,7 +111,7 @@ def test_the_worksheet_tells_namesakes_apart_and_gives_times(read, tmp_path, lan
     }
     submissions, attention = read(files, worksheet=save(tmp_path, WORKSHEETS[language]))
     assert attention == {}
-    assert submissions["00123"].files == {"a.py": b"x", "textoonline.txt": b"[q1]\na = 1\n"}
+    assert submissions["00123"].files == {"a.py": b"x", "textoonline.html": b"[q1]\na = 1\n"}
     times = {student: each.time.isoformat() for student, each in submissions.items()}
     assert times == {"00123": "2027-03-10T23:58:00", "00125": "2027-03-11T00:05:00"}
 

@@ -13,7 +13,7 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import load_members
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
-from grader.lms.models import GradeRow, points_so_far
+from grader.lms.models import GradeRow, Student, points_so_far
 
 Change = tuple[EnrolledStudent, float | None, float | None]
 """A student whose grade changed, with their points before and after."""
@@ -24,6 +24,16 @@ def class_grades(
 ) -> Iterator[SetGrade]:
     for record in stream_records(course, problem_set.id, students):
         yield derive_grade(problem_set, record)
+
+
+def work_sources(
+    course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent]
+) -> dict[Student, list[str]]:
+    """For each student, the paths from which their attempts came, unless they are void."""
+    return {
+        record.student: [attempt.source for attempt in record.without_void().attempts]
+        for record in stream_records(course, problem_set.id, students)
+    }
 
 
 def points_of(
@@ -106,5 +116,6 @@ def gradebook_rows(
             pending=any(grade.pending for grade in grades),
             breakdown={name: scaled(points, total) for name, points in columns.items()},
             flags=tuple(dict.fromkeys(chain(*map(grade_flags, grades)))),
+            sources=tuple(each.source for grade in grades for each in grade.record.attempts),
         )
         yield row, sum(grade.attempts for grade in grades)

@@ -46,7 +46,7 @@ class BatchNotices:
                 self._mistimed[old.import_number] += 1
             else:
                 reasons.append(time_notice(self.course, old))
-        return (ImportIssue(submission.source, why, stored.student.id) for why in reasons)
+        return (ImportIssue(_path(submission, why), why, stored.student.id) for why in reasons)
 
     def about_the_whole(self, batch: RunningImport, runner: JobRunner) -> Iterator[ImportIssue]:
         id = self.problem_set.id
@@ -63,6 +63,12 @@ class BatchNotices:
                 f"(submissions: {count:,}). If that time is wrong, run "
                 f"`treegrade retime {id} --import {number} --at TIME --reason TEXT`",
             )
+
+
+def _path(submission: Submission, reason: str) -> str:
+    """What is said of an online text is listed under its own path, which --map can leave out."""
+    own = (path for name, path in submission.online_texts.items() if reason.startswith(name))
+    return next(own, submission.source)
 
 
 def mistimed(stored: StoredSubmission, grade: SetGrade) -> Attempt | None:
@@ -121,6 +127,8 @@ def _reasons(course: Course, stored: StoredSubmission, grade: SetGrade) -> Itera
         yield f"is the same as attempt {stored.voided_as}, which is void, so it was passed over"
         return
     yield from (fault.en for fault in stored.parsed.all_faults if fault not in submission.faults)
+    for name, text in stored.parsed.notes.items():
+        yield f"{name} was taken for a note, and not for a missing answer: “{text}”"
     if not grade.policy.assigned:
         yield "is from a student whose section does not get this set. It counts unless you void it"
     if items := ", ".join(grade.past_the_limit(stored.numbers)):

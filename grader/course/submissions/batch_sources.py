@@ -1,9 +1,9 @@
 """Reads a folder, a zip or a class table as submissions from enrolled students."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -32,6 +32,8 @@ class BatchSource:
 
     count: int
     entries: Iterator[Submission | ImportIssue]
+    extensions: Mapping[EnrolledStudent, datetime] = field(default_factory=dict)
+    """The due times that students were granted in the LMS."""
 
 
 @contextmanager
@@ -65,7 +67,12 @@ def open_source(
         teams=teams if teams or problem_set.for_teams else None,
     ) as download:
         entries = _submissions(course, students, download.entries, at)
-        yield BatchSource(download.count, entries)
+        extensions = {
+            student: until.replace(tzinfo=until.tzinfo or course.zone)
+            for student in students
+            if (until := download.extensions.get(student.id))
+        }
+        yield BatchSource(download.count, entries, extensions)
 
 
 def _table(
@@ -135,6 +142,7 @@ def _submissions(
             faults=faults(entry.student),
             timed=time is not None,
             is_last_row=entry.path in last_rows,
+            online_texts=entry.online_texts if isinstance(entry, StudentFiles) else {},
         )
     for student, (first, *_) in list(unread.items()):
         yield Submission(by_id[student], first.path, sent_at=at, faults=faults(student))

@@ -11,8 +11,9 @@ from grader.course.course import Course
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import check_claims, earlier_papers
 from grader.course.problem_sets.variants import Variant, issue, issue_papers
+from grader.course.submissions.covering_notes import is_covering_note, unanswered
 from grader.course.submissions.duplicates import files_fingerprint, typed_fingerprint
-from grader.course.submissions.sent_files import named_member, sort_files
+from grader.course.submissions.sent_files import named_member, not_work, sort_files
 from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmission, Submission
 from grader.lms.class_table import boxes
 from grader.marking.code.fingerprint import fingerprints
@@ -60,6 +61,7 @@ def parse(
             for name, text in parsed.sheets.items():
                 parser.add_sheet(name, text)
             parser.add_typed(FORM, parsed.submission.typed, {})
+        parser.add_prose()
         if not (parsed.answers or parsed.unrelated_code):
             empty = (name for name, data in parsed.files.items() if not data.strip())
             parsed.faults += [_("{file} is empty.", file=name) for name in empty]
@@ -148,6 +150,15 @@ class _AnswerParser:
                 item=item,
             )
             self._parsed.faults.append(fault)
+
+    def add_prose(self) -> None:
+        """Once all else is read: online text is a fault, unless it is only a covering note."""
+        parsed, takes_code = self._parsed, any(item.is_code for item in self._set.items)
+        for name, text in parsed.prose.items():
+            if not is_covering_note(text, parsed, self._parts):
+                parsed.faults.append(not_work(name, takes_code))
+            elif unanswered(parsed, self._parts):
+                parsed.notes[name] = text
 
     def add_code(self) -> None:
         parsed = self._parsed

@@ -49,9 +49,11 @@ def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmiss
                 _add_sheet(parsed, name, sheet, problem_set, submission.student)
         elif takes_code and _holds_code(name, data):
             parsed.scripts[name] = _script_name(name, [*files, *parsed.scripts.values()])
+        elif name in submission.online_texts:
+            parsed.prose[name] = " ".join(decode(data).split())
         else:
             fault = None if document and document.text.strip() else format_fault(name, data)
-            parsed.faults.append(fault or _not_work(name, takes_code))
+            parsed.faults.append(fault or not_work(name, takes_code))
     if submission.typed:
         form = {"variant": submission.variant_code, "answers": submission.typed}
         parsed.files[FORM] = json.dumps(form, sort_keys=True).encode()
@@ -116,7 +118,7 @@ def _more_than_text(name: str) -> Text:
     )
 
 
-def _not_work(name: str, takes_code: bool) -> Text:
+def not_work(name: str, takes_code: bool) -> Text:
     if takes_code:
         return _(
             "{file} is neither an answer sheet nor code. Send answers.txt as plain text, "

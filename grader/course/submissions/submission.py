@@ -1,5 +1,6 @@
 """A submission at each stage: as it arrives, once parsed, and once stored."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -30,6 +31,8 @@ class Submission:
     """Whether `sent_at` came with the work itself, from a worksheet or a table."""
     is_last_row: bool = False
     """Whether it is its student's last row in a class table."""
+    online_texts: Mapping[str, str] = field(default_factory=dict)
+    """The path in the download of each of the `files` that was typed into an LMS."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,9 @@ class ParsedAnswer:
     """The digests of all the files in its submission."""
     whole_files: str | None = None
     """For code, the hash of all its files, which version 0.1.0 stored as the fingerprint."""
+
+    def answers_part(self, part: str) -> bool:
+        return self.typed is None or part in json.loads(self.typed)
 
 
 @dataclass
@@ -69,6 +75,10 @@ class ParsedSubmission:
     """A message for each part whose answer could not be read."""
     absent: dict[str, str] = field(default_factory=dict)
     """Maps each code item whose function is missing to a similar name in the code, if any."""
+    prose: dict[str, str] = field(default_factory=dict)
+    """Each online text that is neither an answer sheet nor code."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """Those taken for covering notes, if the other files leave something unanswered."""
     unrelated_code: ParsedAnswer | None = None
     """The code, if it has none of the functions that the set asks for."""
 

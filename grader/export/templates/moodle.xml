@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {%- macro content(passage) %}
-    <text>{{ passage.html | forceescape }}</text>
+    <text>{{ cdata(passage.html) }}</text>
     {%- for name, data in passage.pictures.items() %}
     <file name="{{ name }}" path="/" encoding="base64">{{ b64encode(data).decode() }}</file>
     {%- endfor %}
@@ -12,20 +12,20 @@
 <quiz>
 {%- if instructions.html %}
 <question type="category">
-  <category><text>{{ category }}</text></category>
+  <category><text>{{ cdata(category) }}</text></category>
 </question>
 <question type="description">
-  <name><text>{{ bank.set }} instructions</text></name>
+  <name><text>{{ cdata(bank.set ~ " instructions") }}</text></name>
   {{- rich("questiontext", instructions) }}
 </question>
 {%- endif %}
 {%- for group, questions in groups %}
 <question type="category">
-  <category><text>{{ category }}/{{ group.id }}</text></category>
+  <category><text>{{ cdata(category ~ "/" ~ group.id) }}</text></category>
 </question>
 {%- for question in questions %}
 <question type="{{ question.type }}">
-  <name><text>{{ bank.set }} {{ group.id }} v{{ "%0*d" % (loop.length | string | length, loop.index) }}</text></name>
+  <name><text>{{ cdata("%s %s v%0*d" % (bank.set, group.id, loop.length | string | length, loop.index)) }}</text></name>
   {{- rich("questiontext", question.text) }}
   {{- rich("generalfeedback", question.solution) }}
   <defaultgrade>{{ numeral(group.points) }}</defaultgrade>
