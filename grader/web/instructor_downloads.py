@@ -13,6 +13,7 @@ from werkzeug import Response
 from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.course.course import Course
+from grader.course.grades.gradebook import work_sources
 from grader.course.handouts.exports import print_papers
 from grader.course.handouts.feedback import feedback_pages, which_keys
 from grader.course.handouts.folders import HandoutMaker, named_handouts
@@ -56,7 +57,8 @@ class Download:
             return self._outcome("feedback", content, notices)
         with self.files["worksheet"].saved() as sheet:
             out = sheet.with_name(f"{sheet.name}.zip")
-            notices += write_feedback_zip(out, sheet, self.students, pages.items())
+            sources = work_sources(self.course, self.problem_set, self.students)
+            notices += write_feedback_zip(out, sheet, self.students, pages.items(), sources=sources)
             return self._outcome("feedback", out.read_bytes(), notices)
 
     def folders(self, task: Task, as_notebook: bool = False) -> Outcome:

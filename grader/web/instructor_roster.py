@@ -28,8 +28,9 @@ def upload() -> tuple[str, int]:
     try:
         if not (files := uploads("roster")):
             raise Refusal("Choose the table of students.")
+        staff = [member.email for member in list_staff(course_site().course) if not member.revoked]
         with files["roster"].saved() as path:
-            roster = read_roster(path, headers, typed.get("section"))
+            roster = read_roster(path, headers, typed.get("section"), staff)
         changes = enrol(course_site().course, roster.students)
     except Refusal as refusal:
         return page(refusal=str(refusal)), 422

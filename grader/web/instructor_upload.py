@@ -11,6 +11,7 @@ from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.clock import read_time
+from grader.course.adjustments.moodle_extensions import take_extensions
 from grader.course.autograding.executors import one_worker_of
 from grader.course.problem_sets.loading import load_set
 from grader.course.submissions.batch import grade_batch
@@ -52,14 +53,17 @@ class Grading:
             ) as source,
             one_worker_of(self.site.pool.runner) as runner,
         ):
+            author = task.owner.name
+            problem_set, notices = take_extensions(course, problem_set, source.extensions, author)
             batch = RunningImport(
-                problem_set.id, Path(label), self.at, author=task.owner.name, uploaded=True
+                problem_set.id, Path(label), self.at, author=author, uploaded=True
             )
             graded = grade_batch(course, problem_set, batch, source.entries, runner, attention)
             summary = summarise(task.counting(graded, source.count))
         number = None if self.dry_run else batch.number
         return Outcome(
             {"label": label, "summary": summary, "attention": attention, "number": number},
+            notices=notices,
             follow_up=replace(self, dry_run=False) if self.dry_run else None,
         )
 

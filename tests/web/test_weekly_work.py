@@ -74,6 +74,23 @@ def test_a_class_table_is_graded_and_its_feedback_goes_to_moodle(site, lecturer)
     assert feedback.namelist() == ["Student 002_7_assignsubmission_file_feedback.html"]
 
 
+def test_an_anonymous_worksheet_brings_its_extension_and_takes_feedback_back(site, lecturer):
+    site.course.write_set("due = 2020-01-01\n" + GAIN, "hw3")
+    path = "/instructor/sets/hw3"
+    status = "Extension granted until: 5 January 2020 10:00"
+    sheet = f"Identifier,Status,Last modified (submission)\nParticipant 7,{status},2020-01-04"
+    work = {"Participant_7_assignsubmission_file/a.txt": f"student = 002\n{RIGHT}"}
+    files = {("work", "a.zip"): zipped(work), ("worksheet", "w.csv"): sheet}
+    page = lecturer.finished(lecturer.post(f"{path}/upload", files=files))
+    assert "002 has an extension in Moodle" in page.text
+    assert site.course.standing("002", "hw3") == (5, 1, False)
+    with site.course.connection() as connection:
+        authors = connection.exec_driver_sql("SELECT author FROM extensions").scalars().all()
+    assert authors == ["Lecturer 1"]
+    feedback = download(lecturer, f"{path}/feedback", files={("worksheet", "w.csv"): sheet})
+    assert feedback.namelist() == ["Participant 7_7_assignsubmission_file_feedback.html"]
+
+
 def test_a_bad_upload_is_explained_by_its_own_name(site, lecturer):
     before = site.course.count("attempts")
     for name in "work.zip", "work.xlsx":

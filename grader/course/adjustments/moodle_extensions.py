@@ -17,7 +17,10 @@ REASON = "Granted in Moodle, according to its grading worksheet"
 
 
 def take_extensions(
-    course: Course, problem_set: ProblemSet, granted: Mapping[EnrolledStudent, datetime]
+    course: Course,
+    problem_set: ProblemSet,
+    granted: Mapping[EnrolledStudent, datetime],
+    author: str | None = None,
 ) -> tuple[ProblemSet, list[str]]:
     """Store each extension that gives more time. Returns the set with them, and notices.
 
@@ -41,7 +44,7 @@ def take_extensions(
         if (key, until) in taken or due is None or usual is None:
             continue
         if minute > max(due, usual):
-            extend(course, problem_set, [student], until, reason=REASON)
+            extend(course, problem_set, [student], until, reason=REASON, author=author)
             extended.append(student)
             notices.append(f"{student.id} has an extension in Moodle, so is due on {when}.")
         elif due > until:
