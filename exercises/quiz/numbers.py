@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from numpy.random import Generator, default_rng
 
-from exercises.methods import gain_mistakes, impurity_mistakes, right_method
+from exercises.methods import Working, gain_mistakes, impurity_mistakes, right_method
 from exercises.text import Text, plain
 from reference.impurity import absolute_error, entropy, gini, information_gain, squared_error
 
@@ -77,6 +77,8 @@ def _split(rng: Generator) -> Numbers | None:
     # With equal sizes or close entropies, the wrong weights would give the right mean.
     if right.gain < CLEAR or sum(first) == sum(second) or not apart(right.children):
         return None
+    if not _adds_up(right, sum(first) / (sum(first) + sum(second))):
+        return None
     return {
         "size": sum(first) + sum(second),
         "size1": sum(first),
@@ -89,6 +91,18 @@ def _split(rng: Generator) -> Numbers | None:
         "first-child": right.parent - right.children[0],
         "second-child": right.parent - right.children[1],
     } | {method.mistake: method.work(children).gain for method in gain_mistakes("entropy")}
+
+
+def _adds_up(exact: Working, share: float) -> bool:
+    """Whether the entropies as printed, to three decimals, give each printed mean and gain."""
+
+    def results(parent: float, first: float, second: float) -> list[float]:
+        means = [w * first + (1 - w) * second for w in (share, 1 - share, 0.5, 0, 1)]
+        return [means[0], *(parent - mean for mean in means)]
+
+    entropies = exact.parent, *exact.children
+    pairs = zip(results(*entropies), results(*(round(x, 3) for x in entropies)), strict=True)
+    return all(abs(round(key, 3) - by_hand) < 0.00049 for key, by_hand in pairs)
 
 
 def _cut(rng: Generator) -> Numbers | None:

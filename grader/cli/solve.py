@@ -190,6 +190,8 @@ def _print(solution: Solution, lang: Language) -> None:
         say(telling.summary(visit))
         if visit.candidates:
             _print_splits(visit, telling, lang)
+        for note in telling.notes(visit):
+            say(note)
         say(telling.outcome(visit))
 
 

@@ -14,19 +14,22 @@ from exercises.methods import IMPURITIES, entropy_term, right_method
 from exercises.nodes import parent_of
 from exercises.parts import Part, letters
 from exercises.rules import outline, spell, spell_branch, tally
+from exercises.tables import everyone
 from exercises.tasks.statement import statement
 from exercises.text import Language, Text, plain, write
 from grader.marking.parse_answer import number_form
 from grader.marking.results import SIGNS, Explained, remarks, verdict_name
 from grader.render.answer_sheet import how_to_answer
+from grader.render.arithmetic import operands
 from grader.render.errata import changes
 from grader.render.formulas import Formulas, Typesetter, formula, mathml
 from grader.render.markdown import headline, led_by, markdown, part_words
 from grader.render.node_diagram import dots, swatch
 from grader.render.plots import Axes
-from grader.render.tree_steps import TreeSteps, class_list, visits
+from grader.render.tree_steps import TreeSteps, class_list, cuts_tried, visits
 from grader.render.trees import lay_out, listing
 from grader.translation import translator
+from reference.settings import Settings
 from reference.tree import leaves
 
 FOLDER = Path(__file__).parent
@@ -91,6 +94,7 @@ def environment(
         "lang": lang,
         "letters": letters,
         "number_form": number_form,
+        "operands": operands,
         "parent_of": parent_of,
         "Explained": Explained,
         "remarks": remarks,
@@ -106,7 +110,17 @@ def environment(
     env.globals["work"] = env.get_template("working.html").module
     env.globals["words"] = env.get_template("words.html").module
     drawing = (lay_out, leaves, listing, outline)
-    telling = (TreeSteps, class_list, spell, spell_branch, tally, visits)
+    telling = (
+        Settings,
+        TreeSteps,
+        class_list,
+        cuts_tried,
+        everyone,
+        spell,
+        spell_branch,
+        tally,
+        visits,
+    )
     helpers = {helper.__name__: helper for helper in (*drawing, *telling)}
     env.globals["trees"] = env.get_template("trees.html").make_module(helpers)
     return env

@@ -1,22 +1,27 @@
 """The working behind a grown tree, node by node, for a page, the terminal or JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from exercises.rules import Names, spell, spell_branch, spell_node, spell_path, tally
 from exercises.steps import NAMES
 from exercises.text import Text, decimal, joined, plain
+from grader.render.arithmetic import operands
 from grader.translation import translator
 from reference.criterion import CRITERIA
 from reference.settings import Settings
 from reference.splitter import Split, candidates, evaluate, partition, tolerance
-from reference.table import Table
+from reference.table import Ints, Table
 from reference.tree import Binary, Condition, Leaf, Node, NodeSummary, Path, Stop, walk
 
 _ = translator("trees")
 
 MOST_CHILDREN = 8
 """How many children of one candidate split are written out."""
+MOST_CUTS = 12
+"""How many cuts of one attribute are written out."""
+MOST_SWEPT = 2_000
+"""The most rows of a node whose cuts are listed, which means making an object of every one."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,12 @@ class CandidateSplit:
     split: Split
     children: dict[Condition, NodeSummary]
     chosen: bool
+
+    @property
+    def weighted(self) -> float:
+        """The mean of the children's impurities, weighted by size."""
+        total = sum(len(child.rows) * child.impurity for child in self.children.values())
+        return total / sum(self.split.sizes)
 
 
 @dataclass(frozen=True)
@@ -128,10 +139,40 @@ class TreeSteps:
         """The children's weighted impurity, and what the split gains."""
         split = candidate.split
         ratio = [split.gain] if CRITERIA[self.settings.criterion].ratio else []
-        weighted = sum(len(s.rows) * s.impurity for s in candidate.children.values()) / sum(
-            split.sizes
-        )
-        return [self._figure(value) for value in (weighted, split.decrease, *ratio)]
+        return [self._figure(value) for value in (candidate.weighted, split.decrease, *ratio)]
+
+    def notes(self, visit: Visit) -> list[Text]:
+        """How each cut was found, and the sums that the table's three decimals do not give."""
+        if not visit.candidates:
+            return []
+        cuts = cuts_tried(self.table, visit.sample.rows, self.settings, self.names)
+        sums = [line for candidate in visit.candidates for line in self._sums(visit, candidate)]
+        if not sums:
+            return list(cuts.values())
+        exact = _("With more decimals, to avoid rounding errors: {sums}.", sums=joined("; ", sums))
+        return [*cuts.values(), exact]
+
+    def _sums(self, visit: Visit, candidate: CandidateSplit) -> Iterator[Text]:
+        sizes = [len(child.rows) for child in candidate.children.values()]
+        impurities = [child.impurity for child in candidate.children.values()]
+        weighted, gain = candidate.weighted, candidate.split.decrease
+        if any(self._figure(x) != decimal(x) for x in (visit.sample.impurity, weighted, gain)):
+            return  # errors this small are not shown to three decimals
+
+        def line(terms: Text, result: float) -> Text:
+            words = Text.same("{terms} ≈ {result} ({name})")
+            return words.format(terms=terms, result=result, name=self.attribute(candidate))
+
+        mean = operands(weighted, impurities, sizes, sum(sizes))
+        if mean.extended and len(sizes) <= MOST_CHILDREN:
+            products = (
+                joined("·", [Text.same(f"({size}/{sum(sizes)})"), impurity])
+                for size, impurity in zip(sizes, mean.shown, strict=True)
+            )
+            yield line(joined(" + ", products), weighted)
+        difference = operands(gain, [visit.sample.impurity, weighted], [1, -1])
+        if difference.extended:
+            yield line(joined(" \N{MINUS SIGN} ", difference.shown), gain)
 
     def outcome(self, visit: Visit) -> Text:
         """A sentence that says where the node splits, or why it is a leaf."""
@@ -159,6 +200,34 @@ class TreeSteps:
         if CRITERIA[self.settings.criterion].regression and 0 < value < 0.01:
             return plain(float(f"{value:.3g}"))
         return decimal(value)
+
+
+def cuts_tried(table: Table, rows: Ints, settings: Settings, names: Names) -> dict[str, Text]:
+    """For each numeric attribute, a sentence with the cuts that competed at a node."""
+    if settings.splitter != "best" or len(rows) > MOST_SWEPT:
+        return {}
+    cuts: dict[str, list[Split]] = {}
+    for split in candidates(table, rows, settings).every():
+        if split.threshold is not None:
+            cuts.setdefault(split.attribute, []).append(split)
+    return {name: _cut_list(spell(name, names), splits) for name, splits in cuts.items()}
+
+
+def _cut_list(attribute: Text, cuts: Sequence[Split]) -> Text:
+    best = sorted(cuts, key=lambda cut: -cut.gain)[:MOST_CUTS]
+    listed = [
+        Text.same("{cut} ({gain})").format(cut=spell(cut.threshold, {}), gain=cut.gain)
+        for cut in cuts
+        if cut in best and cut.threshold is not None
+    ]
+    if more := len(cuts) - len(best):
+        listed.append(_("and {count} more, none of them better", count=more))
+    return _(
+        "Thresholds tried for {attribute}, halfway between neighbouring values, each with its "
+        "gain: {cuts}. The one with the highest gain is kept.",
+        attribute=attribute,
+        cuts=joined("; ", listed),
+    )
 
 
 def class_list(table: Table, names: Names) -> Text:

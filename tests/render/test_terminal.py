@@ -69,10 +69,10 @@ def test_the_chapters_gain_is_worked_in_text():
     assert "0,940 − 0,892 ≈ 0,048" in solution
 
 
-def test_working_that_seems_not_to_add_up_says_why():
+def test_working_takes_a_fourth_decimal_only_where_three_would_not_add_up():
     problem = solve(LIBRARY.kind("gain"), {"children": [[7, 1], [8, 14], [8, 7]]})
     solution = problem_text(problem, LIBRARY, "en", "solution")
-    assert "1.000 − 0.891 ≈ 0.108 (from the unrounded values)" in solution
+    assert "0.9996 − 0.8912 ≈ 0.108 (with more decimals," in solution
     assert "0.169 + 0.375 ≈ 0.544\n" in solution
 
 
