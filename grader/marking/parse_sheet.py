@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from exercises.parts import Code, Part, Tree, Written
 from exercises.text import Text, fold
 from grader.marking.sheet_headings import Heading, Headings
-from grader.marking.stray_answers import in_an_essay, in_comments
+from grader.marking.stray_answers import Comment, in_an_essay, in_comments
 from grader.translation import translator
 
 _ = translator("marking")
@@ -109,8 +109,7 @@ class _SheetReader:
         self.sheet = Sheet()
         self.answers: list[_Answer] = []
         self.faults: list[tuple[int, Text]] = []
-        self.comments: list[tuple[int, str, str]] = []
-        """The line, item and text of each comment that has no answer before it."""
+        self.comments: list[Comment] = []
         self.started = False
         self.item: str | None = None
         self.open: _Answer | None = None
@@ -135,6 +134,8 @@ class _SheetReader:
             self.answer(number, line, self.item)
         elif not self.started:
             self.preamble(number, _COMMENT.sub("", line))
+            if "#" in line:
+                self.comments.append(Comment(number, None, _comment(line), remark=True))
         if essay and len(self.faults) > faults:  # the line may have cut the essay short
             self.sheet.doubtful.add(essay.item)
 
@@ -182,10 +183,12 @@ class _SheetReader:
         parts = self.items[item]
         bare = _COMMENT.sub("", line).strip()
         name, value = _pair(bare)
-        if "#" in line and (not bare or (name and not value.partition("#")[0])):
-            self.comments.append((number, item, line.partition("#")[2].lstrip("# ")))
+        part = _named(parts, name)
+        if "#" in line:
+            remark = bool(value.partition("#")[0] if name else bare)
+            self.comments.append(Comment(number, item, _comment(line), part, remark))
         in_tree = self.open is not None and isinstance(self.open.part, Tree)
-        if (part := _named(parts, name)) and not (in_tree and self.open and part is self.open.part):
+        if part and not (in_tree and self.open and part is self.open.part):
             first = _pair(line)[1] if isinstance(part, Written) else value
             self.start(item, part, number, first)
         elif self.open and (in_tree or (bare and not name and not any(self.open.lines))):
@@ -228,6 +231,10 @@ class _SheetReader:
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.translate(_INVISIBLE).splitlines()]
+
+
+def _comment(line: str) -> str:
+    return line.partition("#")[2].lstrip("# ")
 
 
 def _pair(line: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ Comments and prose are free text, so a line is a fault only while the part that 
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from exercises.parts import Code, Part, Tree, Written
 from exercises.text import Text, fold
@@ -22,16 +23,31 @@ _ADVICE = re.compile(r"\s*\([^()\s]+ [^()]+\)")
 _NAME = re.compile(r"([^=:]+)[=:]\s*\S")
 
 
+class Comment(NamedTuple):
+    line: int
+    item: str | None
+    """None above the first item."""
+    text: str
+    part: Part | None = None
+    """The part that its line names."""
+    remark: bool = False
+    """Whether it follows an answer or is above every item, and so is seldom an answer itself."""
+
+
 def in_comments(
-    comments: Iterable[tuple[int, str, str]], items: Items, typed: Typed
+    comments: Iterable[Comment], items: Items, typed: Typed
 ) -> Iterator[tuple[int, Text]]:
-    """A fault for each comment, given with its line and item, that could answer a blank part."""
-    for number, item, comment in comments:
-        blank = [part for part in items[item] if part.id not in typed.get(item, {})]
-        labelled, added = _after_label(items[item], " ".join(comment.split()))
-        if labelled:
+    """A fault for each comment that could answer a blank part."""
+    for number, item, comment, beside, remark in comments:
+        ids = [item] if item else items
+        parts = [part for id in ids for part in items[id]]
+        blank = [part for id in ids for part in items[id] if part.id not in typed.get(id, {})]
+        labelled, added = _after_label(() if remark else parts, " ".join(comment.split()))
+        if remark:
+            fitting = [part for part in blank if states_value(part, comment)]
+        elif labelled:
             fitting = [part for part in blank if part is labelled and added.strip(" :=")]
-        elif any(_is_named(part, comment) for part in items[item]):
+        elif any(_is_named(part, comment) for part in parts):
             fitting = [part for part in blank if _is_named(part, comment)]
         else:
             fitting = [part for part in blank if _could_answer(part, comment)]
@@ -39,7 +55,7 @@ def in_comments(
             fault = _(
                 "what follows a # is not read, and {name} is blank. "
                 "Write the answer after “{name} =”, or delete this comment.",
-                name=fitting[0].id,
+                name=(beside if beside and beside in fitting else fitting[0]).id,
             )
             yield number, fault
 
@@ -60,6 +76,12 @@ def in_an_essay(
                 )
                 yield number, fault
                 return
+
+
+def states_value(part: Part, line: str) -> bool:
+    """Whether a line is `part = value`, with a value that the part can take."""
+    name, _equals, value = line.partition("=")
+    return name.strip().lower() == part.id.lower() and _could_answer(part, value.strip())
 
 
 def _gives(part: Part, line: str) -> bool:

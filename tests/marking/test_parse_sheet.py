@@ -125,17 +125,25 @@ def test_a_number_that_two_items_share_is_no_heading():
         ("[q1]\n# gain = 0,048", "Line 2: what follows a # is not read, and gain is blank"),
         ("[q1]\ngain = # 0,048", "Line 2: what follows a #"),
         ("[q5]\ntree =\n# outlook = sunny -> no", "Line 3: what follows a #"),
+        ("[q1]\nweighted = # 0,892", "Line 2: what follows a # is not read, and weighted is"),
+        ("[q1]\nparent = 1 # gain = 0,048", "Line 2: what follows a # is not read, and gain is"),
+        ("# [q1]\n# gain = 0,048\n[q6]", "Line 2: what follows a # is not read, and gain is"),
         ("q6: C; A; B\n[q1]", "Line 1: this answer needs its item"),
         ("q1.gain = 1\n[q1]", "Line 1: this answer needs its item"),
         ("0,048\n[q1]", "Line 1: this answer needs its item"),
         ("It is pure. " * 12 + "\n[q7]", "Line 1: this answer needs its item"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_text_that_has_no_place_is_a_fault(text, says):
     (fault,) = read_sheet(text, ITEMS | {"code": drawn("code").parts}).faults
     assert says in fault.en
     assert fault.pt.partition(":")[2] != fault.en.partition(":")[2]
+
+
+def test_a_title_or_a_remark_after_an_answer_is_no_answer():
+    text = "# Gain: 2\n[q1]\nparent = 0,94 # 0,9403\nchild1 = 1 # gain = parent - weighted"
+    assert read_sheet(text, ITEMS).faults == []
 
 
 def test_prose_and_remarks_are_no_faults():

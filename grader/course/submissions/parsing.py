@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from exercises.parts import Code
+from exercises.parts import Code, Part
 from exercises.refusal import Refusal
 from exercises.text import Text
 from grader.course.course import Course
@@ -16,13 +16,14 @@ from grader.course.submissions.duplicates import files_fingerprint, typed_finger
 from grader.course.submissions.sent_files import named_member, not_work, sort_files
 from grader.course.submissions.submission import FORM, ParsedAnswer, ParsedSubmission, Submission
 from grader.lms.class_table import boxes
+from grader.marking import asides
 from grader.marking.code.fingerprint import fingerprints
 from grader.marking.code.presence import presence, similar_name
 from grader.marking.code.rivals import rival_faults
 from grader.marking.marks import Unreadable
 from grader.marking.parse_answer import parse_typed
 from grader.marking.parse_sheet import has_answers, read_header, read_sheet
-from grader.sandbox.program import DEFINITION, read_program
+from grader.sandbox.program import DEFINITION, Program, read_program
 from grader.translation import translator
 
 _ = translator("course")
@@ -182,9 +183,10 @@ class _AnswerParser:
                 parsed.answers[id] = replace(answer, fingerprint=fingerprint)
             elif state == "absent":
                 parsed.absent[id] = similar_name(asked[id].id, program.text, names)
-        if len(parsed.absent) < len(asked):
-            return
         typed = {id: own for id, own in self._parts.items() if id not in asked}
+        unwritten = [p.id for p, state in zip(parts, states, strict=True) if state != "written"]
+        if self._add_asides(program, unwritten, typed) or len(parsed.absent) < len(asked):
+            return
         if not DEFINITION.search(program.text) and has_answers(program.text, typed):
             # Answers in a notebook's cell, or with no heading, are no failed try at the functions.
             fault = _(
@@ -195,6 +197,41 @@ class _AnswerParser:
             parsed.faults.append(fault)
         else:
             parsed.unrelated_code = answer
+
+    def _add_asides(
+        self, program: Program, unwritten: Sequence[str], typed: Mapping[str, Sequence[Part]]
+    ) -> bool:
+        """Add a fault for work that is only in text cells or comments. True if there is any."""
+        parsed, starter, before = self._parsed, self._set.starter, len(self._parsed.faults)
+        given = (
+            asides.text_cells(starter.content) + asides.comments(starter.code) if starter else []
+        )
+        cells = [cell for name in parsed.scripts for cell in asides.text_cells(parsed.files[name])]
+        cells = [cell for cell in cells if cell not in given]
+        files = ", ".join(parsed.scripts)
+        parsed.faults += [
+            _(
+                "{files}: {name} is in a text cell, which is never run. Put it in a code cell.",
+                files=files,
+                name=name,
+            )
+            for name in dict.fromkeys(unwritten)
+            if any(asides.defines(cell, name) for cell in cells)
+        ]
+        notes = [line for line in asides.comments(program.text) if line not in given]
+        if lost := asides.answered_items([*cells, *notes], typed):
+            sheets = [read_sheet(text, self._parts).typed for text in parsed.sheets.values()]
+            parsed.faults += [
+                _(
+                    "{files}: an answer to {item} is in a comment or a text cell, where it is not "
+                    "read. Move it to the answer sheet or the item's page.",
+                    files=files,
+                    item=item,
+                )
+                for item in lost
+                if not any(item in each for each in (*sheets, parsed.submission.typed))
+            ]
+        return len(parsed.faults) > before
 
     def _typed_answer(
         self, name: str, item: str, given: Mapping[str, str], lines: Mapping[tuple[str, str], int]

@@ -107,3 +107,27 @@ def test_nothing_vanishes_into_a_written_answer(tmp_path):
     mended = {"002/a.txt": essay + RIGHT, "003/a.txt": RIGHT + essay, "003/a.py": ENTROPY}
     assert course.grade(mended, name="mended")["attention"] == []
     assert [row["points"] for row in course.grades().values()] == [5, 5, 6]
+
+
+def test_work_in_a_text_cell_or_a_comment_is_listed_and_spends_no_attempt(tmp_path):
+    def book(*cells):
+        return json.dumps({"cells": [{"cell_type": kind, "source": text} for kind, text in cells]})
+
+    course = make_course(tmp_path, "attempts = 1\n" + GAIN + CODE, students=5)
+    commented = "".join(f"# {line}\n" for line in RIGHT.splitlines())
+    files = {
+        "001/a.ipynb": book(("code", "import math"), ("markdown", ENTROPY)),
+        "002/a.ipynb": book(("code", ENTROPY), ("markdown", "## Questão 1\n- gain = 0,048")),
+        "003/a.py": ENTROPY + commented,
+        "004/a.py": ENTROPY + commented,
+        "004/a.txt": RIGHT,
+        "005/a.ipynb": book(("raw", OLD), ("code", ENTROPY + "# gain = 0.048\n")),
+    }
+    listed = reasons(course.grade(files))
+    assert listed.keys() == {"001", "002", "003"}
+    assert "entropy is in a text cell" in listed["001"]
+    assert all("an answer to q1 is in a comment or a text" in listed[id] for id in ("002", "003"))
+    assert [row["provisional"] for row in course.grades().values()] == [True] * 3 + [False] * 2
+    mended = {"001/a.ipynb": NOTEBOOK, "002/a.ipynb": NOTEBOOK, "002/a.txt": RIGHT}
+    assert course.grade(mended, name="mended")["attention"] == []
+    assert (course.standing("001"), course.standing("002")) == ((1, 1, False), (6, 2, False))
