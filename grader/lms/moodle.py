@@ -82,7 +82,8 @@ def fill_worksheet(
                 locked.append(grade.student.id)
             else:
                 changes += _differs(columns.get(each.row, "grade"), cells[columns.at["grade"]])
-    if by_student and not written:
+    unknown = not any(each.match.student for each in worksheet.participants.values())
+    if not written and (by_student or (unknown and worksheet.anonymous)):
         raise _nobody_found(worksheet)
     notices = [
         *grade_notices(grades, written, "not being in the worksheet"),

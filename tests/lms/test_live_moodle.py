@@ -79,6 +79,16 @@ def test_an_extension_never_shortens_ours_and_needs_no_work(tmp_path):
     assert course.count("extensions") == 2
 
 
+def test_a_team_gets_its_members_longest_extension_once(tmp_path):
+    course = make_course(tmp_path, "teams = true\n" + POLICY + GAIN)
+    course.run("teams", "import", "hw1", write(tmp_path / "t.csv", "id,team\n001,A\n002,A\n"))
+    shorter = EXTENDED.replace("domingo, 15", "quarta-feira, 11")
+    template = worksheet(course, (EXTENDED, LATE, "-"), (shorter, "-", "-"))
+    for _ in range(2):
+        course.grade({f"{FILES}/a.txt": RIGHT}, "--worksheet", template)
+    assert (course.standing("002"), course.count("extensions")) == ((5, 1, False), 2)
+
+
 def test_a_draft_is_marked_and_listed(tmp_path):
     course = make_course(tmp_path)
     template = worksheet(course, ("Rascunho (não enviado) -  - ", ON_TIME, "-"))
@@ -91,6 +101,7 @@ def test_an_anonymous_assignment_gets_its_extensions_grades_and_feedback(tmp_pat
     course, out = make_course(tmp_path, POLICY + GAIN), tmp_path / "feedback.zip"
     rows = (EXTENDED, LATE, "-"), (SENT, ON_TIME, "-"), ("Nenhum envio -  - ", "-", "-")
     template = worksheet(course, *rows, anonymous=True)
+    course.run("grades", "hw1", "--template", template, status=1)
     course.submit(PARENT_ONLY, "--at", "2020-03-01T10:00")
     assert "anonymous" in course.run("grades", "hw1", "--template", template, status=1).stderr
     course.run("feedback", "hw1", "--worksheet", template, "--out", out, status=1)
