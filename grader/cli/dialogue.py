@@ -85,6 +85,11 @@ class Dialogue:
     def explain_words(self) -> None:
         self.say(_("In place of an answer you may type: hint, solution, skip or quit."), "dim")
 
+    def point_to_lessons(self) -> None:
+        self.say(
+            _("Each § has a short lesson with a worked example: run `treegrade practice --web`.")
+        )
+
     def heading(self, title: Text) -> None:
         click.echo()
         rule = Rule(styled(title.to(self.lang), "bold"), align="left", style="dim")

@@ -136,3 +136,4 @@ def _show_progress(dialogue: Dialogue, sections: list[SectionProgress]) -> None:
         dialogue.say(_("Your recent mistakes:"), "bold")
         for mistake in (known[name] for name in names[:SHOWN]):
             dialogue.say(_("§{section}: {text}", section=mistake.section, text=mistake.explanation))
+        dialogue.point_to_lessons()

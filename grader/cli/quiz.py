@@ -55,6 +55,7 @@ def command(
     dialogue.say(_("Score: {score} of {count}.", score=score, count=len(answered)), "bold")
     if missed := dict.fromkeys(f"§{section}" for section, right in answered if not right):
         dialogue.say(_("Worth reading again: {sections}.", sections=", ".join(missed)))
+        dialogue.point_to_lessons()
 
 
 def _ask(dialogue: Dialogue, learner: Learner, exercise: Exercise) -> bool:

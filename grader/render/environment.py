@@ -72,6 +72,7 @@ def environment(
         extensions=[Formulas],
     )
     env.filters |= {
+        "cited": lambda text: text,  # the site links each § to its lesson; a file cannot
         "formula": partial(formula, typeset),
         "headline": lambda text: headline(write(text, lang), typeset),
         "markdown": paragraphs,

@@ -1,6 +1,6 @@
 """The class report as a page, as the body of a page, and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
@@ -46,8 +46,13 @@ def report_page(report: Report, library: Library, lang: Language) -> str:
     )
 
 
-def report_body(report: Report, library: Library, lang: Language) -> Markup:
-    """What goes in `<main>`. It needs style.css and report.css, and has no inline style."""
+def report_body(
+    report: Report, library: Library, lang: Language, cite: Callable[[str], str] = str
+) -> Markup:
+    """What goes in `<main>`. It needs style.css and report.css, and has no inline style.
+
+    `cite` may turn a heading such as §3.7 into a link.
+    """
     body = (
         environment("en")
         .get_template("report_body.html")
@@ -55,6 +60,7 @@ def report_body(report: Report, library: Library, lang: Language) -> Markup:
             report=report,
             library=library,
             course_lang=lang,
+            cite=cite,
             sections=_by_section(report.mistakes[:MOST_MISTAKES]),
             lines=partial(_lines, lang=lang),
             statement=partial(block, library=library, name="statement", lang=lang),

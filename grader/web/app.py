@@ -41,6 +41,7 @@ from grader.web import (
     timed,
 )
 from grader.web.errors import explain_errors
+from grader.web.lessons import routes as lessons
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
 from grader.web.pages import keep_language
 from grader.web.request_queues import RequestQueues
@@ -138,6 +139,7 @@ def _app(site: Site) -> Flask:
     app.url_map.converters["serial"] = Serial
     app.add_url_rule("/<any('style.css', 'report.css'):name>", "stylesheet", _stylesheet)
     app.register_blueprint(study.views)
+    app.register_blueprint(lessons.views)
     app.register_blueprint(forms.views)
     app.register_blueprint(images.views)
     app.after_request(_finish)

@@ -24,11 +24,11 @@ from grader.course.problem_sets.policy import every_policy, policy_for, section_
 from grader.course.reports.class_report import class_report
 from grader.decoding import decode
 from grader.lms.models import points_so_far
-from grader.render.environment import environment
 from grader.render.report import report_body
 from grader.web.access import can, can_reach
 from grader.web.downloads import attachment
-from grader.web.pages import render
+from grader.web.lessons.catalogue import link_sections
+from grader.web.pages import render, site_environment
 from grader.web.site import course_site
 from grader.web.staff_scope import (
     any_student,
@@ -112,6 +112,7 @@ def report(name: str) -> str:
         class_report(here.course, problem_set, shown_students(problem_set)),
         here.course.library,
         here.language,
+        cite=partial(link_sections, lang="en"),
     )
     return render_page("report", problem_set=problem_set, body=body)
 
@@ -127,7 +128,7 @@ def appeal(name: str, key: int, refused: Refused | None = None) -> str:
         appeal=record,
         excerpt=_excerpt,
         late_credit=late_credit,
-        marks=vars(environment(here.language).get_template("marks.html").module)["marks"],
+        marks=vars(site_environment(here.language).get_template("marks.html").module)["marks"],
         points_stamp=points_stamp,
         raw=_raw,
         refused=refused,

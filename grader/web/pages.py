@@ -16,6 +16,7 @@ from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
 from grader.web.images import image_address
+from grader.web.lessons.catalogue import LESSONS, link_sections
 from grader.web.limits import UPLOAD_BYTES, too_large
 from grader.web.site import CourseSite, site
 
@@ -83,7 +84,7 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
         "switch_to": None if lang else _switch_to,
         "text_of": partial(block, library=library, lang=page_lang),
     }
-    html = _environment(page_lang).get_template(name).render(shared | values)
+    html = site_environment(page_lang).get_template(name).render(shared | values)
     return with_images(html, library.folder, image_address)
 
 
@@ -97,9 +98,11 @@ def _language_cookie() -> str:
 
 
 @cache
-def _environment(lang: Language) -> Environment:
+def site_environment(lang: Language) -> Environment:
     env = environment(lang, templates=TEMPLATES)
+    env.filters["cited"] = partial(link_sections, lang=lang)
     env.globals |= {
+        "LESSONS": LESSONS,
         "UPLOAD_BYTES": UPLOAD_BYTES,
         "csrf_token": generate_csrf,
         "flashes": get_flashed_messages,

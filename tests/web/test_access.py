@@ -43,6 +43,8 @@ ROUTES = {
     "POST /api/sets/hw1/start": STUDENTS,
     "GET /numeral?text=1": STUDENTS,
     "GET /waiting": STUDENTS,
+    "GET /lessons": (401, *EVERYONE[1:]),
+    "GET /lessons/3.7": (401, *EVERYONE[1:]),
     "GET /practice": STUDENTS,
     "GET /practice/next": STUDENTS,
     "GET /practice/gain/1": STUDENTS,
