@@ -15,7 +15,6 @@ from grader.lms.student_matching import Directory
 from grader.lms.tables import Row
 from grader.lms.worksheet import Sources, Worksheet, read_worksheet
 
-_NEW_ITEM_MAXIMUM = 100
 _USER_FIELDS = {
     "email": "'Email address' (Endereço de email)",
     "idnumber": "'ID number' (Número de identificação)",
@@ -52,12 +51,13 @@ def _import_choices(key: str, title: str, graded: Sequence[GradeRow]) -> Iterato
             f"These grades have different maxima ({', '.join(f'{each:g}' for each in maxima)}), "
             "and a grade item has one. Export them on one scale, such as --scale 100."
         )
-    elif maxima and maxima != [_NEW_ITEM_MAXIMUM]:
+    elif maxima:
+        # Moodle 4.5 checks a new item's grades against the maximum of some unrelated item.
         yield (
-            f"The grades are out of {maxima[0]:g}. First add a grade item with that 'Maximum "
-            f"grade' (Nota máxima), and map the column {title!r} to it. 'New grade item' (Novo "
-            f"item de nota) is always out of {_NEW_ITEM_MAXIMUM}: to choose it, export with "
-            f"--scale {_NEW_ITEM_MAXIMUM}."
+            f"The grades are out of {maxima[0]:g}. First add a grade item (Adicionar item de nota) "
+            f"with that 'Maximum grade' (Nota máxima), and map the column {title!r} to it. Do not "
+            "choose 'New grade item' (Novo item de nota), which is always out of 100 and may "
+            "refuse valid grades."
         )
 
 

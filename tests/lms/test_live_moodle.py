@@ -164,10 +164,10 @@ def test_the_gradebook_export_says_what_to_choose(tmp_path):
     course = make_course(tmp_path)
     course.submit(RIGHT)
     told = course.run("grades", "hw1", "--format", "moodle").stderr
-    assert all(words in told for words in ("Endereço de email", "out of 5.", "--scale 100"))
+    assert all(words in told for words in ("Endereço de email", "out of 5. First add"))
     done = course.run("grades", "hw1", "--format", "moodle", "--scale", "100")
     assert done.stdout.split()[-1].endswith(",100")
-    assert "--scale" not in done.stderr
+    assert "out of 100. First add" in done.stderr
 
 
 def test_the_participants_list_enrols_no_known_teacher_and_warns_of_others(tmp_path):
