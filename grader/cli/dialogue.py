@@ -148,7 +148,7 @@ class Dialogue:
     def _ask(self, problem: Problem, part: Part) -> str:
         prompt = printable(_prompt(part).to(self.lang))
         if not isinstance(part, Tree | Written):
-            return self._line(problem, f"{prompt}: ", required=True)
+            return self._line(problem, f"{prompt}: ", required=True).strip()
         self.say(_("{prompt}. End with an empty line.", prompt=prompt))
         lines = [self._line(problem, "  > ", required=True)]
         with suppress(_EndOfInput):
@@ -185,7 +185,7 @@ def _read(prompt: str) -> str:
         raise _EndOfInput from None
     if not sys.stdin.isatty():
         click.echo(printable(line))  # echo piped input, as a terminal would
-    return line.strip()
+    return line.rstrip()  # a tree's indentation counts
 
 
 def _prompt(part: Part) -> Text:

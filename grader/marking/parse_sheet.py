@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from exercises.parts import Code, Part, Tree, Written
 from exercises.text import Text, fold
+from grader.marking.marks import Unreadable
+from grader.marking.parse_answer import parse_typed
 from grader.marking.sheet_headings import Heading, Headings
 from grader.marking.stray_answers import Comment, in_an_essay, in_comments
 from grader.translation import translator
@@ -84,8 +86,8 @@ def read_sheet(
     if len(text) > MAX_SHEET:
         return Sheet(faults=[_("A sheet may have at most {limit} characters.", limit=MAX_SHEET)])
     reader = _SheetReader(items, answered)
-    for number, line in enumerate(_lines(text), start=1):
-        reader.take(number, line)
+    for number, line in enumerate(_indented_lines(text), start=1):
+        reader.take(number, line.strip(), margin=line[: len(line) - len(line.lstrip())])
     return reader.finish()
 
 
@@ -110,11 +112,13 @@ class _SheetReader:
         self.answers: list[_Answer] = []
         self.faults: list[tuple[int, Text]] = []
         self.comments: list[Comment] = []
+        self.unnamed: dict[str, list[tuple[int, str]]] = {}
+        """By item, the number and text of each line that names none of its parts."""
         self.started = False
         self.item: str | None = None
         self.open: _Answer | None = None
 
-    def take(self, number: int, line: str) -> None:
+    def take(self, number: int, line: str, margin: str) -> None:
         essay = self.open if self.open and isinstance(self.open.part, Written) else None
         heading, faults = self.heading(line), len(self.faults)
         if heading and not (essay and heading.plain):
@@ -131,7 +135,7 @@ class _SheetReader:
         elif essay and not self.starts_another_part(essay, line):
             essay.lines.append(line)
         elif self.item:
-            self.answer(number, line, self.item)
+            self.answer(number, line, self.item, margin)
         elif not self.started:
             self.preamble(number, _COMMENT.sub("", line))
             if "#" in line:
@@ -179,7 +183,7 @@ class _SheetReader:
         ):
             self.fault(number, _("this answer needs its item above it, such as [q1]."))
 
-    def answer(self, number: int, line: str, item: str) -> None:
+    def answer(self, number: int, line: str, item: str, margin: str = "") -> None:
         parts = self.items[item]
         bare = _COMMENT.sub("", line).strip()
         name, value = _pair(bare)
@@ -192,12 +196,30 @@ class _SheetReader:
             first = _pair(line)[1] if isinstance(part, Written) else value
             self.start(item, part, number, first)
         elif self.open and (in_tree or (bare and not name and not any(self.open.lines))):
-            self.open.lines.append(bare)
+            self.open.lines.append(margin + bare if bare else "")
         elif bare and len(parts) == 1 and not self.open and (not name or _is_long(parts[0])):
             self.start(item, parts[0], number, line if isinstance(parts[0], Written) else bare)
         elif bare and not re.fullmatch(r"[\w.-]+ *=", bare):  # a blank holds nothing to lose
-            ids = ", ".join(part.id for part in parts)
+            self.unnamed.setdefault(item, []).append((number, bare))
+
+    def place_unnamed(self, item: str, lines: Sequence[tuple[int, str]]) -> None:
+        """Read a line such as `R: 0,971` if it is all that an item with one part was given."""
+        parts, (number, line) = self.items[item], lines[0]
+        answered = any(each.item == item and any(each.lines) for each in self.answers)
+        if len(parts) == len(lines) == 1 and not answered and not self.is_for_another(line):
+            value = parse_typed(parts, {parts[0].id: line}).get(parts[0].id)
+            if not isinstance(value, Unreadable):
+                self.start(item, parts[0], number, line)
+                return
+        ids = ", ".join(part.id for part in parts)
+        for number, _line in lines:
             self.fault(number, _("write “name = answer”, with one of these names: {ids}.", ids=ids))
+
+    def is_for_another(self, line: str) -> bool:
+        """Whether a line's label names a part, an item or a field of the header."""
+        label = re.split("[=:]", line)[0]
+        item = self.headings.item(label) or self.headings.item(re.split(r"[.) ]", label)[0])
+        return bool(item) or fold(label) in _HEADER_KEYS or _is_answer(line, self.items)
 
     def start(self, item: str, part: Part, number: int, text: str) -> None:
         self.open = _Answer(item, part, number, [text if _is_long(part) else text.split("#")[0]])
@@ -207,6 +229,8 @@ class _SheetReader:
         self.faults.append((number, fault))
 
     def finish(self) -> Sheet:
+        for item, lines in self.unnamed.items():
+            self.place_unnamed(item, lines)
         for answer in self.answers:
             if text := "\n".join(answer.lines).strip():
                 typed = self.sheet.typed.setdefault(answer.item, {})
@@ -230,7 +254,11 @@ class _SheetReader:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.translate(_INVISIBLE).splitlines()]
+    return [line.strip() for line in _indented_lines(text)]
+
+
+def _indented_lines(text: str) -> list[str]:
+    return text.translate(_INVISIBLE).splitlines()
 
 
 def _comment(line: str) -> str:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from exercises.rules import Names, spell
 from exercises.text import Text
-from grader.marking.parse_rules import RuleLine, Test, on_line, read_lines
+from grader.marking.parse_outline import Rule, read_rules
+from grader.marking.parse_rules import Test
 from grader.translation import translator
 from reference.splitter import partition
 from reference.table import Floats, Ints, Table
@@ -17,24 +19,25 @@ _ = translator("trees")
 
 
 def read_tree(text: str, table: Table, names: Names) -> Node:
-    """The tree of an answer. The order of its lines makes no difference."""
-    return _node(read_lines(text, table, names), 0, np.arange(len(table.rows)), table, names)
+    """The tree of an answer. The order of its branches makes no difference."""
+    return _node(read_rules(text, table, names), 0, np.arange(len(table.rows)), table, names)
 
 
-def _node(lines: Sequence[RuleLine], depth: int, rows: Ints, table: Table, names: Names) -> Node:
+def _node(rules: Sequence[Rule], depth: int, rows: Ints, table: Table, names: Names) -> Node:
     """The subtree for these rules, which all share their first `depth` conditions."""
-    first = lines[0]
-    for line in lines[1:]:
-        if fault := _clash(first, line, depth, names):
-            raise on_line(line.number, line.text, fault)
+    rules = [_without_negation(rule, depth, rows, table, names) for rule in rules]
+    first = rules[0]
+    for rule in rules[1:]:
+        if fault := _clash(first, rule, depth, names):
+            raise rule.lines[depth].fault(fault)
     if len(first.tests) == depth:
         return Leaf(first.label)
     attribute, threshold = first.tests[depth].attribute, None
     if first.tests[depth].operator != "=":
-        threshold = _threshold(lines, depth, table.attribute(attribute).numbers[rows])
+        threshold = _threshold(rules, depth, table.attribute(attribute).numbers[rows])
     branches = defaultdict(list)
-    for line in lines:
-        branches[_condition(line.tests[depth], threshold)].append(line)
+    for rule in rules:
+        branches[_condition(rule.tests[depth], threshold)].append(rule)
     parts = partition(table, rows, attribute, threshold)
     children = {
         condition: _node(
@@ -45,8 +48,29 @@ def _node(lines: Sequence[RuleLine], depth: int, rows: Ints, table: Table, names
     return join(children)
 
 
-def _clash(first: RuleLine, other: RuleLine, depth: int, names: Names) -> Text | None:
-    k, ends = first.number, [len(line.tests) == depth for line in (first, other)]
+def _without_negation(rule: Rule, depth: int, rows: Ints, table: Table, names: Names) -> Rule:
+    """The rule with `= b` for a `!= a` at this depth, if the table or the node has only b left."""
+    if len(rule.tests) == depth or (test := rule.tests[depth]).operator != "!=":
+        return rule
+    column = table.attribute(test.attribute)
+    for values in (column.values, [column.cells[row] for row in rows]):
+        if len(left := set(values) - {test.value}) == 1:
+            same = Test(test.attribute, "=", left.pop())
+            return replace(rule, tests=(*rule.tests[:depth], same, *rule.tests[depth + 1 :]))
+    name = spell(column.name, names)
+    if column.numeric:
+        raise rule.lines[depth].fault(_("{name} is numeric: cut it with <= and >.", name=name))
+    fault = _(
+        "“not {value}” does not single out one value here. "
+        "{name} has a branch for each value: write it with =.",
+        value=spell(test.value, names),
+        name=name,
+    )
+    raise rule.lines[depth].fault(fault)
+
+
+def _clash(first: Rule, other: Rule, depth: int, names: Names) -> Text | None:
+    k, ends = first.lines[depth].number, [len(rule.tests) == depth for rule in (first, other)]
     if all(ends):
         same = first.label == other.label
         return None if same else _("line {k} gives this leaf another class. Keep one.", k=k)
@@ -62,24 +86,24 @@ def _clash(first: RuleLine, other: RuleLine, depth: int, names: Names) -> Text |
             theirs=spell(theirs.attribute, names),
         )
     if (ours.operator == "=") != (theirs.operator == "="):
-        return _other_cut(first)
+        return _other_cut(first, depth)
     return None
 
 
-def _other_cut(first: RuleLine) -> Text:
+def _other_cut(first: Rule, depth: int) -> Text:
     return _(
         "its cut does not match that of line {k}. A node has one cut, with <= on one branch "
         "and > on the other.",
-        k=first.number,
+        k=first.lines[depth].number,
     )
 
 
-def _threshold(lines: Sequence[RuleLine], depth: int, values: Floats) -> float:
+def _threshold(rules: Sequence[Rule], depth: int, values: Floats) -> float:
     """The rules' shared threshold. Their numbers may differ if they split the rows the same way."""
-    cuts = [_as_at_most(line.tests[depth], values) for line in lines]
-    for line, cut in zip(lines, cuts, strict=True):
+    cuts = [_as_at_most(rule.tests[depth], values) for rule in rules]
+    for rule, cut in zip(rules, cuts, strict=True):
         if (values <= cut).sum() != (values <= cuts[0]).sum():
-            raise on_line(line.number, line.text, _other_cut(lines[0]))
+            raise rule.lines[depth].fault(_other_cut(rules[0], depth))
     return min(cuts)
 
 

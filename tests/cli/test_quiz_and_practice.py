@@ -106,6 +106,13 @@ def test_every_kind_can_be_answered_right(kind):
     assert recorded() == [True]
 
 
+def test_a_tree_keeps_its_indentation():
+    (part,) = first_parts("tree")
+    rules = [rule.split(" & ") for rule in part.answer.en.splitlines()]
+    practise("tree", *("  " * k + piece for rule in rules for k, piece in enumerate(rule)), "")
+    assert recorded() == [True]
+
+
 def test_a_wrong_step_is_named_and_asked_again_after_a_hint():
     *steps, gain = first_parts("gain")
     lines = [*(step.answer.en for step in steps), f"{-gain.key:.3f}", gain.answer.en]

@@ -175,3 +175,27 @@ def test_any_text_yields_only_known_parts(text):
     read_header(text)
     for item, typed in read_sheet(text, ITEMS).typed.items():
         assert set(typed) <= {part.id for part in ITEMS[item]}
+
+
+ONE_PART = {"q1": ITEMS["q1"], "q2": ITEMS["q1"][:1]}
+
+
+@pytest.mark.parametrize("blank", ["", "parent =\n"])
+@pytest.mark.parametrize("line", ["R: 0,971", "H(3/5, 2/5) = 0,971", "Entropia do nó = 0,971"])
+def test_an_item_with_one_part_takes_an_answer_with_a_label_of_its_own(blank, line):
+    sheet = read_sheet(f"[q2]\n{blank}{line}", ONE_PART)
+    assert (sheet.typed, sheet.faults) == ({"q2": {"parent": line}}, [])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["p = 0,6\nH = 0,971", "gain = 0,2", "q1: 0,2", "q1.x = 0,2", "matrícula: 12", "Nome: Ana"],
+)
+def test_a_labelled_line_that_may_not_be_the_answer_is_a_fault(lines):
+    sheet = read_sheet(f"[q2]\n{lines}", ONE_PART)
+    assert (sheet.typed, len(sheet.faults)) == ({}, len(lines.splitlines()))
+
+
+def test_working_above_a_named_answer_does_not_replace_it():
+    sheet = read_sheet("[q2]\np = 0,6\nparent = 0,971", ONE_PART)
+    assert (sheet.typed, len(sheet.faults)) == ({"q2": {"parent": "0,971"}}, 1)

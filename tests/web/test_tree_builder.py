@@ -104,9 +104,17 @@ def test_arrowing_past_a_numeric_split_and_back_keeps_its_subtree(open_builder):
 def test_rules_that_the_builder_cannot_show_are_left_alone(open_builder):
     (part,) = pinned("tree", table=SMALL).parts
     page = open_builder(part)
-    page.fill("#rules", "if sky = sun then yes\nif sky = rain then no")
-    assert page.locator("select").count() == 0
-    assert verdict(page, part) == "correct"
+    for typed in (
+        "if sky = sun then yes\nif sky = rain then no",
+        "sky = sun -> yes\nsky = rain\n    -> no",
+        "sky = sun -> yes (2)\nsky != sun -> no",
+        "sky?\n├─ sun → yes\n└─ rain → no",
+        "{'sky': {'sun': 'yes', 'rain': 'no'}}",
+    ):
+        page.fill("#rules", "")
+        page.locator("#rules").press_sequentially(typed)
+        assert (page.input_value("#rules"), page.locator("select").count()) == (typed, 0)
+        assert verdict(page, part) == "correct"
     page.get_by_role("button").click()
     assert (page.input_value("#rules"), page.locator("select").count()) == ("", 1)
 

@@ -147,6 +147,18 @@ def test_a_class_tables_rows_are_attempts_that_earn_what_a_sheet_would(tmp_path)
     assert results[1]["items"] == course.submit(UNWEIGHTED, student="002")["items"]
 
 
+def test_an_indented_tree_in_a_cell_repeats_the_same_rules_on_a_sheet(tmp_path):
+    rows = '[["sun", "dry", "yes"], ["sun", "wet", "no"], ["fog", "dry", "no"]]'
+    table = f'{{ columns = ["sky", "air", "play"], rows = {rows} }}'
+    course = make_course(tmp_path, f'[[item]]\nid = "q1"\nkind = "tree"\ndata.table = {table}\n')
+    cell = "  sky = sun\n    air = dry: yes\n    air = wet: no\n  sky = fog: no"
+    course.json("grade", "hw1", write(tmp_path / "table.csv", f'id;q1.tree\n001;"{cell}"\n'))
+    course.submit(
+        "[q1]\nsky = fog -> no\nsky = sun & air = dry -> yes\nsky = sun & air = wet -> no"
+    )
+    assert course.standing() == (1, 1, False)
+
+
 @pytest.mark.usefixtures("database")
 def test_an_accepted_attempt_is_pending_work_and_is_marked_once(tmp_path):
     small = make_course(tmp_path)
