@@ -1,5 +1,6 @@
 """A question of the quiz bank, in a closed form that a program marks or as a written answer."""
 
+import re
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -17,6 +18,7 @@ from exercises.text import Text
 from exercises.validation import suggest
 
 ANSWER = Text("Answer", "Resposta")
+_SCENE = re.compile(r"\n|!\[|[.?!:]\s+\S")  # a second line, an image or a second sentence
 
 
 class Options(Model):
@@ -116,6 +118,17 @@ class Data(Model):
         if self.type not in ("written", "order") and not any(n.right for n in self.key.notes):
             raise ValueError("one of `key.notes` must be `right`")
         return self
+
+    @property
+    def shows_ask(self) -> bool:
+        """Whether the open question is shown.
+
+        A closed form with words of its own replaces it, unless it is more than one sentence, and
+        so may set a scene that the form refers to.
+        """
+        if not (self.prompt or self.claim):
+            return True
+        return any(_SCENE.search(words) for words in (self.ask.en, self.ask.pt))
 
     def explained(self, part: Choice | Order) -> list[tuple[str, Option]]:
         """Each option with its letter, for the solution. An ordering comes in its right order."""

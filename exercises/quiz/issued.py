@@ -11,6 +11,7 @@ from exercises.parts import Choice, Order, Part, Written
 from exercises.problem import Problem
 from exercises.prose import errata
 from exercises.quiz.bank import Bank
+from exercises.quiz.former_words import caught_up, unless_ours, updated
 from exercises.quiz.numbers import Numbers
 from exercises.quiz.question import FIELD, ClosedForm, Statement
 from exercises.quiz.rewording import successors
@@ -32,17 +33,36 @@ def reworded(problem: Problem, bank: Bank) -> Problem:
     """The problem in the bank's current words, with an erratum for each that was read otherwise."""
     old = Data.model_validate(problem.data)
     new = _in_todays_words(old, bank)
-    read = (old.ask, new.ask), (old.prompt, new.prompt), (old.claim, new.claim)
+    read = [(old.prompt, new.prompt), (old.claim, new.claim)]
+    read += zip(old.choices, new.choices, strict=True)
+    if old.shows_ask or new.shows_ask:
+        read.insert(0, (old.ask, new.ask))
     return replace(
         problem,
         data=new.model_dump(mode="json", exclude_none=True),
         parts=tuple(_relabelled(part, new) for part in problem.parts),
-        errata=errata([*read, *zip(old.choices, new.choices, strict=True)]),
+        errata=errata((caught_up(before, after), after) for before, after in read),
     )
 
 
 def todays_key(data: Data, bank: Bank) -> ReviewKey:
-    """The bank's current key. What the bank no longer has keeps the key that it was issued with."""
+    """The bank's current key. What the bank no longer has keeps the key that it was issued with.
+
+    So do the words that only we have reworded, or a regrade would store new keys and marks.
+    """
+    issued, today = data.key, _banks_key(data, bank)
+    rubric = today.rubric
+    if len(issued.rubric) == len(rubric):
+        rubric = tuple(map(unless_ours, issued.rubric, rubric))
+    notes = tuple(
+        new.model_copy(update={"why": unless_ours(old.why, new.why)})
+        for old, new in zip(issued.notes, today.notes, strict=True)
+    )
+    answer = unless_ours(issued.answer, today.answer)
+    return today.model_copy(update={"answer": answer, "rubric": rubric, "notes": notes})
+
+
+def _banks_key(data: Data, bank: Bank) -> ReviewKey:
     key = _in_todays_words(data, bank).key
     if (traced := _trace(data, bank)) is None:
         return key
@@ -87,7 +107,9 @@ def _could_give(form: ClosedForm, data: Data) -> bool:
         pieces = ((FIELD.split(text.to(lang))[::2], issued.to(lang)) for lang in LANGUAGES)
         return all(re.fullmatch(_VALUES.join(map(re.escape, fixed)), s) for fixed, s in pieces)
 
-    return all(any(fits(text, issued) for text in texts) for issued in read if issued)
+    return all(
+        any(fits(updated(text), updated(issued)) for text in texts) for issued in read if issued
+    )
 
 
 def _form(data: Data, bank: Bank) -> ClosedForm | None:

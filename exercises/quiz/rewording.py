@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import product
 
+from exercises.quiz.former_words import updated
 from exercises.quiz.question import ClosedForm, Statement
 from exercises.text import LANGUAGES, Text
 
@@ -26,7 +27,7 @@ def successors(before: Sequence[Entry], form: ClosedForm) -> dict[int, Statement
     That is the one with the same words, else the one most like it, else the one in its place.
     Words come first, so that moving a choice to mend a key never changes what a letter meant.
     """
-    today = entries(form)
+    before, today = ([(name, updated(text)) for name, text in x] for x in (before, entries(form)))
     places = {text: place for place, (_list, text) in enumerate(today)}
     found = {old: places[text] for old, (_list, text) in enumerate(before) if text in places}
 
