@@ -83,6 +83,11 @@ class Storied(Model):
         """The opening sentence."""
         return (STORIES[self.story].setting if self.story else self.opening).format(n=examples)
 
+    def unit_among(self, columns: Sequence[str]) -> Text | str:
+        """A sentence with the unit of the story's numeric attribute, if that is among `columns`."""
+        story = STORIES.get(self.story or "")
+        return story.unit if story and story.measure.name.en in columns else ""
+
     def class_names(self, count: int) -> Sequence[Text]:
         known = STORIES[self.story].classes if self.story else _TWO_CLASSES
         if count <= len(known):

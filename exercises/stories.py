@@ -40,6 +40,7 @@ class Story:
     attributes: tuple[Attribute, ...]
     identifier: Text  # a column that is different in almost every row
     measure: Quantity  # a numeric attribute
+    unit: Text  # a sentence that gives the unit of `measure`
     amount: Quantity  # a target for regression
 
     @cached_property
@@ -65,6 +66,7 @@ def _story(id: str, entry: dict[str, Any]) -> Story:
         tuple(Attribute(Text(*a["name"]), texts(a["values"])) for a in entry["attributes"]),
         Text(*entry["identifier"]),
         quantity("measure"),
+        Text(*entry["unit"]),
         quantity("amount"),
     )
 
