@@ -119,7 +119,7 @@ def _cut(rng: Generator) -> Numbers | None:
     if not apart([gains[ranked[0]], gains[ranked[1]]]):
         return None
     numbers: dict[str, float | str | Text] = {
-        name: ", ".join(str(x) for x, label in zip(values, labels, strict=True) if label == side)
+        name: _listed([x for x, label in zip(values, labels, strict=True) if label == side])
         for name, side in (("positives", 1), ("negatives", 0))
     }
     for place, k in enumerate(ranked, start=1):
@@ -136,12 +136,17 @@ def _targets(rng: Generator) -> Numbers | None:
     if sum(values) % len(values) or len(set(values)) < 3:
         return None
     return {
-        "values": ", ".join(map(str, values)),
+        "values": _listed(values),
         "size": len(values),
         "mean": sum(values) // len(values),
         "squared-error": squared_error(values),
         "absolute-error": absolute_error(values),
     } | {method.mistake: method.impurity(values) for method in impurity_mistakes("squared_error")}
+
+
+def _listed(values: Sequence[int]) -> Text:
+    """Whole numbers in a list. Portuguese has semicolons, since 22, 27 looks like a decimal."""
+    return Text(", ".join(map(str, values)), "; ".join(map(str, values)))
 
 
 def _counts(rng: Generator, low: int, high: int) -> tuple[int, int]:
