@@ -17,7 +17,7 @@ from exercises.quiz.question import FIELD, ClosedForm, Statement
 from exercises.quiz.rewording import successors
 from exercises.text import LANGUAGES, Text
 
-_VALUES = r"[-\d.,() ]+"  # what a field may hold, such as 0,940 or (9, 5)
+_VALUES = r"[-\d.,;() ]+"  # what a field may hold, such as 0,940 or (9, 5)
 
 
 @dataclass(frozen=True)
