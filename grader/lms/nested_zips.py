@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from exercises.refusal import Refusal
 from grader.lms import limits
-from grader.lms.archives import Member, open_members
+from grader.lms.archives import Member, open_members, path_fault
 from grader.lms.file_groups import bundle
 from grader.lms.mapping import Assignments, path_key
 from grader.lms.student_matching import Directory
@@ -35,7 +35,8 @@ def with_class_zips_opened(
     if not any(member.path.lower().endswith(".zip") for member in members):
         return list(members)
     opened: dict[str, list[Member]] = {}
-    for group in bundle(members, directory, mapped):
+    safe = [member for member in members if not path_fault(member.path)]
+    for group in bundle(safe, directory, mapped):
         if group.label or group.match.candidates or path_key(group.path) in mapped:
             continue
         for member in (file.member for file in group.files):

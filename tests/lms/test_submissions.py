@@ -2,7 +2,7 @@ import re
 import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exercises.refusal import Refusal
@@ -298,6 +298,7 @@ NAMES = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=10).map
 
 
 @given(st.lists(NAMES.map(lambda name: name.replace("\0", "") or "x"), max_size=6), st.text())
+@example(names=[".zip", "/00123/00123"], content="")
 def test_any_names_give_only_safe_files_of_known_students(tmp_path, names, content):
     submissions, _ = read_path(save(tmp_path, zipped(dict.fromkeys(names, content)), "in.zip"))
     assert set(submissions) <= {student.id for student in CLASS}
