@@ -42,6 +42,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NO_CLASS = ("null", "None")  # a branch that no row takes, in Weka and in a dict
 # The site's tree builder gives a node the class `?` until it is decided.
 _UNFINISHED = re.compile(r"(?:\?|…|truncated branch of depth [0-9]+)")
+_UNNAMED_BRANCH = re.compile(
+    rf"(?:else|sen[aã]o)\b.*|(?:yes|no|sim|n[aã]o|true|false) ?(?:(?:{_ARROW}).*)?", re.IGNORECASE
+)
 _LISTED = 12
 
 
@@ -183,6 +186,8 @@ class RuleReader:
 
     def comparison(self, column: Column, operator: str, typed: str) -> Test:
         name, by_value = spell(column.name, self.names), operator in ("=", "!=")
+        if typed.rstrip().endswith("?"):
+            raise _unnamed_branch()
         if not column.numeric:
             if by_value:
                 raise self.no_value(column, typed)
@@ -223,8 +228,8 @@ class RuleReader:
             return self.no_value(self.table.target, text[named[1].end() :])
         if re.match("feature_[0-9]", text):
             return Unreadable(_("give export_text the names of the columns, in feature_names."))
-        if re.match(r"(?i)(?:else|sen[aã]o)\b", text):
-            return Unreadable(_("write this branch's own condition in place of “else”."))
+        if _UNNAMED_BRANCH.fullmatch(text.strip()):
+            return _unnamed_branch()
         sign, arrow = _OPERATOR.search(text), _LONE_ARROW.search(text)
         if (sign or arrow) and (not sign or (arrow and arrow.start() < sign.start())):
             return Unreadable(_("write it as in “attribute = value & attribute = value -> class”."))
@@ -249,6 +254,12 @@ class RuleReader:
     def listed(self, cells: Iterable[Cell]) -> Text:
         texts = [spell(cell, self.names) for cell in cells]
         return joined("; ", texts if len(texts) <= _LISTED else [*texts[:_LISTED], Text.same("…")])
+
+
+def _unnamed_branch() -> Unreadable:
+    return Unreadable(
+        _("give each branch its own condition, as in “x <= 5” and “x > 5”, not yes, no or else.")
+    )
 
 
 def _key(name: str) -> str:
