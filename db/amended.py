@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import ScalarSelect, and_, false, func, select
+from sqlalchemy import ScalarSelect, and_, false, func, or_, select
 
-from db.models import amendments, attempts, overrides, voided_points
+from db.models import amendments, attempts, overrides, scanned_papers, voided_points
 
 
 def _latest(column: str, *actions: str) -> ScalarSelect[Any]:
@@ -32,3 +32,27 @@ OVERRIDE_IS_VOID = func.coalesce(
     false(),
 )
 """Whether an override came in a table of points that has been voided."""
+
+_scan = scanned_papers.c
+
+SCAN_IS_VOID_WITH_IMPORT = or_(
+    select(attempts.c.pk)
+    .where(attempts.c.pk == _scan.attempt_pk, IS_VOID_WITH_IMPORT)
+    .correlate(scanned_papers)
+    .exists(),
+    _scan.attempt_pk.is_(None)
+    & select(attempts.c.pk)
+    .where(attempts.c.set_id == _scan.set_id, attempts.c.import_number == _scan.import_number)
+    .where(IS_VOID_WITH_IMPORT)
+    .correlate(scanned_papers)
+    .exists(),
+)
+"""Whether a scanned paper's import was voided. One with no attempt yet goes with the others."""
+
+SCAN_IS_VOID = or_(
+    SCAN_IS_VOID_WITH_IMPORT,
+    select(attempts.c.pk)
+    .where(attempts.c.pk == _scan.attempt_pk, IS_VOID)
+    .correlate(scanned_papers)
+    .exists(),
+)

@@ -375,6 +375,50 @@ claims = _table(
 )
 """The written answers that a marker has in front of them, which other markers are not given."""
 
+scanned_papers = _table(
+    "scanned_papers",
+    _owner("paper_pk", "papers"),
+    # The student or team. NULL until a person has read the name on an unnamed paper.
+    Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
+    Column("attempt_pk", Integer, ForeignKey("attempts.pk", ondelete="CASCADE")),
+    _required("set_id", SafeText),
+    _required("printed_pages", Integer),
+    _required("import_number", Integer),  # of its latest page
+    _required("revision", Integer),  # goes up when there is something new to submit
+    _required("submitted", Integer),  # the revision that its attempt holds
+    Index(None, "paper_pk"),
+    Index(None, "student_pk"),
+    Index(None, "attempt_pk"),
+)
+"""A paper that came back through a scanner, and the one attempt that now stands for it."""
+
+scanned_pages = _table(
+    "scanned_pages",
+    _owner("scanned_paper_pk", "scanned_papers"),
+    _required("number", Integer),  # twice the same, if two copies of a page differ
+    _required("source", SafeText),
+    _required("digest", Text),  # of the pixels that came
+    _required("picture", LargeBinary),
+    Index(None, "scanned_paper_pk"),
+)
+
+scanned_boxes = _table(
+    "scanned_boxes",
+    _owner("scanned_paper_pk", "scanned_papers"),
+    _required("item_id", SafeText),
+    _required("part_id", SafeText),
+    _required("kind", Text),  # name, typed, or drawn: marked from its picture
+    _required("proposed", SafeText),  # what the machine read
+    _required("blank", Boolean),
+    Column("text", SafeText),  # NULL while it awaits a person; for a name, the student's key
+    Column("checked_by", SafeText),  # NULL if no person did
+    Column("marker", Text),  # who has it open, and until when
+    Column("until", UTCDateTime),
+    _required("picture", LargeBinary),
+    Column("second_picture", LargeBinary),  # from a second copy of the page, which differs here
+    Index(None, "scanned_paper_pk"),
+)
+
 practice = _table(
     "practice",
     Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),

@@ -37,6 +37,7 @@ COMMANDS = {
     "Grade": {
         "submit": "Store and mark one attempt.",
         "grade": "Store and mark a whole class.",
+        "scan": "Read scanned papers, and mark what is sure.",
         "review": "Mark written answers.",
         "points": "Store points that a person gave, from a table.",
         "grades": "Show or export the gradebook.",

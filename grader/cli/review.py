@@ -26,6 +26,8 @@ from grader.course.course import Course
 from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
+from exercises.parts import Written
+from grader.marking.on_paper import is_on_paper
 from grader.render.terminal import problem_text, words_text
 
 CREDITS = {"0": 0.0, "1": 0.25, "2": 0.5, "3": 0.75, "4": 1.0}
@@ -67,8 +69,11 @@ def command(
         if as_json:
             print_json([_entry_json(queue, group) for queue, group in queue])
             return
+        if pictures := sum(len(group.answers) for _, group in queue if is_on_paper(group.text)):
+            notice(f"Pictures from scanned papers are marked on the site: {pictures:,}.")
+            queue = [entry for entry in queue if not is_on_paper(entry[1].text)]
         if not queue:
-            click.echo("No written answer awaits a mark.")
+            click.echo(f"No {'other' if pictures else 'written'} answer awaits a mark.")
             return
         session = _Session(course, problem_set, invocation.language, queue)
         try:
@@ -206,7 +211,7 @@ class _Session:
         self.say(
             f"\nModel answer: {words_text(queue.part.answer.to(self.lang), queue.part)}", "green"
         )
-        for point in queue.part.rubric:
+        for point in queue.part.rubric if isinstance(queue.part, Written) else ():
             text = words_text(point.to(self.lang), queue.part)
             line = textwrap.fill(text, self.out.width - 4).replace("\n", "\n    ")
             self.say(f"  • {line}", "green")

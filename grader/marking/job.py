@@ -81,7 +81,7 @@ def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
     done, coded, asked = [], [], []
     for task in job.tasks:
         parts = stored_parts(task.parts)
-        if isinstance(parts[0], Code) and task.cases:
+        if isinstance(parts[0], Code) and task.cases and task.typed is None:
             coded.append(task)
             asked.append(CodeItem(parts[0], task.cases))
         else:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from exercises.parts import Choice, Number, Order, Part, Threshold, Tree, Written
+from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Tree, Written
 from grader.marking.choices import Picks, read_picks
 from grader.marking.marks import Unreadable
 from grader.marking.numerals import TypedNumber
+from grader.marking.on_paper import is_on_paper
 from grader.marking.parse_number import read_answer_number
 from grader.translation import translator
 
@@ -35,6 +36,8 @@ def parse_typed(parts: Sequence[Part], typed: Mapping[str, str]) -> dict[str, Pa
 def _parse(part: Part, text: str) -> ParsedPart:
     if len(text) > MAX_ANSWER:
         raise Unreadable(_("An answer may have at most {limit} characters.", limit=MAX_ANSWER))
+    if isinstance(part, Tree | Code) and is_on_paper(text):
+        return text
     match part:
         case Number() | Threshold():
             return read_answer_number(text, number_form(part))

@@ -8,6 +8,7 @@ from exercises.text import Text
 from grader.marking.choices import mark_choice, mark_order
 from grader.marking.marks import PartMark, Unreadable
 from grader.marking.numbers import EarlierSteps, mark_number, mark_threshold
+from grader.marking.on_paper import is_on_paper
 from grader.marking.parse_answer import parse_typed
 from grader.translation import translator
 
@@ -38,9 +39,10 @@ def _mark(part: Part, value: Any, earlier: EarlierSteps) -> PartMark:
             return mark_choice(part, value, earlier)
         case Order():
             return mark_order(part, value)
-        case Tree():
+        case Tree() if not isinstance(value, str):
             from grader.marking.trees import mark_tree  # imported late: it needs numpy
 
             return mark_tree(part, value)
     note = _("Your instructor will read and mark this answer.")
-    return PartMark(part.id, "pending", read=Text.same(value), note=note)
+    read = None if is_on_paper(value) else Text.same(value)
+    return PartMark(part.id, "pending", read=read, note=note)

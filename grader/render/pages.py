@@ -1,5 +1,6 @@
 """A student's problem sheet and feedback, each one self-contained page."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from exercises.library import Library
@@ -16,9 +17,12 @@ def problem_page(paper: Paper, library: Library, lang: Language) -> str:
     return _page("problems.html", paper, library, lang)
 
 
-def feedback_page(paper: Paper, result: Result, library: Library, lang: Language) -> str:
-    """Each problem with its marks and, once they are released, its key and worked solution."""
-    return _page("feedback.html", paper, library, lang, result=result)
+def feedback_page(paper: Paper, result: Result, library: Library, lang: Language, scanned: Sequence[tuple[int, str]] = ()) -> str:
+    """Each problem with its marks and, once they are released, its key and worked solution.
+
+    `scanned` has the number and the picture's address of each page of the student's paper.
+    """
+    return _page("feedback.html", paper, library, lang, result=result, scanned=scanned)
 
 
 def _page(name: str, paper: Paper, library: Library, lang: Language, **more: object) -> str:

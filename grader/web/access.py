@@ -41,6 +41,10 @@ STAFF: Mapping[str, Permission] = {
     "live.extra_time": "propose",
     "review.page": "mark",
     "review.save": "mark",
+    "scans.check": "mark",
+    "scans.confirm": "mark",
+    "scans.sheet": "mark",
+    "scans.correct": "mark",
     "downloads.page": "view",
     "downloads.feedback": "view",
     "tasks.page": "view",
@@ -55,7 +59,7 @@ STAFF: Mapping[str, Permission] = {
 
 One that assistants reach must get its students from `web/staff_scope.py`.
 """
-DOWNLOADS = {"sets.download_notebook", "instructor.sent_file", "images.image"}
+DOWNLOADS = {"sets.download_notebook", "instructor.sent_file", "images.image", "images.scan"}
 LONGEST_ADDRESS = 1_000
 """Of a page to come back to. A browser drops a cookie of more than 4 KB."""
 

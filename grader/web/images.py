@@ -1,4 +1,4 @@
-"""Serves the instructor's images, each only to a reader who was shown a page that has it.
+"""Serves the instructor's images and scans, each only to a reader whose page showed it.
 
 A page signs each image's address for its reader. So whatever withholds a page or a solution
 withholds its images too, and an address is of no use to anyone else.
@@ -10,6 +10,7 @@ from flask import Blueprint, abort, current_app, g, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
+from grader.course.problem_sets.scanned_pictures import PictureKind, load_picture
 from grader.render.images import Image, read_image
 from grader.web.site import CourseSite, site
 
@@ -36,6 +37,19 @@ def image(signature: str, name: str) -> Response:
         abort(404)
     headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "private, max-age=3600"}
     return Response(found.content, headers=headers, mimetype=found.media_type)
+
+
+def scan_address(kind: PictureKind, key: int) -> str:
+    return url_for("images.scan", signature=_signature(f"/{kind}/{key}"), kind=kind, key=key)
+
+
+@views.get("/scans/<signature>/<any(page, box, second):kind>/<serial:key>")
+def scan(signature: str, kind: PictureKind, key: int) -> Response:
+    here, wanted = site(), _signature(f"/{kind}/{key}")  # no image's name begins with a slash
+    if not (isinstance(here, CourseSite) and hmac.compare_digest(signature.encode(), wanted.encode())):
+        abort(404)
+    found = load_picture(here.course, kind, key) or abort(404)
+    return Response(found.content, mimetype=found.media_type)
 
 
 def _signature(name: str) -> str:

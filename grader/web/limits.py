@@ -12,6 +12,8 @@ _ = translator("site")
 
 UPLOAD_MB = 10
 UPLOAD_BYTES = UPLOAD_MB * 1_000_000
+SCANS_MB = 90
+"""For the staff's upload of scanned papers. The server reads no request of more than 100 MB."""
 DRAFT_BYTES = 1_000_000
 """The most text that a draft holds. Its files have the limit of an upload."""
 SENDS_A_MINUTE = 30

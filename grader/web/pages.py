@@ -15,6 +15,7 @@ from grader.course.grades.withholding import when_marks_come
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
+from grader.web import scanned_pictures
 from grader.web.images import image_address
 from grader.web.lessons.catalogue import LESSONS, link_sections
 from grader.web.limits import UPLOAD_BYTES, too_large
@@ -106,6 +107,7 @@ def site_environment(lang: Language) -> Environment:
         "UPLOAD_BYTES": UPLOAD_BYTES,
         "csrf_token": generate_csrf,
         "flashes": get_flashed_messages,
+        "scans": scanned_pictures,
         "too_large": too_large,
         "url_for": url_for,
         "when_marks_come": when_marks_come,

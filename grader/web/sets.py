@@ -28,6 +28,8 @@ from grader.web.errors import for_student
 from grader.web.forms import Form, posted_form
 from grader.web.limits import DRAFT_BYTES
 from grader.web.open_sets import open_set, own_work
+from grader.course.problem_sets.scanned_pictures import scanned_pages
+from grader.web.images import scan_address
 from grader.web.pages import language, render
 from grader.web.request_queues import arrival
 from grader.web.sending import check_or_send, take_up_offer
@@ -80,7 +82,12 @@ def overview(name: str) -> str:
 def _feedback(name: str) -> str:
     problem_set, _grade = handed_back().get(name) or abort(404)
     work = load_progress(course_site().course, problem_set, student())
-    return render("feedback.html", frame="site.html", paper=work.paper, result=work.result({}))
+    return render("feedback.html", frame="site.html", paper=work.paper, result=work.result({}), scanned=_scanned(problem_set.id))
+
+
+def _scanned(set_id: str) -> list[tuple[int, str]]:
+    pages = scanned_pages(course_site().course, set_id, student())
+    return [(page.number, scan_address("page", page.pk)) for page in pages]
 
 
 @views.get("/<name>/notebook")
@@ -106,6 +113,7 @@ def attempt(name: str, number: int) -> str:
         sent=sent,
         result=work.result(sent),
         sources=sources,
+        scanned=_scanned(work.problem_set.id) if found.import_number else (),
         waiting=work.is_waiting(sent),
     )
 

@@ -49,6 +49,16 @@ def uploads(*fields: str) -> dict[str, Upload]:
     }
 
 
+def save_uploads(field: str, folder: Path) -> list[Path]:
+    """Write a field's files to a folder without holding them in memory. Their names may repeat."""
+    paths = []
+    for place, file in enumerate(filter(None, request.files.getlist(field))):
+        (folder / str(place)).mkdir()
+        paths.append(folder / str(place) / _safe(file.filename or ""))
+        file.save(paths[-1])
+    return paths
+
+
 @contextmanager
 def on_disk(files: Mapping[str, Upload]) -> Iterator[dict[str, Path]]:
     """Several uploads as temporary files."""

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from db import models as db
 from db.database import insert_rows
-from exercises.parts import Written
+from exercises.parts import Code, Tree, Written
 from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import fold
@@ -73,7 +73,8 @@ class GradingQueue:
 
     item: Item
     problem: Problem
-    part: Written
+    part: Written | Tree | Code
+    """A tree or code comes here only as a picture from a scanned paper."""
     groups: list[AnswerGroup] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     """The comments already given on this question, for reuse."""
@@ -92,7 +93,7 @@ def grading_queues(
     listed: set[tuple[int, str]] = set()  # each member of a team brings the same answers
     for own, frozen in _written_items(course, problem_set, students):
         problem = frozen.problem
-        for part in (part for part in problem.parts if isinstance(part, Written)):
+        for part in (part for part in problem.parts if isinstance(part, Written | Tree | Code)):
             question = own.item.id, json.dumps(problem.data), part.id
             if question not in queues:
                 queues[question] = GradingQueue(own.item, problem, part)
@@ -204,7 +205,7 @@ def _written_items(
                     yield own, papers[record.holder].problems[own.item.id]
 
 
-def _part_marks(own: ItemGrade, part: Written) -> Iterator[tuple[Answer, Mark]]:
+def _part_marks(own: ItemGrade, part: Written | Tree | Code) -> Iterator[tuple[Answer, Mark]]:
     for answer in own.eligible:
         if (mark := answer.mark) and _is_marked_manually(answer, part.id):
             yield answer, mark

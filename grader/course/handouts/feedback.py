@@ -8,6 +8,8 @@ from grader.course.grades.results import class_feedback
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
+from grader.course.problem_sets.scanned_pictures import load_picture, scanned_pages
+from grader.render.images import embedded
 from grader.render.pages import feedback_page
 
 
@@ -15,8 +17,14 @@ def feedback_pages(
     course: Course, problem_set: ProblemSet, students: Sequence[EnrolledStudent], lang: Language
 ) -> Iterator[tuple[str, bytes]]:
     """The id and the page of each student who sent work."""
+    by_id = {student.id: student for student in students}
     for paper, result in class_feedback(course, problem_set, students):
-        page = feedback_page(paper, result, course.library, lang)
+        scanned = [
+            (each.number, embedded(picture))
+            for each in scanned_pages(course, problem_set.id, by_id[str(paper.student)])
+            if (picture := load_picture(course, "page", each.pk))
+        ]
+        page = feedback_page(paper, result, course.library, lang, scanned)
         yield str(paper.student), page.encode(errors="replace")
 
 

@@ -248,7 +248,7 @@ class _AnswerParser:
                 if line := lines.get((item, id)):
                     place = _("{file}, line {line} ({part})", file=name, line=line, part=place)
                 faults.append(_("{file}: {fault}", file=place, fault=value.text))
-        if isinstance(parts[0], Code) or not values:
+        if not values or (isinstance(parts[0], Code) and not parsed.submission.attachments):
             parsed.faults += faults
             return None
         parsed.unreadable += faults

@@ -57,6 +57,7 @@ def sort_files(problem_set: ProblemSet, submission: Submission) -> ParsedSubmiss
     if submission.typed:
         form = {"variant": submission.variant_code, "answers": submission.typed}
         parsed.files[FORM] = json.dumps(form, sort_keys=True).encode()
+    parsed.files |= submission.attachments
     parsed.digests = {name: digest(data) for name, data in parsed.files.items()}
     return parsed
 

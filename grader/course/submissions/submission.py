@@ -33,6 +33,8 @@ class Submission:
     """Whether it is its student's last row in a class table."""
     online_texts: Mapping[str, str] = field(default_factory=dict)
     """The path in the download of each of the `files` that was typed into an LMS."""
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
+    """For a scanned paper, the record of how it was read. It is stored, and never parsed."""
 
 
 @dataclass(frozen=True, slots=True)

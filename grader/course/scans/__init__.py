@@ -1,0 +1,1 @@
+"""Scanned papers: from a stack of pages, through a person's check, to attempts."""
