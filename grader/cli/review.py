@@ -6,6 +6,7 @@ from contextlib import suppress
 import click
 from rich.rule import Rule
 
+from exercises.parts import Written
 from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.cli.courses import counted, open_set, section_option, set_argument, shown
@@ -26,7 +27,6 @@ from grader.course.course import Course
 from grader.course.people.roster import enrolled
 from grader.course.problem_sets.loading import ProblemSet
 from grader.decoding import decode
-from exercises.parts import Written
 from grader.marking.on_paper import is_on_paper
 from grader.render.terminal import problem_text, words_text
 

@@ -10,7 +10,9 @@ from grader.course.scans.stack import scan_stack
 
 @click.command("scan")
 @set_argument
-@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument(
+    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @json_option
 @with_invocation
 def command(invocation: Invocation, set_name: str, paths: tuple[Path, ...], as_json: bool) -> None:

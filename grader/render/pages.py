@@ -17,7 +17,13 @@ def problem_page(paper: Paper, library: Library, lang: Language) -> str:
     return _page("problems.html", paper, library, lang)
 
 
-def feedback_page(paper: Paper, result: Result, library: Library, lang: Language, scanned: Sequence[tuple[int, str]] = ()) -> str:
+def feedback_page(
+    paper: Paper,
+    result: Result,
+    library: Library,
+    lang: Language,
+    scanned: Sequence[tuple[int, str]] = (),
+) -> str:
     """Each problem with its marks and, once they are released, its key and worked solution.
 
     `scanned` has the number and the picture's address of each page of the student's paper.

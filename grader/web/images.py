@@ -46,7 +46,9 @@ def scan_address(kind: PictureKind, key: int) -> str:
 @views.get("/scans/<signature>/<any(page, box, second):kind>/<serial:key>")
 def scan(signature: str, kind: PictureKind, key: int) -> Response:
     here, wanted = site(), _signature(f"/{kind}/{key}")  # no image's name begins with a slash
-    if not (isinstance(here, CourseSite) and hmac.compare_digest(signature.encode(), wanted.encode())):
+    if not (
+        isinstance(here, CourseSite) and hmac.compare_digest(signature.encode(), wanted.encode())
+    ):
         abort(404)
     found = load_picture(here.course, kind, key) or abort(404)
     return Response(found.content, mimetype=found.media_type)

@@ -58,6 +58,14 @@ def _allow_large_upload(endpoint: str | None, _values: dict[str, Any] | None) ->
         request.max_content_length = SCANS_MB * 10**6
 
 
+@views.errorhandler(413)
+def _too_large(_error: Exception) -> BadRequest | tuple[str, int]:
+    if request.endpoint != "scans.upload":
+        return BadRequest()
+    why = Refusal(_("The scans may have {limit} MB in all. Send them in parts.", limit=SCANS_MB))
+    return upload_page((request.view_args or {})["name"], why), 413
+
+
 @views.get("/upload")
 def upload_page(name: str, refusal: Refusal | None = None) -> str:
     problem_set = any_set(name)
@@ -95,9 +103,9 @@ def sheet(name: str) -> str:
 
 @views.post("/sheet")
 def correct(name: str) -> Response | tuple[str, int]:
-    kept = {key: request.args.get(key) for key in ("checked", "page")}
+    checked, page = request.args.get("checked"), request.args.get("page")
     changed = {key: typed for key, typed in _posted().items() if _was_edited(key)}
-    return _store(name, changed, url_for("scans.sheet", name=name, **kept))  # type: ignore[arg-type]
+    return _store(name, changed, url_for("scans.sheet", name=name, checked=checked, page=page))
 
 
 @views.post("")

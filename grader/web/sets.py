@@ -16,6 +16,7 @@ from grader.course.grades.student_progress import load_progress
 from grader.course.grades.withholding import own_grade, withheld_check
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.scanned_pictures import scanned_pages
 from grader.course.problem_sets.sittings import require_time
 from grader.course.submissions.drafts import Draft
 from grader.render.notebook import notebook
@@ -26,10 +27,9 @@ from grader.web.downloads import attachment
 from grader.web.drafts import AnswerPage, hidden_fields, read_posted
 from grader.web.errors import for_student
 from grader.web.forms import Form, posted_form
+from grader.web.images import scan_address
 from grader.web.limits import DRAFT_BYTES
 from grader.web.open_sets import open_set, own_work
-from grader.course.problem_sets.scanned_pictures import scanned_pages
-from grader.web.images import scan_address
 from grader.web.pages import language, render
 from grader.web.request_queues import arrival
 from grader.web.sending import check_or_send, take_up_offer
@@ -82,7 +82,13 @@ def overview(name: str) -> str:
 def _feedback(name: str) -> str:
     problem_set, _grade = handed_back().get(name) or abort(404)
     work = load_progress(course_site().course, problem_set, student())
-    return render("feedback.html", frame="site.html", paper=work.paper, result=work.result({}), scanned=_scanned(problem_set.id))
+    return render(
+        "feedback.html",
+        frame="site.html",
+        paper=work.paper,
+        result=work.result({}),
+        scanned=_scanned(problem_set.id),
+    )
 
 
 def _scanned(set_id: str) -> list[tuple[int, str]]:

@@ -34,7 +34,9 @@ def scanned_pages(
 ) -> list[ScannedPage]:
     """The pages of a student's paper, or of their team's."""
     p, s = db.scanned_pages.c, db.scanned_papers.c
-    query = select(p.pk, p.number, p.source, SCAN_IS_VOID).join_from(db.scanned_pages, db.scanned_papers)
+    query = select(p.pk, p.number, p.source, SCAN_IS_VOID).join_from(
+        db.scanned_pages, db.scanned_papers
+    )
     with course.reading() as connection:
         own = s.set_id == set_id, s.student_pk == load_holder(connection, set_id, student.pk)
         rows = connection.execute(query.where(*own).order_by(s.pk, p.number, p.pk))

@@ -128,7 +128,9 @@ class Checking:
             text = str(student.pk)
         elif text and row.kind == "drawn":  # it only looked blank
             text = stand_in(digest(f"box {row.pk}".encode()))
-        elif part and isinstance(fault := parse_typed([part], {part.id: text}).get(part.id), Unreadable):
+        elif part and isinstance(
+            fault := parse_typed([part], {part.id: text}).get(part.id), Unreadable
+        ):
             raise fault
         if text == row.text:
             return

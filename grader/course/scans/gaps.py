@@ -50,5 +50,7 @@ def gaps(course: Course, problem_set: ProblemSet) -> Iterator[Attention]:
             yield name, _("It is nobody's until its name is read on the checking screen.")
         elif owner and owner.pk in refused and codes[owner.pk] == sheet.variant:
             yield name, refused[owner.pk]
-    if sheets and (absent := [s.id for s in students if holder(problem_set.teams, s.pk) not in heard]):
+    if sheets and (
+        absent := [s.id for s in students if holder(problem_set.teams, s.pk) not in heard]
+    ):
         yield Text.same(", ".join(absent)), _("No page has come, so there is no grade.")

@@ -95,7 +95,9 @@ def submit_changed(course: Course, problem_set: ProblemSet) -> None:
 
 def withdraw(connection: Connection, attempt: int | None) -> None:
     """Void an attempt that no longer stands for its paper."""
-    if attempt and connection.scalar(select(db.attempts.c.pk).filter_by(pk=attempt).where(~IS_VOID)):
+    if attempt and connection.scalar(
+        select(db.attempts.c.pk).filter_by(pk=attempt).where(~IS_VOID)
+    ):
         made = decision("Replaced by a later reading of the scanned paper.", "treegrade")
         row = {"attempt_pk": attempt, "action": "void", "whole_import": False}
         connection.execute(db.amendments.insert(), row | made)
