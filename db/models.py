@@ -329,6 +329,18 @@ releases = _table(
 printings = _table("printings", _required("set_id", SafeText), *_decision())
 """Each time that a set's papers were made as a PDF."""
 
+printed_pages = _table(
+    "printed_pages",
+    _owner("paper_pk", "papers"),
+    _required("code", SafeText, unique=True),  # the text of its QR code
+    _required("printing", Text),
+    _required("page", Integer),
+    _required("pages", Integer),
+    _required("layout", Text),
+    Index(None, "paper_pk"),
+)
+"""Where a page's answer boxes stand. A paper that is printed in a new layout gets new rows."""
+
 renames = _table(
     "renames", _required("set_id", SafeText), _required("former_id", SafeText), *_decision()
 )

@@ -72,6 +72,14 @@ class PageLayout:
         return cls(tuple(boxes))
 
 
+@dataclass(frozen=True)
+class Printing:
+    """One paper in one layout. Printing it again unchanged gives the same `name`."""
+
+    name: str
+    pages: tuple[PageLayout, ...]
+
+
 def qr_text(printing: str, page: int) -> str:
-    """What a page's QR code says. `printing` is an opaque name for one paper in one layout."""
+    """What a page's QR code says. `printing` is the opaque name of a `Printing`."""
     return f"{QR_PREFIX}{printing}-{page}"

@@ -14,7 +14,7 @@ from grader.cli.terminal import notice, printable
 from grader.course.course import Course
 from grader.course.handouts.exports import VARIANTS, export_questions, print_papers
 from grader.course.handouts.folders import HandoutMaker, named_handouts, write_handouts
-from grader.course.people.roster import EnrolledStudent
+from grader.course.people.roster import EnrolledStudent, find_student
 from grader.course.people.teams import one_of_each
 from grader.course.problem_sets.audience import set_students
 from grader.course.problem_sets.code_items import starter_gaps
@@ -45,11 +45,13 @@ Format = Literal["html", "notebook", "pdf", "moodle", "qti"]
     f"For moodle and qti, N is the number of variants of each item ({VARIANTS} by default).",
 )
 @section_option
+@click.option("--student", "student_id", metavar="ID", help="Only this student, by id or email.")
 @with_invocation
 def command(
     invocation: Invocation,
     set_name: str,
     section: str | None,
+    student_id: str | None,
     out: Path,
     form: Format,
     variants: int | None,
@@ -64,6 +66,7 @@ def command(
       treegrade generate hw1 --out handouts
       treegrade generate lab1 --format notebook --out handouts
       treegrade generate hw1 --format pdf --variants 5 --out exam
+      treegrade generate hw1 --format pdf --student 001 --out reprint.pdf
       treegrade generate hw1 --format moodle --out hw1.xml
     """
     with open_set(invocation, set_name) as (course, problem_set):
@@ -71,8 +74,9 @@ def command(
             for warning in item.recipe.warnings():
                 notice(warning)
         if form == "moodle" or form == "qti":
-            if section:
-                raise click.UsageError("--section is for papers. An LMS draws its own variants.")
+            if section or student_id:
+                option = "--section" if section else "--student"
+                raise click.UsageError(f"{option} is for papers. An LMS draws its own variants.")
             count = VARIANTS if variants is None else variants
             exported = export_questions(course, problem_set, form, count, out, invocation.language)
             _tell(exported.notices)
@@ -85,6 +89,10 @@ def command(
                 raise Refusal(f"{problem_set.id} has no code items to put in a notebook.")
             write = _print if form == "pdf" else partial(_hand_out, as_notebook=form == "notebook")
             students = set_students(course, problem_set, section, needed=not variants)
+            if student_id is not None:
+                students = [
+                    _one_of(students, find_student(course, student_id), problem_set, section)
+                ]
             _tell(alone_notices(problem_set, students, problem_set.teams))
             holders = one_of_each(problem_set.teams, students)
             students = holders if form == "pdf" else students
@@ -92,6 +100,18 @@ def command(
             count = len(holders) + (variants or 0)
             summary = f"Wrote {counted(count, 'paper')} of {problem_set.id} in {place}."
     click.echo(printable(summary))
+
+
+def _one_of(
+    students: Sequence[EnrolledStudent],
+    chosen: EnrolledStudent,
+    problem_set: ProblemSet,
+    section: str | None,
+) -> EnrolledStudent:
+    if all(student.pk != chosen.pk for student in students):
+        among = f" in section {section}" if section else ""
+        raise Refusal(f"{chosen.id} is not among the students{among} who get {problem_set.id}.")
+    return chosen
 
 
 def _hand_out(

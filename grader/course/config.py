@@ -64,6 +64,7 @@ class FinalSettings(Model):
 
 class CourseConfig(Model):
     title: str = ""
+    institution: str = ""
     language: Language = "en"
     timezone: str = "UTC"
     database: str | None = None

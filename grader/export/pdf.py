@@ -1,19 +1,19 @@
 """Papers and their keys as two PDF files, printed a few at a time to keep memory flat."""
 
 import multiprocessing
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 
 import pypdfium2
 
-from exercises.library import Library
-from exercises.text import Language
 from grader.batching import chunks, look_ahead
 from grader.export.pdf_worker import PrintablePage, print_batch
-from grader.export.printed import printed_key, printed_paper
+from grader.export.printed import Stationery, printed_key, printed_paper
 from grader.files import atomic_write
+from grader.paper_layout import Printing
 from grader.render.environment import STYLESHEET
 from grader.render.paper import Paper
 
@@ -23,14 +23,25 @@ PDF_WORKERS = 2
 
 
 def write_pdfs(
-    papers: Iterable[Paper], library: Library, lang: Language, papers_path: Path, keys_path: Path
+    papers: Iterable[Paper],
+    stationery: Stationery,
+    papers_path: Path,
+    keys_path: Path,
+    seed: Callable[[Paper], int],
+    record: Callable[[list[tuple[Paper, Printing]]], None],
 ) -> None:
-    """Write both files. In each, every paper has an even number of pages."""
+    """Write both files. In each, every paper has an even number of pages.
+
+    `seed` gives the secret from which a paper's QR codes are made. `record` gets the layouts, a few
+    at a time and in order, and has had them all before either file appears.
+    """
+    in_press: deque[list[Paper]] = deque()
 
     def batches() -> Iterator[list[PrintablePage]]:
         for batch in chunks(papers, BATCH):
-            yield [printed_paper(paper, library, lang) for paper in batch]
-            yield [printed_key(paper, library, lang) for paper in batch]
+            in_press.append(batch)
+            yield [printed_paper(paper, stationery, seed(paper)) for paper in batch]
+            yield [printed_key(paper, stationery) for paper in batch]
 
     with (
         atomic_write(papers_path) as papers_file,  # opened first, so a bad path fails early
@@ -38,14 +49,16 @@ def write_pdfs(
         pypdfium2.PdfDocument.new() as printed,
         pypdfium2.PdfDocument.new() as keys,
     ):
-        for count, pdf in enumerate(_print(batches())):
+        for count, (pdf, printings) in enumerate(_print(batches())):
             with pypdfium2.PdfDocument(pdf) as pages:
                 (keys if count % 2 else printed).import_pages(pages)
+            if count % 2 == 0:
+                record(list(zip(in_press.popleft(), printings, strict=True)))
         printed.save(papers_file)
         keys.save(keys_file)
 
 
-def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[bytes]:
+def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[tuple[bytes, list[Printing]]]:
     """Yield each batch's PDF in order. A small job runs here: starting workers takes longer."""
     sheets = STYLESHEET, Path(__file__).with_name("print.css")
     css = "\n".join(path.read_text(encoding="utf-8") for path in sheets)

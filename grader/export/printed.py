@@ -1,61 +1,107 @@
 """A paper and its worked key, as the HTML that goes to print."""
 
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+from babel.dates import format_date
+from markupsafe import Markup
 
 from exercises.library import Library
-from exercises.parts import Choice, Code, Part, Threshold, Tree, letters
-from exercises.problem import Problem
+from exercises.parts import Choice, Number, Part, Threshold, letters
 from exercises.text import Language, Text, plain
+from grader.export.answer_boxes import BUBBLE_PITCH, LINE_HEIGHT, NAME_BOX, answer_box, size
 from grader.export.pdf_worker import PrintablePage
 from grader.export.typesetting import printable_page, typeset
+from grader.paper_layout import Box
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.paper import Paper
-from grader.render.problems import block
+from grader.render.problems import Block, block
 from grader.translation import translator
 
 _ = translator("export")
 
 TEMPLATES = Path(__file__).parent / "templates"
-_ROOM_MM = {"number": 9, "threshold": 30, "tree": 20, "choice": 14, "order": 10}
-_MOST_ROOM_MM = 70
 
 
-def printed_paper(paper: Paper, library: Library, lang: Language) -> PrintablePage:
+@dataclass(frozen=True)
+class Stationery:
+    """What all the papers of one printing have in common."""
+
+    library: Library
+    lang: Language
+    institution: str
+    formulas: bool
+
+
+def printed_paper(paper: Paper, stationery: Stationery, seed: int) -> PrintablePage:
     """The question paper that a student writes on. It contains no answers."""
-    return _printable("paper.html", paper, library, lang, room_for=_working_room, lines_for=_lines)
+    boxes: dict[str, Box] = {}
+
+    def place(box: Box) -> str:
+        """The id for a box's placeholder."""
+        boxes[id := f"box-{len(boxes)}"] = box
+        return id
+
+    parts = [part for question in paper.questions for part in question.problem.parts]
+    tolerances = {p.tolerance for p in parts if isinstance(p, Number) and isinstance(p.key, float)}
+    locale = stationery.lang.replace("-", "_")
+    page = _printable(
+        "paper.html",
+        paper,
+        stationery,
+        date=paper.due and format_date(paper.due, "long", locale),
+        all_parts=parts,
+        one_tolerance=len(tolerances) == 1,
+        answer_box=answer_box,
+        place=place,
+        size=size,
+        NAME_BOX=NAME_BOX,
+        BUBBLE_PITCH=BUBBLE_PITCH,
+        LINE_HEIGHT=LINE_HEIGHT,
+    )
+    return replace(page, boxes=boxes, seed=seed, decimal_mark=plain(0.5).to(stationery.lang)[1])
 
 
-def printed_key(paper: Paper, library: Library, lang: Language) -> PrintablePage:
+def printed_key(paper: Paper, stationery: Stationery) -> PrintablePage:
     """A paper's answers at a glance, and then each worked solution."""
-    return _printable("key.html", paper, library, lang, accepted=_accepted)
+    solutions = _blocks(paper, stationery, "solution")
+    return _printable("key.html", paper, stationery, accepted=_accepted, solutions=solutions)
 
 
-def _printable(
-    name: str, paper: Paper, library: Library, lang: Language, **more: object
-) -> PrintablePage:
-    template = environment(lang, typeset, TEMPLATES).get_template(name)
-    text_of = partial(block, library=library, lang=lang, typeset=typeset)
+def _printable(name: str, paper: Paper, stationery: Stationery, **more: object) -> PrintablePage:
     # A reprint replaces the earlier sheet, so it has the corrected words and no erratum.
-    html = template.render(paper=paper.without_errata(), library=library, text_of=text_of, **more)
-    return printable_page(with_images(html, library.folder))
+    paper = paper.without_errata()
+    env = environment(stationery.lang, typeset, TEMPLATES)
+    statements = _blocks(paper, stationery, "statement")
+    statements, definitions = _without_definitions(statements, env.globals["work"])
+    html = env.get_template(name).render(
+        paper=paper,
+        library=stationery.library,
+        institution=stationery.institution,
+        statements=statements,
+        definitions=definitions if stationery.formulas else [],
+        **more,
+    )
+    return printable_page(with_images(html, stationery.library.folder))
 
 
-def _working_room(problem: Problem) -> int:
-    """The height in mm of the space for working. Quiz choices and code need none."""
-    needed = sum(_ROOM_MM.get(part.type, 0) for part in problem.parts)
-    is_quiz_choice = problem.kind == "review" and problem.parts[0].type != "number"
-    return min(needed + 14, _MOST_ROOM_MM) if needed and not is_quiz_choice else 0
+def _blocks(paper: Paper, stationery: Stationery, name: Block) -> list[Markup]:
+    library, lang = stationery.library, stationery.lang
+    return [block(question.problem, library, name, lang, typeset) for question in paper.questions]
 
 
-def _lines(part: Part) -> int:
-    """How many ruled lines a long answer gets. Fixed for a tree, so as not to reveal its size."""
-    if isinstance(part, Tree):
-        return 8
-    if isinstance(part, Code):
-        return min(len(part.answer.en.splitlines()) + 4, 24)
-    return 6
+def _without_definitions(statements: list[Markup], work: Any) -> tuple[list[Markup], list[Markup]]:
+    """Take the formulas out of the statements, and list the fullest one of each criterion."""
+    found = {}
+    for criterion in ("entropy", "gini"):
+        for with_gain in (False, True):
+            definition = Markup(work.definition(criterion, with_gain))
+            if any(definition in statement for statement in statements):
+                found[criterion] = definition
+                statements = [statement.replace(definition, "") for statement in statements]
+    return statements, list(found.values())
 
 
 def _accepted(part: Part) -> Text:

@@ -11,6 +11,7 @@ from exercises.problem import Problem
 from exercises.refusal import Refusal
 from exercises.text import Language
 from grader.course.course import Course, decision
+from grader.course.handouts.layouts import LayoutRecorder
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.policy import policy_for
@@ -53,22 +54,27 @@ def print_papers(
     lang: Language,
     author: str | None = None,
 ) -> Printed:
-    """Write the papers, their keys and a blank class table, in the folder `out` or beside it."""
+    """Write the papers, keys, layout and a blank class table, in the folder `out` or beside it."""
     try:
         from grader.export.pdf import write_pdfs
+        from grader.export.printed import Stationery
     except (ImportError, OSError) as error:  # WeasyPrint raises OSError for a missing library
         raise Refusal(
             f"PDF papers need the `pdf` extra and the Pango library ({str(error)[:120]}).\n"
             f"The extra: {install_command('pdf')}\n"
             "Pango: apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
         ) from error
+    names = "keys.pdf", "answers.xlsx", "layout.json"
     if out.suffix.lower() == ".pdf":
-        printed, keys = out, out.with_name(f"{out.stem}-keys.pdf")
-        table = out.with_name(f"{out.stem}-answers.xlsx")
+        printed, (keys, table, layout) = out, (out.with_name(f"{out.stem}-{n}") for n in names)
     else:
-        printed, keys, table = out / "papers.pdf", out / "keys.pdf", out / "answers.xlsx"
+        printed, (keys, table, layout) = out / "papers.pdf", (out / name for name in names)
     asked: _Asked = defaultdict(set)
-    write_pdfs(_recording_part_ids(papers, asked), course.library, lang, printed, keys)
+    stationery = Stationery(course.library, lang, course.settings.institution, problem_set.formulas)
+    recorder = LayoutRecorder(course, problem_set)
+    papers = _recording_part_ids(papers, asked)
+    write_pdfs(papers, stationery, printed, keys, recorder.seed, recorder.record)
+    recorder.write(layout)
     parts = {item.id: _columns(asked[item.id]) for item in problem_set.items if not item.is_code}
     notices = [*_write_class_table(students, parts, table)]
     with course.writing() as connection:
@@ -140,9 +146,9 @@ def _recording_part_ids(papers: Iterable[Paper], asked: _Asked) -> Iterator[Pape
 
 
 def _columns(variants: set[tuple[str, ...]]) -> list[str]:
-    """An item's column names: its part ids, or numbered boxes if the ids differ by variant."""
+    """An item's columns, in the order of its boxes: part ids, or numbers if those differ."""
     longest = max(sorted(variants), key=len)
-    alike = all(set(ids) <= set(longest) for ids in variants)
+    alike = all(list(ids) == [id for id in longest if id in ids] for ids in variants)
     return list(longest) if alike else boxes(len(longest))
 
 

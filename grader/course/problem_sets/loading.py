@@ -117,6 +117,8 @@ class ProblemSet:
     seed_name: str
     """The name from which its problems are drawn."""
     instructions: Text | None = field(default=None, kw_only=True)
+    formulas: bool = field(default=True, kw_only=True)
+    """Whether a printed paper gives the formulas of entropy, Gini impurity and gain."""
     for_teams: bool = field(default=False, kw_only=True)
     """What its file says. The teams that were imported apply in any case."""
 
@@ -199,6 +201,7 @@ def load_set(course: Course, name: str) -> ProblemSet:
         starter,
         *names,
         instructions=instructions,
+        formulas=top.formulas,
         for_teams=top.teams,
     )
 

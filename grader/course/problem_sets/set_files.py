@@ -59,6 +59,7 @@ class SetFile(Times):
 
     title: str = ""
     instructions: Any = None
+    formulas: bool = Field(True, strict=True)
     attempts: Attempts | None = None
     keep: Literal["best", "last"] = "best"
     slips: Literal["each", "once"] = "each"
