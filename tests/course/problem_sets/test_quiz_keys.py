@@ -51,7 +51,8 @@ def test_new_words_reach_the_student_and_leave_no_notice(tmp_path, words):
     course.submit(f"[q1]\nanswer = {key}")
     write(bank, (QUESTION + form).replace(words, "Something else"))
     shown = course.run("show", "hw1", "--student", "001")
-    assert "read “Something else" in " ".join(shown.stdout.split())
+    is_shown = words != "Which class"  # the closed form takes the open question's place
+    assert ("read “Something else" in " ".join(shown.stdout.split())) == is_shown
     assert shown.stderr == ""
     assert course.json("regrade", "hw1", "--apply")["keys"] == 0
     assert course.standing()[0] == 1

@@ -41,8 +41,8 @@ def test_the_docs_example_rewords_one_question_and_adds_another():
 def test_the_quiz_asks_a_courses_own_question(tmp_path):
     run("init", tmp_path)
     (tmp_path / "questions.toml").write_text(EXAMPLE, encoding="utf-8-sig")
-    output = run("--course", tmp_path, "quiz", "--question", "leaf-label", input="A\n").stdout
-    assert "Which class does a mixed leaf predict?" in output
+    asked = run("--course", tmp_path, "quiz", "--question", "leaf-label", input="solution\n")
+    assert "Which class does a mixed leaf predict?" in asked.stdout
 
 
 def test_an_issued_problem_needs_no_bank():
