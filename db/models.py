@@ -288,6 +288,7 @@ sittings = _table(
     _required("started_at", UTCDateTime),
     Column("finished_at", UTCDateTime),  # NULL unless the student chose to stop
     Column("collected_at", UTCDateTime),  # drafts saved up to then are in an attempt
+    Column("section", SafeText),  # the student's when they started
     UniqueConstraint("student_pk", "set_id"),
 )
 """The clock of each student who has started a timed set."""

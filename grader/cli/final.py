@@ -68,7 +68,8 @@ def command(
         export = final_file(course, book, template, mapping, column=column, so_far=so_far)
     if out:
         write_table(out, export)
-        notice(f"Wrote the final grades of {counted(len(book.grades), 'student')} to {out}.")
+        whose = f"the final grades of {counted(len(book.grades), 'student')}"
+        notice(f"Wrote {f'{template.name}, filled in,' if template else whose} to {out}.")
     if as_json:
         print_json([_as_json(final) for final in book.grades])
     elif template and not out:

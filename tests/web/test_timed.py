@@ -134,6 +134,40 @@ def test_a_section_has_its_own_minutes(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "other", ["minutes = 60", "minutes = 1", "due = 2020-01-01", "opens = 2098-01-01"]
+)
+def test_a_change_of_section_leaves_a_started_clock_as_it_is(tmp_path, other):
+    top = f"due = 2099-01-01\nminutes = 10\n[section.A]\n[section.B]\n{other}\n"
+    small = make_course(tmp_path, top + GAIN)
+    roster = small.scratch / "roster.csv"
+    small.run("roster", "import", roster, "--section", "A")
+    with Course(small.folder) as course:
+        cache = ProblemSetCache(course)
+
+        def policy():
+            return policy_for(find_student(course, "001"), cache.sets().loaded["hw1"])
+
+        sittings.start(course, cache.sets().loaded["hw1"], find_student(course, "001"))
+        clock = policy().clock
+        small.run("roster", "import", roster, "--section", "B")
+        assert (policy().clock, policy().minutes, policy().is_on_site) == (clock, 10, True)
+        small.submit(RIGHT)
+        assert small.standing() == (5, 1, False)
+
+
+def test_a_clock_follows_a_section_that_is_renamed(tmp_path):
+    top = "due = 2020-01-01\nminutes = 10\n[section.{}]\ndue = 2099-01-01\n"
+    small = make_course(tmp_path, top.format("B") + GAIN)
+    small.run("roster", "import", small.scratch / "roster.csv", "--section", "B")
+    with Course(small.folder) as course:
+        cache = ProblemSetCache(course)
+        sittings.start(course, cache.sets().loaded["hw1"], find_student(course, "001"))
+        small.run("roster", "import", small.scratch / "roster.csv", "--section", "Night")
+        small.write_set(top.format("Night") + GAIN)
+        assert policy_for(find_student(course, "001"), cache.sets().loaded["hw1"]).is_running
+
+
+@pytest.mark.parametrize(
     ("top", "minutes", "message"),
     [
         ("minutes = 0", 1, "minutes"),

@@ -127,5 +127,6 @@ def _timed_sets() -> None:
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime()),
         sa.Column("collected_at", sa.DateTime()),
+        sa.Column("section", sa.Text()),
         sa.UniqueConstraint("student_pk", "set_id"),
     )

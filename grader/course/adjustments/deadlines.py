@@ -146,6 +146,11 @@ def extension_warnings(
     """What the instructor should know about solutions, once these students are extended."""
     for grade in class_grades(course, problem_set, students):
         id, own = grade.record.student.id, grade.policy
+        if not own.assigned:
+            yield (
+                f"The section of {id} does not get {problem_set.id}, and more time does not change "
+                f"that. See `sections` in sets/{problem_set.id}.toml."
+            )
         if team := grade.record.team:
             yield f"The extension of {id} is for all of team {team}."
         usual = section_policy(grade.record.student.section, problem_set)

@@ -54,7 +54,9 @@ def give_points(
     annulled = (i.id for i in problem_set.items if i.annulled and i.id in {id for _, id in cells})
     notices = [*table.notices, *notice("Annulled, so these points do not count for now", annulled)]
     others = {student.id for student, _ in cells if not policy_for(student, problem_set).assigned}
-    notices += notice("The set is not for their section, so it will not count for", sorted(others))
+    notices += notice(
+        "The set is not for their section, but with points it counts for", sorted(others)
+    )
     made = decision(remark(reason), author)
     with course.writing() as connection:
         chosen, of_overrides = _to_store(connection, problem_set.id, cells)

@@ -12,11 +12,11 @@ from grader.course.course import Course
 from grader.course.grades.final_grade import FinalGrade, SetShare, final_grade, set_share
 from grader.course.grades.grade import SetGrade
 from grader.course.grades.gradebook import class_grades
-from grader.course.people.roster import EnrolledStudent
+from grader.course.people.roster import EnrolledStudent, enrolled
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
-from grader.course.problem_sets.names import has_work
 from grader.course.problem_sets.policy import Policy, policy_for
+from grader.course.problem_sets.schedule_loading import students_with_work
 from grader.course.problem_sets.set_files import set_paths
 from grader.lms.grade_files import grade_file
 from grader.lms.gradebooks import notice, unfinished_notices
@@ -64,7 +64,12 @@ def final_book(
         shares[grade.record.student.pk][own.problem_set.id] = own
     grades = [final_grade(settings, student, shares[student.pk]) for student in students]
     outside = [id for id in set_paths(course.folder) if id not in settings.sets]
-    awaited = {own.problem_set.id for g in grades for own in g.sets if own.state == "awaited"}
+    awaited = {
+        own.problem_set.id + (f" (section {g.student.section})" if g.student.section else "")
+        for g in grades
+        for own in g.sets
+        if own.state == "awaited"
+    }
     notices = [
         *notice("Due, but nobody's work is in yet, so counted as a provisional 0", sorted(awaited)),
         *notice("In no category, so not counted", outside),
@@ -132,14 +137,21 @@ def _shares(
     students: Sequence[EnrolledStudent],
 ) -> Iterator[tuple[SetGrade, SetShare]]:
     for problem_set in (sets[id] for id in settings.sets if sets[id].max_points):
-        with course.reading() as connection:
-            is_untouched = not has_work(connection, problem_set.id)
+        entered = None
         for grade in class_grades(course, problem_set, taking(students, problem_set)):
             own = set_share(problem_set, grade)
-            # Nobody's paper or file has been entered, so the zero is not yet the student's doing.
-            if own.state == "missing" and is_untouched and grade.policy.delivery != "site":
-                own = replace(own, state="awaited", provisional=True)
+            if own.state == "missing" and grade.policy.delivery != "site":
+                entered = _sections_entered(course, problem_set) if entered is None else entered
+                # Until a section's papers or files are entered, a zero is not the student's doing.
+                if grade.record.student.section not in entered:
+                    own = replace(own, state="awaited", provisional=True)
             yield grade, own
+
+
+def _sections_entered(course: Course, problem_set: ProblemSet) -> set[str | None]:
+    with course.reading() as connection:
+        with_work = students_with_work(connection, problem_set.id)
+    return {student.section for student in enrolled(course) if student.pk in with_work}
 
 
 def _to_come(grades: Sequence[FinalGrade], sets: Mapping[str, ProblemSet]) -> Iterator[str]:

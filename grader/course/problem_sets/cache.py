@@ -13,7 +13,7 @@ from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for
-from grader.course.problem_sets.schedule_loading import load_sittings, with_decisions
+from grader.course.problem_sets.schedule_loading import with_decisions, with_sittings
 from grader.course.problem_sets.set_files import set_paths
 
 RETRY_SECONDS = 5
@@ -33,7 +33,12 @@ _DECISIONS = select(
             db.team_members,
         )
         for measure in (func.max, func.count)
-    )
+    ),
+    # These can give a student another section's set, or take it away.
+    *(
+        select(func.max(table.c.pk)).scalar_subquery()
+        for table in (db.overrides, db.voided_points, db.amendments)
+    ),
 )
 # Changes whenever a student joins a section, or leaves one.
 _ROSTER = select(db.students.c.section, func.sum(db.students.c.pk)).group_by(db.students.c.section)
@@ -98,8 +103,7 @@ class ProblemSetCache:
             clocks: dict[str, object] = {row[0]: tuple(row) for row in connection.execute(_CLOCKS)}
             for id, each in self._sets.loaded.items():
                 if clocks.get(id) != self._clocks.get(id):
-                    schedule = replace(each.schedule, sittings=load_sittings(connection, id))
-                    fresh[id] = replace(each, schedule=schedule)
+                    fresh[id] = replace(each, schedule=with_sittings(connection, id, each.schedule))
         self._sets, self._clocks = replace(self._sets, loaded=self._sets.loaded | fresh), clocks
 
     def _current_version(self) -> object:

@@ -29,6 +29,7 @@ class Sitting:
     """A student's start on a timed set."""
 
     section: str | None
+    """The one in which they started, whose times their clock keeps if they change section."""
     started_at: datetime
     finished_at: datetime | None
     """When they chose to finish, if they did."""
@@ -79,11 +80,25 @@ class Schedule:
 
     def for_student(self, student: int, section: str | None) -> Policy:
         own = self._for_one(*self.due_last(student, section))
-        if not (own.minutes and (sitting := self.sittings.get(student))):
+        sitting = self.sittings.get(student)
+        if not (sitting and (sat := self._for_one(student, sitting.section)).minutes):
             return own
-        clock = _clock(own, sitting)
-        release = own.release and max(own.release, clock.cutoff)
-        return replace(own, clock=clock, release=release, assigned=True)
+        clock = _clock(sat, sitting)
+        return replace(
+            own,
+            opens=sat.opens,
+            minutes=sat.minutes,
+            extra_minutes=sat.extra_minutes,
+            clock=clock,
+            release=own.release and max(own.release, clock.cutoff),
+            assigned=True,
+            sections={**own.sections, section_key(sitting.section): sat},
+        )
+
+    def section_of_work(self, student: int, section: str | None) -> str | None:
+        """The section under whose times a student is working now."""
+        sitting = self.sittings.get(student)
+        return sitting.section if sitting else self.due_last(student, section)[1]
 
     @cached_property
     def is_timed(self) -> bool:

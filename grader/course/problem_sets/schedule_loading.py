@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select, union
+from sqlalchemy import Connection, select
 
 from db import models as db
+from db.amended import IS_VOID, OVERRIDE_IS_VOID
 from exercises.refusal import Refusal
 from grader.clock import read_deadline, read_time
 from grader.course.course import Course
@@ -59,25 +60,40 @@ def with_decisions(connection: Connection, set_id: str, schedule: Schedule) -> S
     releases: list[datetime] = []
     for row in connection.execute(db.releases.select().filter_by(set_id=set_id).order_by("pk")):
         releases = [] if row.withdrawn else [*releases, row.made_at]
-    workers = (select(t.c.student_pk).filter_by(set_id=set_id) for t in (db.attempts, db.overrides))
-    teams = load_teams(connection, set_id)
-    has_work = set(connection.scalars(union(*workers))) if schedule.only_for else set()
-    return replace(
+    schedule = replace(
         schedule,
         enrolled=connection.scalars(select(section).filter_by(is_team=False).distinct()).all(),
-        has_work=has_work | {student for student, team in teams.items() if team.pk in has_work},
+        has_work=students_with_work(connection, set_id) if schedule.only_for else (),
         extensions=list(_extensions(connection, set_id)),
         releases=releases,
-        teams=teams,
-        sittings=load_sittings(connection, set_id) if schedule.is_timed else {},
+        teams=load_teams(connection, set_id),
     )
+    return with_sittings(connection, set_id, schedule) if schedule.is_timed else schedule
 
 
-def load_sittings(connection: Connection, set_id: str) -> dict[int, Sitting]:
-    own = db.sittings.c
-    columns = db.students.c.section, own.started_at, own.finished_at, own.collected_at
-    query = select(own.student_pk, *columns).join(db.students).where(own.set_id == set_id)
-    return {student: Sitting(*details) for student, *details in connection.execute(query)}
+def with_sittings(connection: Connection, set_id: str, schedule: Schedule) -> Schedule:
+    """The schedule with today's clocks."""
+    query = select(db.sittings, db.students.c.section.label("section_now")).join(db.students)
+    sittings = {}
+    for row in connection.execute(query.where(db.sittings.c.set_id == set_id)):
+        # A section that neither the roster nor the file names any more has been renamed.
+        is_known = section_key(row.section) in schedule.sections_in_use
+        section = row.section if is_known else row.section_now
+        times = row.started_at, row.finished_at, row.collected_at
+        sittings[row.student_pk] = Sitting(section, *times)
+    return replace(schedule, sittings=sittings)
+
+
+def students_with_work(connection: Connection, set_id: str) -> set[int]:
+    """Those with an attempt, their team's included, or points that were not taken back."""
+    attempts = select(db.attempts.c.student_pk).filter_by(set_id=set_id).where(~IS_VOID)
+    holders = set(connection.scalars(attempts.distinct()))
+    overrides = db.overrides.select().filter_by(set_id=set_id).where(~OVERRIDE_IS_VOID)
+    rows = connection.execute(overrides.order_by(db.overrides.c.pk))
+    latest = {(row.student_pk, row.item_id): row.points for row in rows}
+    given = {student for (student, _item), points in latest.items() if points is not None}
+    teams = load_teams(connection, set_id)
+    return holders | given | {student for student, team in teams.items() if team.pk in holders}
 
 
 def _extensions(connection: Connection, set_id: str) -> Iterator[Extension]:

@@ -27,7 +27,7 @@ def start(course: Course, problem_set: ProblemSet, student: EnrolledStudent) -> 
         issue(course, problem_set, [student], problem_set.items)  # first, so as to cost no time
         row = {"student_pk": student.pk, "set_id": problem_set.id, "started_at": now()}
         with course.writing() as connection:
-            insert_new(connection, db.sittings, [row])
+            insert_new(connection, db.sittings, [row | {"section": student.section}])
 
 
 def finish(course: Course, problem_set: ProblemSet, student: EnrolledStudent) -> None:

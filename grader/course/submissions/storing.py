@@ -204,6 +204,6 @@ def _attempt_row(problem_set: ProblemSet, stored: StoredSubmission) -> dict[str,
         "digests": " ".join(parsed.digests.values()),
         "faults": json.dumps(parsed.faults, default=vars) if parsed.faults else None,
         "saw_key": is_released and submission.source in FROM_STUDENTS,
-        "section": problem_set.schedule.due_last(stored.student.pk, stored.student.section)[1],
+        "section": problem_set.schedule.section_of_work(stored.student.pk, stored.student.section),
         "repeats": json.dumps(repeats) if repeats else None,
     }

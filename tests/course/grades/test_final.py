@@ -8,7 +8,7 @@ from openpyxl.drawing.image import Image
 from openpyxl.styles import Font
 from PIL import Image as Picture
 
-from tests.courses import GAIN, make_course, write
+from tests.courses import GAIN, RIGHT, make_course, write
 from tests.web.sites import WRITTEN
 
 PAST, FUTURE = "due = 2020-01-01\n", "due = 2099-01-01\n"
@@ -110,6 +110,45 @@ def test_what_is_still_to_be_marked_or_entered_makes_the_grade_provisional(tmp_p
     sheet = write(course.scratch / "sheet.csv", "id,grade\n001,\n002,\n003,\n")
     assert course.run("final", "--template", sheet).stdout == "id,grade\n001,\n002,6.0\n003,0.0\n"
     assert "001,8.0" in course.run("final", "--template", sheet, "--so-far").stdout
+
+
+def in_two_sections(tmp_path, hw1):
+    """Students 001 and 002 are in section A, and 003 is in B."""
+    course = make_course(tmp_path, hw1)
+    rows = "id,name,section\n001,Student 001,A\n002,Student 002,A\n003,Student 003,B\n"
+    course.run("roster", "import", write(course.scratch / "sections.csv", rows))
+    course.configure(categories(("All", 1, ["hw1"], 0)))
+    return course
+
+
+def test_one_sections_marks_do_not_give_the_other_a_final_zero(tmp_path):
+    course = in_two_sections(tmp_path, 'delivery = "paper"\n' + PAST + GAIN)
+    give(course, "hw1", s001=4)
+    assert [row["provisional"] for row in course.json("final")] == [False, False, True]
+    sheet = write(course.scratch / "sheet.csv", "id,grade\n001,\n002,\n003,\n")
+    filled = course.run("final", "--template", sheet)
+    assert filled.stdout == "id,grade\n001,8.0\n002,0.0\n003,\n"
+    assert "provisional 0: hw1 (section B)" in filled.stderr
+    give(course, "hw1", s003=0)
+    assert not any(row["provisional"] for row in course.json("final"))
+
+
+def test_another_sections_set_stops_counting_when_its_work_is_taken_back(tmp_path):
+    course = in_two_sections(tmp_path, 'sections = ["A"]\n' + PAST + GAIN)
+    who = "--student", "003", "--reason", "A slip"
+    assert "does not get hw1" in course.run("extend", "hw1", *who, "--until", "2021-01-01").stderr
+    table = write(course.scratch / "points.csv", "id,q1\n003,4\n")
+    assert "with points it counts for: 003" in course.run("points", "hw1", table).stderr
+    assert finals(course)[2] == 8
+    course.run("void", "hw1", "--import", 1, "--reason", "A slip")
+    assert finals(course)[2] is None
+    course.run("override", "hw1", "q1", *who, "--points", 1)
+    course.run("override", "hw1", "q1", *who, "--withdraw")
+    assert finals(course)[2] is None
+    course.grade({"003/answers.txt": RIGHT})
+    assert finals(course)[2] == 10
+    course.run("void", "hw1", *who, "--attempt", 1)
+    assert finals(course)[2] is None
 
 
 def test_a_renamed_set_stays_in_its_category(course):
