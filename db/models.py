@@ -388,3 +388,86 @@ practice = _table(
     Index(None, "student_pk"),
 )
 """Practice answers, which never count for a grade. In a personal database `student_pk` is NULL."""
+
+lti_keys = _table(
+    "lti_keys", _required("name", Text, unique=True), _required("sealed", LargeBinary)
+)
+"""The private key with which we sign for an LMS, encrypted with the course's secret."""
+
+lti_invitations = _table(
+    "lti_invitations", _required("digest", Text, unique=True), _required("until", UTCDateTime)
+)
+"""The unused addresses for dynamic registration."""
+
+lti_nonces = _table(
+    "lti_nonces", _required("nonce", Text, unique=True), _required("until", UTCDateTime)
+)
+"""The recent launches, none of which may be used twice."""
+
+lti_platforms = _table(
+    "lti_platforms",
+    _required("issuer", SafeText),
+    _required("client_id", SafeText),
+    _required("deployment", SafeText),
+    _required("auth_url", SafeText),
+    _required("token_url", SafeText),
+    _required("keys_url", SafeText),
+    UniqueConstraint("issuer", "client_id"),
+)
+"""Each registration with an LMS."""
+
+lti_courses = _table(
+    "lti_courses",
+    _owner("platform_pk", "lti_platforms"),
+    _required("context", SafeText),  # the LMS's id for it
+    _required("confirmed", Boolean),
+    Column("title", SafeText),
+    Column("opened_by", SafeText),  # the teacher who asked for it to be confirmed
+    Column("members_url", SafeText),
+    Column("columns_url", SafeText),
+    Column("link_id", SafeText),  # of any one activity
+    Column("read_at", UTCDateTime),  # when its members and columns were last asked for
+    Column("read_error", SafeText),
+    _required("failures", Integer, server_default="0"),  # of the whole LMS, in a row
+    Column("retry_at", UTCDateTime),
+    Column("error", SafeText),
+    UniqueConstraint("platform_pk", "context"),
+)
+"""A platform's one confirmed course or, until it has one, the courses that have launched."""
+
+lti_users = _table(
+    "lti_users",
+    _owner("platform_pk", "lti_platforms"),
+    _required("subject", SafeText),  # the LMS's id for them
+    Column("student_pk", Integer, ForeignKey("students.pk", ondelete="CASCADE")),
+    Column("staff_pk", Integer, ForeignKey("staff.pk", ondelete="CASCADE")),
+    _required("person", Text),  # JSON: what the LMS last said of them
+    Column("doubt", Text),  # why they are kept out until an instructor decides
+    _required("active", Boolean),  # false once they have left the LMS's course
+    UniqueConstraint("platform_pk", "subject"),
+    UniqueConstraint("student_pk", "platform_pk"),
+    UniqueConstraint("staff_pk", "platform_pk"),
+)
+"""The accounts of an LMS, each matched to at most one student or member of staff."""
+
+lti_columns = _table(
+    "lti_columns",
+    _owner("course_pk", "lti_courses"),
+    _required("url", SafeText),
+    _required("set_id", SafeText),
+    UniqueConstraint("course_pk", "url"),
+)
+"""The columns of an LMS's gradebook (line items) that take a set's grades."""
+
+lti_scores = _table(
+    "lti_scores",
+    _owner("column_pk", "lti_columns"),
+    _owner("user_pk", "lti_users"),
+    Column("sent", Text),  # JSON, or "?" if we cannot tell whether the last one arrived
+    _required("failures", Integer, server_default="0"),
+    Column("retry_at", UTCDateTime),
+    Column("error", SafeText),
+    UniqueConstraint("column_pk", "user_pk"),
+    Index(None, "user_pk"),
+)
+"""What was last sent to each cell of an LMS's gradebook."""

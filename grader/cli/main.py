@@ -33,6 +33,7 @@ COMMANDS = {
         "generate": "Issue a set as pages, notebooks, PDF, or for Moodle or Canvas.",
         "show": "Show a student's problems.",
         "serve": "Run the course's site.",
+        "lti": "Connect the site to Moodle or another LMS.",
     },
     "Grade": {
         "submit": "Store and mark one attempt.",

@@ -6,6 +6,7 @@ from grader.cli.terminal import notice
 from grader.cli.workers import asked_cluster, jobs_option, scheduler_option
 from grader.course.autograding.background import BackgroundMarker
 from grader.course.autograding.executors import site_runner
+from grader.course.lti.sweep import Sweeper
 from grader.course.people.login_links import instructor_token
 from grader.course.submissions.time_up import collecting
 from grader.web.addresses import link, site_address
@@ -58,6 +59,7 @@ def command(
         asked_cluster(jobs, scheduler, confined=confined)
         or site_runner(jobs, confined=confined) as runner,
         BackgroundMarker(runner, course.limits) as pool,
+        Sweeper(course),
     ):
         course.check_writable()
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, field_validator, model_validator
@@ -69,6 +69,9 @@ class CourseConfig(Model):
     database: str | None = None
     lock_seconds: float = Field(15, gt=0, le=3600)
     assistants_may: list[Literal["extend", "override"]] = Field(default_factory=list)
+    lti_sections: dict[str, Annotated[str, Field(min_length=1, max_length=200)]] = Field(
+        default_factory=dict
+    )
     limits: LimitSettings = Field(default_factory=LimitSettings)
     final: FinalSettings | None = None
 

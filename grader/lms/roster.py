@@ -168,7 +168,7 @@ def _student(who: Identity, row: Row, table: Spreadsheet, columns: Columns) -> S
         raise Refusal(f"{place}: {who.name!r} has no id and no email. Add one, or delete the row.")
     if who.id and isinstance(row.cells[columns.at["id"]], DateCell):
         raise Refusal(f"{place}: the id became a date. Format the column as text and retype it.")
-    if fault := _id_fault(student_id):
+    if fault := id_fault(student_id):
         raise Refusal(f"{place}: the id {student_id[:60]!r} {fault}.")
     if table.overflows(row) and not who.email and any("@" in cell for cell in row.cells):
         raise Refusal(f"{place} {OVERFLOW}.")
@@ -177,7 +177,7 @@ def _student(who: Identity, row: Row, table: Spreadsheet, columns: Columns) -> S
     return Student(student_id, name or student_id, email or None, who.canvas_id or None)
 
 
-def _id_fault(student_id: str) -> str:
+def id_fault(student_id: str) -> str:
     """Why an id cannot name a folder, and the fix."""
     if _EXPONENT.fullmatch(student_id):
         return "was rounded by a spreadsheet. Export the roster again, with the column as text"

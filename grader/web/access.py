@@ -65,7 +65,7 @@ def guard() -> None:
     if request.endpoint in ("static", "stylesheet"):
         return
     g.user = user = _bearer() if request.blueprint == "api" else _signed_in()
-    if request.endpoint is None or request.endpoint in PUBLIC:
+    if request.endpoint is None or request.endpoint in PUBLIC or request.blueprint == "lti":
         return
     if user is None:
         if request.blueprint == "api":
@@ -140,11 +140,21 @@ def _remember_page() -> None:
         session["back"] = address, request.blueprint in STUDENTS
 
 
+def sign_in(user: User) -> None:
+    """Give this browser a session as `user`, unless it has one."""
+    if user != g.user:
+        _sign_out()
+        if session.get("key") != user.key:
+            session.clear()
+        session.update(key=user.key, token=new_token())
+        start_session(course_site().course, user, session["token"])
+
+
 def _sign_out() -> None:
     """End this browser's session, and forget all but whose forms may still be open in its tabs."""
     if g.user:
         end_session(course_site().course, g.user, session["token"])
-    for name in session.keys() - {"key", "csrf_token"}:
+    for name in session.keys() - {"key", "csrf_token", "framed", "from_lms"}:
         del session[name]
 
 
@@ -162,6 +172,8 @@ def _limit_rate(who: EnrolledStudent) -> None:
 
 
 def _not_signed_in() -> Denied:
+    if session.get("from_lms"):
+        return Denied(401, _("You are signed out. Open the activity in the LMS again."))
     if request.method == "POST":
         return Denied(
             401, _("You were signed out, so nothing was sent. Open your link and send it again.")
@@ -183,12 +195,7 @@ def enter(token: str) -> Response:
     if user is None:
         raise _unknown_link()
     back, is_for_students = session.pop("back", (None, None))
-    if user != g.user:
-        _sign_out()
-        if session.get("key") != user.key:
-            session.clear()
-        session.update(key=user.key, token=new_token())
-        start_session(course_site().course, user, session["token"])
+    sign_in(user)
     if back and is_for_students == bool(user.student):
         return redirect(back, 303)
     return redirect(url_for("access.home"), 303)

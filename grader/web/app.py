@@ -28,6 +28,7 @@ from grader.web import (
     instructor_extensions,
     instructor_final,
     instructor_imports,
+    instructor_lti,
     instructor_points,
     instructor_review,
     instructor_roster,
@@ -35,11 +36,14 @@ from grader.web import (
     instructor_teams,
     instructor_timed,
     instructor_upload,
+    lti,
     own_link,
     sets,
     study,
     timed,
 )
+from grader.web.content_policy import content_policy
+from grader.web.cookies import FrameAwareSessions
 from grader.web.errors import explain_errors
 from grader.web.lessons import routes as lessons
 from grader.web.limits import READS_A_MINUTE, SENDS_A_MINUTE, UPLOAD_BYTES, Rate
@@ -49,10 +53,6 @@ from grader.web.site import CourseSite, PracticeSite, Site
 from grader.web.staff_scope import keep_section
 
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -84,9 +84,13 @@ def course_app(
     )
     app.before_request(access.guard)
     app.url_defaults(keep_section)
-    CSRFProtect(app).exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
+    app.session_interface = FrameAwareSessions()
+    forms_guard = CSRFProtect(app)
+    forms_guard.exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
+    forms_guard.exempt(lti.views)  # an LMS posts these, and a launch's `state` guards them
     for module in (
         access,
+        lti,
         own_link,
         sets,
         timed,
@@ -99,6 +103,7 @@ def course_app(
         instructor_extensions,
         instructor_final,
         instructor_imports,
+        instructor_lti,
         instructor_points,
         instructor_review,
         instructor_roster,
@@ -161,5 +166,6 @@ def _require_loopback() -> None:
 def _finish(response: Response) -> Response:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
+    response.headers.setdefault("Content-Security-Policy", content_policy(response))
     response.headers.setdefault("Cache-Control", "no-store")
     return response

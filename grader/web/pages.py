@@ -15,6 +15,7 @@ from grader.course.grades.withholding import when_marks_come
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
+from grader.web.cookies import like_the_session
 from grader.web.images import image_address
 from grader.web.lessons.catalogue import LESSONS, link_sections
 from grader.web.limits import UPLOAD_BYTES, too_large
@@ -35,15 +36,8 @@ def keep_language(response: Response) -> Response:
     A script's request chooses nothing, since it may come from a tab left open before the switch.
     """
     if request.args.get("lang") in LANGUAGES and not response.is_json:
-        settings = current_app.config
         response.set_cookie(
-            _language_cookie(),
-            language(),
-            max_age=timedelta(days=365),
-            path=settings["SESSION_COOKIE_PATH"] or "/",
-            secure=settings["SESSION_COOKIE_SECURE"],
-            httponly=True,
-            samesite="Lax",
+            _language_cookie(), language(), max_age=timedelta(days=365), **like_the_session()
         )
     return response
 

@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from grader.clock import now
 
-READING, SENDING, STAFF = 4, 1, 2
+READING, SENDING, STAFF, LAUNCHING = 4, 1, 2, 4
 """Concurrent requests per queue. Few, because of the GIL and the database's single writer."""
 AUTOSAVE_WAIT_SECONDS = 0.5
 
@@ -21,12 +21,16 @@ class RequestQueues:
     def __init__(self, app: WSGIApplication) -> None:
         self._app = app
         self._reading, self._sending = threading.Semaphore(READING), threading.Semaphore(SENDING)
+        self._launching = threading.Semaphore(LAUNCHING)
         self._staff = threading.Semaphore(STAFF)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["treegrade.arrived"], path = now(), environ["PATH_INFO"]
         if environ["REQUEST_METHOD"] == "PUT":
             return self._autosave(environ, start_response)
+        if path in ("/lti/login", "/lti/launch", "/lti/register"):  # may wait for an LMS
+            with self._launching:
+                return self._app(environ, start_response)
         sends = environ["REQUEST_METHOD"] == "POST" or path.startswith(("/api/", "/waiting"))
         for_students = self._sending if sends else self._reading
         with self._staff if path.startswith("/instructor") else for_students:

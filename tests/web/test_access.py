@@ -94,6 +94,14 @@ ROUTES = {
     f"POST {SET}/marks": ASSISTANTS,
     f"POST {SET}/release": STAFF,
     f"POST {SET}/handouts": STAFF,
+    "GET /lti/keys": EVERYONE,
+    "GET /lti/login": (400,) * 6,
+    "POST /lti/login": (400,) * 6,
+    "POST /lti/launch": (403,) * 6,
+    "GET /lti/enter": (403,) * 6,
+    "GET /lti/register": (403,) * 6,
+    "GET /instructor/lms": STAFF,
+    "POST /instructor/lms": (401, 403, 403, 400),
     "GET /link": STUDENTS,
     "POST /link": STUDENTS,
     "POST /leave": (400, 200, 200, 200, 200, 200),
@@ -149,7 +157,7 @@ def test_a_form_without_its_token_changes_nothing(start):
     student, instructor = site.student(), site.instructor()
     student.csrf, instructor.csrf = site.student("002").csrf, ""
     for route in ROUTES:
-        if route.startswith(("POST", "PUT")) and "/api/" not in route:
+        if route.startswith(("POST", "PUT")) and not ("/api/" in route or "/lti/" in route):
             assert ask(instructor if "/instructor" in route else student, route).status == 400, (
                 route
             )

@@ -1,0 +1,95 @@
+"""Lets in the person of a launch whose signature has been checked."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from sqlalchemy import Connection, select
+
+from db import models as db
+from exercises.refusal import Refusal
+from grader.clock import now
+from grader.course.course import Course
+from grader.course.lti.accounts import Matcher
+from grader.course.lti.lms_courses import note_launch, store_column
+from grader.course.lti.platforms import Registered
+from grader.course.people.login_links import User, load_user
+from grader.course.problem_sets.loading import ProblemSet
+from grader.lti.launch import Launch
+from grader.translation import translator
+
+_ = translator("lti")
+
+LAUNCH_SECONDS = 600
+"""From the start of a launch to its end."""
+
+
+def spend_nonce(course: Course, nonce: str) -> None:
+    """Refuse a value that was used before. It is kept until its launch is too old anyway."""
+    table = db.lti_nonces
+    with course.writing() as connection:
+        connection.execute(table.delete().where(table.c.until < now()))
+        if connection.scalar(select(table.c.pk).filter_by(nonce=nonce)):
+            raise Refusal(_("The LMS's message was already used."))
+        until = now() + timedelta(seconds=2 * LAUNCH_SECONDS)
+        connection.execute(table.insert().values(nonce=nonce, until=until))
+
+
+def set_named(name: str | None, sets: Mapping[str, ProblemSet]) -> ProblemSet | None:
+    """The set that has this name, or had it when an activity was made."""
+    renamed = (each for each in sets.values() if name in each.former_ids)
+    return sets.get(name or "") or next(renamed, None)
+
+
+def admit_launch(
+    course: Course, platform: Registered, launch: Launch, problem_set: ProblemSet | None
+) -> User:
+    """Who is launching, or a refusal. What the instructor must decide is stored either way."""
+    with course.writing() as connection:
+        outcome = _admit(course, connection, platform, launch, problem_set)
+    if isinstance(outcome, Refusal):
+        raise outcome
+    return outcome
+
+
+def _admit(
+    course: Course,
+    connection: Connection,
+    platform: Registered,
+    launch: Launch,
+    problem_set: ProblemSet | None,
+) -> User | Refusal:
+    person = launch.person
+    lms_course = note_launch(connection, platform, launch)
+    if lms_course is None:
+        return Refusal(_("This tool belongs to another course of the LMS."))
+    if problem_set and launch.column_url:
+        store_column(connection, lms_course.pk, launch.column_url, problem_set.id)
+    if person.role is None:
+        return Refusal(_("Only the students and teachers of the course can open this."))
+    if not lms_course.confirmed:
+        if person.role == "student":
+            return Refusal(_("Your instructor has not finished setting this up. Try again later."))
+        return Refusal(
+            _(
+                "This LMS course, whose id is {id}, is not confirmed yet. Open treegrade with the "
+                "instructor's link and confirm it under “LMS”, or run: treegrade lti confirm {id}",
+                id=launch.context,
+            )
+        )
+    account = Matcher(course, connection, platform.pk).account(person)
+    if account.doubt == "role":
+        return Refusal(
+            _(
+                "Your role in the LMS is not the one that you have here. If you switched roles, "
+                "switch back. Otherwise tell the instructor, who can put it right."
+            )
+        )
+    if account.doubt or not account.user_key:
+        return Refusal(
+            _(
+                "We could not tell for certain who you are in this course. Tell your instructor, "
+                "who has your name on a list to confirm."
+            )
+        )
+    user = load_user(connection, account.user_key)
+    return user or Refusal(_("The instructor has withdrawn your access to this course."))
