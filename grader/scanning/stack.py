@@ -1,0 +1,155 @@
+"""The pages of a PDF, a picture, a folder or a zip, one grey picture at a time."""
+
+import shutil
+import tempfile
+import threading
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+import pypdfium2
+from PIL import Image, UnidentifiedImageError
+
+FILE_BYTES = 2_000_000_000
+"""Of one file, and of all that a zip unpacks to."""
+PAGES = 5_000
+PIXELS = 52_000_000
+"""Of one picture, alone or in a PDF. An A4 page at 600 dpi has 35 million."""
+LONG_SIDE = 2_400
+"""Pictures are reduced to this many pixels, which is 205 dpi for a page that fills them."""
+
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_TOO_LARGE = f"It is larger than {FILE_BYTES / 1e9:g} GB. Split it."
+_TOO_FINE = f"It has more than {PIXELS / 1e6:g} million pixels. Scan at 200 or 300 dpi."
+# Pillow and zipfile report damage through all of these.
+_DAMAGE = (OSError, ValueError, EOFError, SyntaxError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process.
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`where` is its place for a message, such as "stack.pdf, page 3"."""
+
+    where: str
+    image: Image.Image
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A file or a page that cannot be used, and why, in whole sentences."""
+
+    where: str
+    reason: str
+
+
+def pictures(path: Path, name: str | None = None) -> Iterator[Picture | Fault]:
+    """Every page under `path`, which messages call `name`. A bad one does not stop the rest."""
+    name = name or path.name or str(path)
+    seen = 0
+    for seen, found in enumerate(_folder(path, name) if path.is_dir() else _file(path, name), 1):
+        if seen > PAGES:
+            yield Fault(name, f"It has more than {PAGES:,} pages. The rest were not read.")
+            return
+        yield found
+    if not seen:
+        yield Fault(name, "It holds no pages.")
+
+
+def _is_litter(path: PurePath) -> bool:
+    return any(part in _LITTER or (part[0] == "." and part != "..") for part in path.parts)
+
+
+def _folder(folder: Path, name: str) -> Iterator[Picture | Fault]:
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        if path.is_file() and not _is_litter(inside):
+            yield from _file(path, f"{name}/{inside.as_posix()}")
+
+
+def _file(path: Path, name: str, *, zipped: bool = False) -> Iterator[Picture | Fault]:
+    try:
+        with path.open("rb") as file:
+            start = file.read(1024)
+        if path.stat().st_size > FILE_BYTES:
+            yield Fault(name, _TOO_LARGE)
+        elif start.startswith(b"PK"):
+            yield from (
+                [Fault(name, "It is a zip in a zip. Unpack it.")] if zipped else _zip(path, name)
+            )
+        elif b"%PDF-" in start:
+            yield from _pdf(path, name)
+        else:
+            yield from _frames(path, name)
+    except UnidentifiedImageError:
+        yield Fault(name, "It is not a PDF, a zip, or a JPEG, PNG, TIFF, WebP or BMP picture.")
+    except Image.DecompressionBombError:
+        yield Fault(name, _TOO_FINE)
+    except _DAMAGE as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or has a password"
+        yield Fault(name, f"It cannot be read: {cause}.")
+
+
+def _zip(path: Path, name: str) -> Iterator[Picture | Fault]:
+    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as scratch:
+        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        if sum(entry.file_size for entry in entries) > FILE_BYTES:
+            yield Fault(name, _TOO_LARGE)
+            return
+        copy = Path(scratch, "entry")
+        for entry in entries:
+            if entry.is_dir() or _is_litter(PurePath(entry.filename)):
+                continue
+            where = f"{name}/{entry.filename}"
+            try:
+                with archive.open(entry) as packed, copy.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
+            except _DAMAGE:
+                yield Fault(where, "It cannot be unpacked: it is damaged, or has a password.")
+            else:
+                yield from _file(copy, where, zipped=True)
+
+
+def _pdf(path: Path, name: str) -> Iterator[Picture | Fault]:
+    with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
+        pages = len(pdf)
+    if pages > PAGES:
+        yield Fault(name, f"It has more than {PAGES:,} pages. Split it.")
+        return
+    for index in range(pages):
+        yield _pdf_page(path, index, f"{name}, page {index + 1}")
+
+
+def _pdf_page(path: Path, index: int, where: str) -> Picture | Fault:
+    """Opens the file anew, because an open document keeps every picture that it has shown."""
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
+            page = pdf[index]
+            for embedded in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+                wide, high = embedded.get_px_size()
+                if wide * high > PIXELS:
+                    return Fault(where, _TOO_FINE)
+            with closing(page.render(LONG_SIDE / max(page.get_size()), grayscale=True)) as bitmap:
+                return Picture(where, bitmap.to_pil().convert("L"))
+    except _DAMAGE:
+        return Fault(where, "It cannot be read: it is damaged.")
+
+
+def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:
+    """Only a TIFF has pages. A phone's JPEG may have a second frame too, but of the same scene."""
+    with Image.open(path, formats=_FORMATS) as image:
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        for index in range(pages):
+            image.seek(index)
+            where = f"{name}, page {index + 1}" if pages > 1 else name
+            if image.width * image.height > PIXELS:
+                yield Fault(where, _TOO_FINE)
+                continue
+            image.draft("L", (LONG_SIDE * 2 // 3,) * 2)
+            deep = image.mode.startswith("I;16")
+            grey = (image.point(lambda value: value / 257) if deep else image).convert("L")
+            grey.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.HAMMING)
+            yield Picture(where, grey)

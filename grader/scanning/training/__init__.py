@@ -1,0 +1,1 @@
+"""Makes the digit reader's weights. Nothing here is imported to read a page."""
