@@ -74,7 +74,7 @@ class Checking:
             return connection.scalar(self._select(func.count()).where(_OPEN)) or 0
 
     def claim(self, marker: str, size: int, *, take_over: bool = False) -> list[ShownBox]:
-        """Give a marker up to `size` open boxes that nobody else has: names first, then by paper."""
+        """Give a marker up to `size` open boxes that nobody has: names first, then by paper."""
         with self.course.writing() as connection:
             lapsed = db.scanned_boxes.update().where((_box.marker == marker) | (_box.until < now()))
             connection.execute(lapsed.values(marker=None, until=None))
@@ -105,7 +105,7 @@ class Checking:
         return shown
 
     def confirm(self, typed: Mapping[int, Typed], author: str) -> dict[int, Refusal]:
-        """Store what a person read, and submit each paper that is done. Returns what was refused."""
+        """Store what a person read, and submit each paper that is done. Returns the refusals."""
         refused = {}
         with self.course.writing() as connection:
             found = self._load(connection, list(typed))

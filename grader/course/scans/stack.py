@@ -49,7 +49,7 @@ def scan_stack(
     uploaded_by: str | None = None,
     progress: Callable[[int], object] = lambda _count: None,
 ) -> Scanned:
-    """Store each new page, and submit each paper that changed. A bad page does not stop the rest."""
+    """Store each new page, and submit each paper that changed. A bad page stops no other."""
     try:
         from grader.scanning import Fault, read_box
     except ImportError as error:
