@@ -1,13 +1,14 @@
 """Fills in printed papers with simulated handwriting, and makes scans or phone photos of them.
 
     hand = Hand(read_digits(Path("tests/data/digits.png")), Random(1))
-    pages = filled(out / "papers.pdf", json.loads((out / "layout.json").read_text()), answer, hand)
+    pages = filled(out / "papers.pdf", layout_of(course_folder, out), answer, hand)
     write_pdf((scanned(page, hand.random) for page in pages), out / "stack.pdf")
 
 `answer` is given each entry of layout.json, and says what the student writes there.
 """
 
 import io
+import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -19,8 +20,11 @@ from typing import Any
 
 import numpy as np
 import pypdfium2
+import zxingcpp
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from grader.course.course import Course
+from grader.course.problem_sets.printed_pages import find_page
 from grader.paper_layout import PAGE_HEIGHT, PAGE_WIDTH, Cell
 from grader.scanning.outlines import around
 from grader.scanning.training.handwriting import Bytes, penned, posed
@@ -102,6 +106,23 @@ class Hand:
             down = start + (end - start) * along + waver
             points = np.c_[x + wide * along, y + high * down] * MM
             ImageDraw.Draw(page).line(points.ravel().tolist(), self.shade, random.randint(2, 4))
+
+
+def layout_of(course_folder: Path, out: Path) -> list[Entry]:
+    """The entries of `out`/layout.json, each with its page's `qr_text` and its `Box`'s fields.
+
+    The name box of an unnamed paper is added, with an empty `item`.
+    """
+    listed = {entry["page"]: entry for entry in json.loads((out / "layout.json").read_bytes())}
+    entries: list[Entry] = []
+    with Course(course_folder) as course, closing(pypdfium2.PdfDocument(out / "papers.pdf")) as pdf:
+        for number, entry in listed.items():
+            corner = pdf[number - 1].render(3, crop=(480, 730, 0, 0), grayscale=True).to_pil()
+            [code] = zxingcpp.read_barcodes(corner, formats=zxingcpp.BarcodeFormat.QRCode)
+            printed = find_page(course, code.text)
+            assert printed, "the papers are another course's"
+            entries += [entry | vars(box) | {"qr_text": code.text} for box in printed.layout.boxes]
+    return entries
 
 
 def filled(
