@@ -1,6 +1,5 @@
 """An exam from `generate` to `grades`, on really printed pages filled in by a simulated hand."""
 
-import json
 import re
 from dataclasses import dataclass
 from random import Random
@@ -9,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.filled_pages import Hand, Struck, filled, read_digits, scanned, write_pdf
+from benchmarks.filled_pages import Hand, Struck, filled, layout_of, read_digits, scanned, write_pdf
 from tests.commands import ROOT, THOROUGH, need_pdf, run
 from tests.courses import CODE, GAIN, SmallCourse, make_course
 from tests.web.browsing import check, follow, press
@@ -53,7 +52,7 @@ class Exam:
             }
             for id in course.students
         }
-        return cls(course, json.loads((out / "layout.json").read_text()), written)
+        return cls(course, layout_of(course.folder, out), written)
 
     def pages(self, student):
         return sorted({entry["page"] for entry in self.layout if entry["student"] == student})
@@ -278,7 +277,8 @@ def test_markers_share_the_boxes_and_an_import_can_be_voided(small):
     assistant, instructor, truth = site.staff("Assistant A", "A"), site.instructor(), exam.truth()
     hers, his = assistant.get(SCANS), instructor.get(SCANS)
     own, others = form_of(hers)["box"], form_of(his)["box"]
-    assert own and others and len({*own, *others}) == len(own + others) == report["to_check"]
+    assert min(len(own), len(others)) >= 2
+    assert len({*own, *others}) == len(own + others) == report["to_check"]
     assert "no longer yours" in assistant.post(SCANS, form_of(his, truth)).text
 
     taken = instructor.get(f"{SCANS}?take=1")
