@@ -60,7 +60,7 @@ def measure(folder: Path, *arguments: str | Path) -> Cost:
     ):
         # A process keeps its own CPU time apart from its children's until it is reaped.
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            peak = max(peak, _peak_mb(process.pid))
+            peak = max(peak, peak_mb(process.pid))
             time.sleep(0.05)
         seconds = time.perf_counter() - start
         fields = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()
@@ -70,11 +70,11 @@ def measure(folder: Path, *arguments: str | Path) -> Cost:
     return Cost(seconds, sum(times), sum(times[:2]), peak)
 
 
-def _peak_mb(pid: int) -> float:
+def peak_mb(pid: int) -> float:
     """The sum of the peaks of a process and its living descendants, which errs on the high side."""
     with suppress(OSError, IndexError):  # a process may end while it is being read
         kib = int(Path(f"/proc/{pid}/status").read_bytes().split(b"VmHWM:")[1].split()[0])
         lists = Path(f"/proc/{pid}/task").glob("*/children")
         children = [int(child) for path in lists for child in path.read_bytes().split()]
-        return kib * 1024 / 1e6 + sum(map(_peak_mb, children))
+        return kib * 1024 / 1e6 + sum(map(peak_mb, children))
     return 0

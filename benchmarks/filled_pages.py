@@ -27,6 +27,7 @@ from grader.course.course import Course
 from grader.course.problem_sets.printed_pages import find_page
 from grader.paper_layout import PAGE_HEIGHT, PAGE_WIDTH, Cell
 from grader.scanning.outlines import around
+from grader.scanning.placing import QR_ONLY
 from grader.scanning.training.handwriting import Bytes, penned, posed
 
 MM = 200 / 25.4
@@ -59,7 +60,7 @@ class Hand:
     shade: int = 40
 
     def write(self, page: Image.Image, entry: Entry, answer: str | Struck) -> None:
-        """A number such as "0.971", labels such as "a, c", or any words for a picture or a name."""
+        """A number such as "0.971", labels such as "A; C", or any words for a picture or a name."""
         if isinstance(answer, Struck):
             self._row(page, entry, entry["cells"], answer.first)
             self._strike(page, entry["cells"])
@@ -77,7 +78,7 @@ class Hand:
                 if digit != " ":
                     self._digit(page, cell, int(digit))
         elif entry["kind"] == "choice":
-            for label in text.split(","):
+            for label in text.replace(",", ";").split(";"):
                 x, y, side, _ = cells[entry["labels"].index(label.strip())]
                 centre = [(at + side / 2 + random.uniform(-0.3, 0.3)) * MM for at in (x, y)]
                 draw.circle(centre, random.uniform(0.38, 0.52) * side * MM, self.shade)
@@ -118,7 +119,7 @@ def layout_of(course_folder: Path, out: Path) -> list[Entry]:
     with Course(course_folder) as course, closing(pypdfium2.PdfDocument(out / "papers.pdf")) as pdf:
         for number, entry in listed.items():
             corner = pdf[number - 1].render(3, crop=(480, 730, 0, 0), grayscale=True).to_pil()
-            [code] = zxingcpp.read_barcodes(corner, formats=zxingcpp.BarcodeFormat.QRCode)
+            [code] = zxingcpp.read_barcodes(corner, formats=QR_ONLY)
             printed = find_page(course, code.text)
             assert printed, "the papers are another course's"
             entries += [entry | vars(box) | {"qr_text": code.text} for box in printed.layout.boxes]

@@ -22,7 +22,7 @@ INKED = 0.25
 class Reading:
     """What a box seems to say.
 
-    `text` is a number with a decimal point, or the chosen labels with commas between them. It is
+    `text` is a number with a decimal point, or the chosen labels, such as "A; C". It is
     empty for a row that was struck out, and for a picture or a name, which are never `confident`.
     `blank` means that the box was found and has no writing in it. `picture` is a JPEG of the box.
     """
@@ -83,7 +83,7 @@ def _choice(page: Image.Image, cells: Sequence[Cell], box: Box) -> _Row:
     if filled.any() and ((touched & ~filled).sum() >= min(2, (~filled).sum() or 1)):
         return _Row(struck=True)
     chosen = filled if filled.any() else touched
-    text = ", ".join(label for label, on in zip(box.labels, chosen, strict=True) if on)
+    text = "; ".join(label for label, on in zip(box.labels, chosen, strict=True) if on)
     clean = (filled == touched).all() and not crossed
     return _Row(text, bool(clean and (box.several or filled.sum() == 1)))
 

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image
 
-Array = NDArray[np.float32]
+Array = NDArray[np.floating]
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # Classes 0 to 9 are the digits. OTHER is anything struck out, overwritten or not a digit.

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from grader import paper_layout as paper
-from grader.scanning.network import PIXELS_PER_MM
+from grader.scanning.network import PIXELS_PER_MM, Array
 from grader.scanning.stack import Fault, Picture
 
 Points = NDArray[np.float64]
 
+QR_ONLY = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 _MARKS = np.array(paper.MARK_CENTRES)
 _QR_CENTRE = np.array(paper.QR_CELL[:2]) + paper.QR_CELL[2] / 2
 _QR_SIDE = 0.77 * paper.QR_CELL[2]  # Without its quiet zone, give or take its number of modules.
@@ -79,7 +80,7 @@ def _codes(image: Image.Image) -> dict[str, Points]:
             size = (round(image.width * zoom), round(image.height * zoom))
             tried = image.filter(ImageFilter.UnsharpMask(2)).resize(size, Image.Resampling.BILINEAR)
         found = {}
-        for code in zxingcpp.read_barcodes(tried, formats=zxingcpp.BarcodeFormat.QRCode):
+        for code in zxingcpp.read_barcodes(tried, formats=QR_ONLY):
             if code.text.startswith(paper.QR_PREFIX):
                 at = code.position
                 corners = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
@@ -127,7 +128,7 @@ def _spots(image: Image.Image, pixels_per_mm: float) -> Points:
     step = max(round(pixels_per_mm / 2.5), 1)
     small, mm = image.reduce(step), pixels_per_mm / step
 
-    def darkness(side: float) -> NDArray[np.float32]:
+    def darkness(side: float) -> Array:
         blurred = small.filter(ImageFilter.BoxBlur(max(side * mm - 1, 0) / 2))
         return 1 - np.asarray(blurred, np.float32) / 255
 
