@@ -15,6 +15,7 @@ NAME_BOX = Box("", "", "name", ((0, 0, TEXT_WIDTH, 11.0),))
 _BETWEEN_ROWS = 4.0
 _MOST_CELLS = 12
 _MOST_DECIMALS = 6
+_FLOAT_ERROR = 1e-9
 _SHORT_ANSWER = 66.0, 13.0
 _TREE_HEIGHT = 62.0  # the same for every tree, so as not to reveal its size
 
@@ -61,11 +62,12 @@ def _digits(part: Part, parts: Sequence[Part]) -> tuple[int, int] | None:
     largest = max(each.key for each in numbers)
     if isinstance(part.key, int):
         return max(_length(largest), 2), 0
-    finest = max(part.tolerance, 10.0**-_MOST_CELLS)
-    decimals = max(3, math.ceil(-math.log10(finest))) if part.tolerance else _MOST_DECIMALS
-    if part.ceiling is not None:
-        return _length(max(part.ceiling, part.key)), decimals
-    return _length(largest), decimals
+    decimals = 3
+    while abs(round(part.key, decimals) - part.key) > part.tolerance + _FLOAT_ERROR:
+        decimals += 1
+    if part.ceiling is None:
+        return max(_length(largest), 2), decimals
+    return _length(max(part.ceiling, part.key)), decimals
 
 
 def _length(value: float) -> int:

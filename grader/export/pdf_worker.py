@@ -69,6 +69,7 @@ def print_batch(papers: Sequence[PrintablePage], css: str) -> tuple[bytes, list[
 def _printing(pages: Sequence[Page], paper: PrintablePage) -> Printing:
     """Where the boxes were laid out, named by a hash: another layout has other QR codes."""
     layouts = tuple(_layout(page, paper) for page in pages)
+    assert sum(len(layout.boxes) for layout in layouts) == len(paper.boxes)
     described = "\n".join([str(paper.seed), *(layout.to_json() for layout in layouts)])
     name = base64.b32encode(hashlib.sha256(described.encode()).digest()).decode()
     return Printing(name[:_NAME_LENGTH], layouts)

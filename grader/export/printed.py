@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from babel.dates import format_date
@@ -12,6 +13,7 @@ from exercises.parts import Choice, Number, Part, Threshold, letters
 from exercises.text import Language, Text, plain
 from grader.export.answer_boxes import BUBBLE_PITCH, LINE_HEIGHT, NAME_BOX, answer_box, size
 from grader.export.pdf_worker import PrintablePage
+from grader.export.statement_columns import in_columns
 from grader.export.typesetting import printable_page, typeset
 from grader.paper_layout import Box
 from grader.render.environment import environment
@@ -44,16 +46,18 @@ def printed_paper(paper: Paper, stationery: Stationery, seed: int) -> PrintableP
         boxes[id := f"box-{len(boxes)}"] = box
         return id
 
-    parts = [part for question in paper.questions for part in question.problem.parts]
-    tolerances = {p.tolerance for p in parts if isinstance(p, Number) and isinstance(p.key, float)}
+    tolerances = [_tolerance(question.problem.parts) for question in paper.questions]
+    stated = [tolerance for tolerance in tolerances if tolerance is not None]
     locale = stationery.lang.replace("-", "_")
     page = _printable(
         "paper.html",
         paper,
         stationery,
         date=paper.due and format_date(paper.due, "long", locale),
-        all_parts=parts,
-        one_tolerance=len(tolerances) == 1,
+        types={part.type for question in paper.questions for part in question.problem.parts},
+        tolerances=tolerances,
+        usual_tolerance=mode(stated) if stated else None,
+        in_columns=in_columns,
         answer_box=answer_box,
         place=place,
         size=size,
@@ -102,6 +106,12 @@ def _without_definitions(statements: list[Markup], work: Any) -> tuple[list[Mark
                 found[criterion] = definition
                 statements = [statement.replace(definition, "") for statement in statements]
     return statements, list(found.values())
+
+
+def _tolerance(parts: tuple[Part, ...]) -> float | None:
+    """That of an item's first number. A count is exact, and has none."""
+    inexact = (p for p in parts if isinstance(p, Number) and isinstance(p.key, float))
+    return next((part.tolerance for part in inexact), None)
 
 
 def _accepted(part: Part) -> Text:

@@ -18,6 +18,7 @@ from grader.course.handouts.exports import print_papers
 from grader.course.handouts.feedback import feedback_pages, which_keys
 from grader.course.handouts.folders import HandoutMaker, named_handouts
 from grader.course.people.roster import EnrolledStudent
+from grader.course.people.teams import one_of_each
 from grader.course.problem_sets.code_items import starter_gaps
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import named_papers
@@ -73,7 +74,8 @@ class Download:
         return self.folders(task, as_notebook=True)
 
     def papers(self, task: Task) -> Outcome:
-        course, problem_set, students = self.course, self.problem_set, self.students
+        course, problem_set = self.course, self.problem_set
+        students = one_of_each(problem_set.teams, self.students)
         papers = task.counting(named_papers(course, problem_set, students), len(students))
         with tempfile.TemporaryDirectory(prefix="treegrade-") as folder:
             out, author = Path(folder), task.owner.name

@@ -1,21 +1,25 @@
 """`generate --format pdf`: its pages, and the way from a paper back to a grade."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import groupby
 
 import numpy as np
 import pypdfium2
 import pytest
+import zxingcpp
 from openpyxl import load_workbook
 
 from exercises.text import LANGUAGES
 from grader.course.course import Course
 from grader.course.problem_sets.loading import load_set
+from grader.course.problem_sets.printed_pages import find_page
 from grader.course.problem_sets.variants import unnamed_papers
 from tests.commands import need_pdf
 from tests.courses import SmallCourse, make_course, write
@@ -55,6 +59,40 @@ def pages(path):
         return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
 
 
+def layout(out):
+    return json.loads((out / "layout.json").read_text())
+
+
+def scanned(course, path):
+    """Each page as a scanner sees it: its darkness at 10 dots to the millimetre, and its record."""
+    with Course(course.folder) as opened, pypdfium2.PdfDocument(path) as pdf:
+        for page in pdf:
+            picture = page.render(scale=254 / 72).to_pil()
+            (code,) = zxingcpp.read_barcodes(picture.crop((1760, 140, 1940, 320)))
+            colours = np.array(picture)
+            assert (colours[..., 0] == colours[..., 2]).all()
+            yield colours[..., 0] < 128, find_page(opened, code.text)
+
+
+def assert_printed_as_laid_out(course, out):
+    """Each page has its corner marks, and each cell its outline and nothing else."""
+    listed = []
+    for number, (dark, page) in enumerate(scanned(course, out / "papers.pdf"), start=1):
+        for x, y in ((100, 100), (2000, 100), (100, 2870), (2000, 2870)):
+            assert dark[y - 24 : y + 24, x - 24 : x + 24].all()
+            assert dark[y - 45 : y + 45, x - 45 : x + 45].sum() < 52**2
+        for box in page.layout.boxes:
+            listed.append((number, box.part, list(map(list, box.cells))))
+            assert len(box.again) == (0 if box.kind == "picture" else len(box.cells))
+            for cell in box.cells + box.again:
+                x, y, width, height = (round(10 * mm) for mm in cell)
+                own = dark[y : y + height, x : x + width]
+                down, across = own[:, width // 2], own[height // 2]
+                assert all(edge.any() for edge in (down[:3], down[-3:], across[:3], across[-3:]))
+                assert not own[10:-10, 10:-10].any()
+    assert listed == [(box["page"], box["part"], box["cells"]) for box in layout(out)]
+
+
 def by_variant(path):
     """The pages of each paper, going by the code on every one of them."""
     coded = groupby(pages(path), lambda page: re.search(r"Variante? ([A-Z]{6})", page)[1])
@@ -81,13 +119,17 @@ def test_each_paper_fills_whole_sheets_and_every_page_says_whose_it_is(tmp_path)
     papers, keys = by_variant(out / "papers.pdf"), by_variant(out / "keys.pdf")
     assert list(papers) == list(keys)
     assert list(papers)[4:] == [paper.variant for paper in spare_papers(course, 2)]
-    owners = [f"Student {id} · {id}" for id in course.students] + ["Name Student number"] * 2
+    owners = [f"Student {id} · {id}" for id in course.students] + ["Exam"] * 2
     for owner, (front, back) in zip(owners, papers.values(), strict=True):
-        assert all(words in front for words in (owner, "Page 1", "Working", "q1.gini"))
+        assert all(words in front for words in (owner, "Page 1", "Signature", "Gini impurity"))
         assert all(words in back for words in (owner, "Page 2", "More room for working"))
+    asks_name = ["Name and student number" in front for front, _ in papers.values()]
+    assert asks_name == [False] * 4 + [True] * 2
+    placed = [(box["student"], box["variant"], box["page"]) for box in layout(out)]
+    assert placed == list(zip([*course.students, None, None], papers, range(1, 12, 2), strict=True))
     for id, paper, key in zip(course.students, papers.values(), keys.values(), strict=False):
         answer = course.json("show", "hw1", "--student", id, "--key")[0]["parts"][0]["key"]
-        assert f"gini = {answer}" in key[0]
+        assert f"Gini impurity: {answer}" in key[0]
         assert answer not in " ".join(paper)
         assert len(key) == 2
 
@@ -101,14 +143,19 @@ def test_every_kind_is_printed_with_its_table_whole_and_a_box_for_each_part(tmp_
     assert all(re.search(rf"(Page|Página) {n}\b", page) for n, page in enumerate(paper, start=1))
     assert not re.search(r"\\[a-z(]", " ".join(paper + key))
     for problem in course.json("show", "hw1", "--student", "001"):
-        heading = f"{problem['item']} {LIBRARY.kind(problem['kind']).title.to(lang)}"
+        heading = f"{problem['item']} {LIBRARY.kind(problem['kind']).title.to(lang)} §"
         for own in (paper, key):
             (page,) = (page for page in own if heading in page)
             rows = problem["data"].get("table", {}).get("rows", [])
             numbered = "".join(rf".*? {number}(?= \w+ \w)" for number in range(1, len(rows) + 1))
             assert re.match(numbered, page.partition(heading)[2])
-        for part in problem["parts"]:
-            assert f"{problem['item']}.{part['id']}"[:20] in " ".join(paper)
+        boxes = [box for box in layout(out) if box["item"] == problem["item"]]
+        assert [box["part"] for box in boxes] == [part["id"] for part in problem["parts"]]
+        if problem["kind"] != "code":  # which may go on over the page, to leave none blank
+            assert all(heading in paper[box["page"] - 1] for box in boxes)
+    assert "gain_" not in " ".join(paper + key)
+    assert len(re.findall("Entropy is in bits|A entropia é medida em bits", " ".join(paper))) == 1
+    assert_printed_as_laid_out(course, out)
     assert "code: handwritten code cannot be run" in result.stderr
     assert "WARNING" not in result.stderr
 
@@ -146,7 +193,8 @@ def test_parts_named_after_each_variants_attributes_share_numbered_columns(tmp_p
     for id, paper in zip(course.students, papers, strict=True):
         parts = course.json("show", "hw1", "--student", id, "--key")[0]["parts"]
         for number, part in enumerate(parts, start=1):
-            assert f"{number} q1.{part['id']}" in paper[0]
+            label = "Gain of" if part["type"] == "number" else "Best attribute"
+            assert f"{number}. {label}" in paper[0]
             type_in(table, id, **{f"q1.box{number}": part["key"]})
     graded = course.json("grade", "hw1", table)
     assert ([result["points"] for result in graded["results"]], graded["attention"]) == (
@@ -167,6 +215,46 @@ def test_printing_again_gives_the_same_papers_and_keeps_a_table_that_was_typed_i
     typed = table.read_bytes()
     assert "Kept" in generate(course, out="Exam.PDF")[0].stderr
     assert table.read_bytes() == typed
+
+
+@pytest.mark.parametrize(
+    ("kinds", "sides"),
+    [("gain best-attribute root", 2), ("gain root tree threshold greedy-trap many-values", 4)],
+)
+def test_three_calculations_take_one_sheet_and_six_items_two(tmp_path, kinds, sides):
+    items = "".join(f'[[item]]\nid = "{kind}"\nkind = "{kind}"\n' for kind in kinds.split())
+    course = seeded_course(tmp_path, items, students=1, lang="pt-BR")
+    assert len(pages(generate(course)[1] / "papers.pdf")) == sides
+
+
+def test_one_student_is_printed_with_the_institution_and_the_date_and_no_formulas(tmp_path):
+    course = seeded_course(tmp_path, f"due = 2099-03-10T10:00:00\nformulas = false\n{SHORT}")
+    course.configure('institution = "A University"')
+    front, _ = pages(generate(course, "--student", "002")[1] / "papers.pdf")
+    assert all(words in front for words in ("A University", "March 10, 2099", "Student 002"))
+    assert not re.search("Formulas|Gini impurity is", front)
+    refused = course.run("generate", "hw1", "--out", tmp_path, "--student", "009", status=1)
+    assert "no student `009`" in refused.stderr
+
+
+def test_a_page_is_known_after_a_reprint_and_a_rename_and_goes_with_its_student(tmp_path):
+    course = seeded_course(tmp_path, SHORT, students=1)
+
+    def records(path):
+        return [page for _, page in scanned(course, path / "papers.pdf")]
+
+    front, back = records(first := generate(course)[1])
+    assert [(p.page, p.pages, len(p.layout.boxes)) for p in (front, back)] == [(1, 2, 1), (2, 2, 0)]
+    generate(course)
+    assert course.count("printed_pages") == 2
+    course.write_set(f'instructions = "No phones."\n{SHORT}')
+    moved, _ = records(generate(course, out="again")[1])
+    assert (moved.paper_pk, moved.variant) == (front.paper_pk, front.variant)
+    assert moved.layout.boxes[0].cells[0][1] > front.layout.boxes[0].cells[0][1]
+    course.run("rename", "hw1", "exam")
+    assert records(first) == [replace(page, set_id="exam") for page in (front, back)]
+    course.run("roster", "remove", "001", "--erase")
+    assert records(first) == [None, None]
 
 
 def test_names_and_titles_stay_text(tmp_path):
@@ -196,7 +284,7 @@ def printed(body):
 
     css = "@page { size: 500px 200px; margin: 20px } body { font: 40px sans-serif }"
     css += ".formula { display: inline-block } hr { break-before: page }"
-    return pypdfium2.PdfDocument(print_batch([printable_page(f"{body}<hr>")], css))[0]
+    return pypdfium2.PdfDocument(print_batch([printable_page(f"{body}<hr>")], css)[0])[0]
 
 
 def ink(body):
