@@ -7,8 +7,10 @@ from random import Random
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from pypdfium2 import PdfDocument
 
 from benchmarks.filled_pages import Hand, Struck, filled, layout_of, read_digits, scanned, write_pdf
+from grader.web.limits import UPLOAD_BYTES
 from tests.commands import ROOT, THOROUGH, need_pdf, run
 from tests.courses import CODE, GAIN, SmallCourse, make_course
 from tests.web.browsing import check, follow, press
@@ -199,7 +201,7 @@ def test_an_exam_goes_from_generate_to_grades(tmp_path, visit):
 def test_odd_pages_are_listed_and_are_nobodys_zero(tmp_path):
     course = make_course(tmp_path, ON_PAPER + GAIN + ROOT_AND_TREE + WRITTEN + CODE, students=1)
     exam = Exam.printed(course)
-    first, *rest = exam.pages("001")
+    first, *rest = range(1, len(PdfDocument(course.scratch / "exam/papers.pdf")) + 1)
     odd = course.batch({"notes.txt": "no picture"})
     Image.new("L", (800, 1100), 255).save(odd / "back.png")
     Image.effect_noise((400, 550), 90).save(odd / "smudge.png")
@@ -220,6 +222,9 @@ def test_odd_pages_are_listed_and_are_nobodys_zero(tmp_path):
 
     with serving(course, "--jobs", 1) as site:
         marker = site.instructor()
+        large = {("scans", "large.pdf"): bytes(UPLOAD_BYTES + 1)}  # more than a student may send
+        uploaded = marker.finished(marker.post(f"{SCANS}/upload", None, large))
+        assert "large.pdf : It is not a PDF" in uploaded.text
         check_all(marker, exam)
         points, _, provisional = course.standing()
         assert (points >= 5, provisional) == (True, True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from db import models as db
 from db.amended import SCAN_IS_VOID, SCAN_IS_VOID_WITH_IMPORT
@@ -125,7 +125,7 @@ def _is_right(part: Part, text: str) -> bool:
     return mark.verdict == "correct"
 
 
-def _last_sheet(connection: Connection, paper: int) -> Row[Any] | None:
+def _last_sheet(connection: Connection, paper: int) -> Any:
     key = db.scanned_papers.c.pk
     query = select(key, SCAN_IS_VOID.label("void"), SCAN_IS_VOID_WITH_IMPORT.label("with_import"))
     return connection.execute(query.filter_by(paper_pk=paper).order_by(key.desc())).first()

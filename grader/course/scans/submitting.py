@@ -43,8 +43,8 @@ class _Sheet:
 
     row: Row[Any]
     paper: Variant
-    pages: Sequence[Row[Any]]
-    boxes: Sequence[Row[Any]]
+    pages: Sequence[Any]
+    boxes: Sequence[Any]
 
     def typed(self) -> dict[str, dict[str, str]]:
         """The answers to each item that is wholly scanned and checked."""
