@@ -14,8 +14,8 @@ from grader.scanning.placing import Page, as_jpeg
 
 CONFIDENT = 0.7
 """The least probability that every cell of a row was read rightly."""
-INKED = 0.25
-"""The least darkness that counts as writing."""
+INKED, FAINT = 0.25, 0.13
+"""The least darkness that marks a bubble, and the least that keeps a picture from being blank."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_box(page: Page, box: Box) -> Reading:
     """The second row is the answer if it is written in. Two answers left standing are doubtful."""
     cells, found = aligned(page.image, (*box.cells, *box.again), bubbles=box.kind == "choice")
     if box.kind in ("picture", "name"):
-        written = (ink_in(page.image, around(cells, -1.2)) > INKED).sum() / PIXELS_PER_MM**2
+        written = (ink_in(page.image, around(cells, -1.2)) > FAINT).sum() / PIXELS_PER_MM**2
         return Reading("", False, found and bool(written < 1), _crop(page.image, cells, 5))
     read = _number if box.kind == "number" else _choice
     first = answer = read(page.image, cells[: len(box.cells)], box)
