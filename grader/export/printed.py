@@ -13,7 +13,7 @@ from exercises.parts import Choice, Number, Part, Threshold, letters
 from exercises.text import Language, Text, plain
 from grader.export.answer_boxes import BUBBLE_PITCH, LINE_HEIGHT, NAME_BOX, answer_box, size
 from grader.export.pdf_worker import PrintablePage
-from grader.export.statement_columns import in_columns
+from grader.export.statement_tables import fitted, in_columns
 from grader.export.typesetting import printable_page, typeset
 from grader.paper_layout import Box
 from grader.render.environment import environment
@@ -78,7 +78,7 @@ def _printable(name: str, paper: Paper, stationery: Stationery, **more: object) 
     # A reprint replaces the earlier sheet, so it has the corrected words and no erratum.
     paper = paper.without_errata()
     env = environment(stationery.lang, typeset, TEMPLATES)
-    statements = _blocks(paper, stationery, "statement")
+    statements = list(map(fitted, _blocks(paper, stationery, "statement")))
     statements, definitions = _without_definitions(statements, env.globals["work"])
     html = env.get_template(name).render(
         paper=paper,

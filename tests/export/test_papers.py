@@ -227,6 +227,19 @@ def test_three_calculations_take_one_sheet_and_six_items_two(tmp_path, kinds, si
     assert len(pages(generate(course)[1] / "papers.pdf")) == sides
 
 
+def test_a_wide_table_stays_on_the_page_and_a_long_one_starts_under_its_question(tmp_path):
+    course = seeded_course(
+        tmp_path, 'item = [{ id = "q1", kind = "root", dataset = "d.csv" }]', students=1
+    )
+    header = ",".join([*(f"attribute_number_{k}" for k in range(6)), "outcome"])
+    rows = [",".join("ab"[n >> k & 1] for k in (*range(6), 0)) for n in range(80)]
+    write(course.folder / "sets/d.csv", "\n".join([header, *rows]))
+    _, out = generate(course)
+    (asking,) = (page for page in pages(out / "papers.pdf") if "The root of the tree" in page)
+    assert "outcome 1 a a a a a a a 2 b a a a a a b" in asking
+    assert_printed_as_laid_out(course, out)
+
+
 def test_one_student_is_printed_with_the_institution_and_the_date_and_no_formulas(tmp_path):
     course = seeded_course(tmp_path, f"due = 2099-03-10T10:00:00\nformulas = false\n{SHORT}")
     course.configure('institution = "A University"')
