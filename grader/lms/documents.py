@@ -18,9 +18,16 @@ from grader.sandbox.file_formats import file_format
 
 # Raised text, struck-out text, equations and pictures. As plain text, 0,6² would become 0,62.
 _RTF_EXTRAS = r"\\(super\b|up[1-9]|strike(?!0)|striked1|mmath|pict|object|NeXTGraphic)"
-_DOCX_EXTRAS = r'"superscript"|<w:d?strike( w:val="(true|1)")?/>|<m:oMath|<w:(drawing|pict|object)'
+_DOCX_EXTRAS = (
+    r'"superscript"|<w:position w:val="[1-9]|<w:d?strike( w:val="(true|1|on)")? ?/>'
+    r"|<m:oMath|<w:(drawing|pict|object)"
+)
 _ODT_EXTRAS = r'text-position="(super|[1-9])|line-through-style="solid"|<draw:|<text:deletion'
+_STYLE = re.compile(r"<(?:w|style):style ")
+_STYLE_NAME = re.compile(r'(?:w:styleId|style:name)="([^"]*)"')
+_STYLE_USE = re.compile(r'(?:Style w:val|style-name)="([^"]*)"')
 _INDENT = "    "
+_TWIPS_IN_A_SPACE = 180  # so that Word's tab, of half an inch, is as deep as _INDENT
 
 
 @dataclass(frozen=True)
@@ -37,13 +44,18 @@ def read_document(data: bytes) -> Document | None:
         match file_format(data):
             case "DOCX":
                 xml = _member(data, "word/document.xml")
-                return Document(_docx(ElementTree.fromstring(xml)), _has(_DOCX_EXTRAS, xml))
+                styles = _styles_used(xml, data, "word/styles.xml")
+                return Document(
+                    _docx(ElementTree.fromstring(xml)), _has(_DOCX_EXTRAS, xml + styles)
+                )
             case "OpenDocument":
                 xml = _member(data, "content.xml")
-                return Document(_odt(ElementTree.fromstring(xml)), _has(_ODT_EXTRAS, xml))
+                styles = _styles_used(xml, data, "styles.xml")
+                return Document(_odt(ElementTree.fromstring(xml)), _has(_ODT_EXTRAS, xml + styles))
             case "RTF" if len(data) <= limits.DOCUMENT_BYTES:
                 rtf = decode(data)
-                return Document(rtf_to_text(rtf), _has(_RTF_EXTRAS, rtf))
+                text = rtf_to_text(re.sub(r"\\cell\b", r"\\par", rtf))  # a cell is a line
+                return Document(text, _has(_RTF_EXTRAS, rtf))
             case "PDF":
                 # A damaged PDF can crash or stall its reader, which is not safe for threads either.
                 command = [sys.executable, "-P", "-m", "grader.lms.pdf_text"]
@@ -70,6 +82,20 @@ def _member(data: bytes, name: str) -> str:
             return file.read(info.file_size).decode()
 
 
+def _styles_used(xml: str, data: bytes, name: str) -> str:
+    """The markup of the named styles that a text uses, since a style can raise or strike it too."""
+    try:
+        styles = _STYLE.split(_member(data, name))[1:]
+    except KeyError:
+        return ""
+    used = set(_STYLE_USE.findall(xml))
+    return "".join(
+        style.partition(":style>")[0]
+        for style in styles
+        if (named := _STYLE_NAME.search(style)) and named[1] in used
+    )
+
+
 def _name(element: ElementTree.Element) -> str:
     return element.tag.rpartition("}")[2]
 
@@ -93,10 +119,22 @@ def _docx(element: ElementTree.Element) -> str:
             return chr(int(_attribute(element, "char", "FFFD"), 16) & 0xFFFF)
         case "ilvl":
             return _INDENT * min(int(_attribute(element, "val", "0")), 9)
+        case "pPr" if all(_name(child) != "numPr" for child in element):
+            return "".join(_margin(child) for child in element if _name(child) == "ind")
         case "del" | "moveFrom" | "pPrChange":
             return ""
         case name:
             return "".join(map(_docx, element)) + ("\n" if name == "p" else "")
+
+
+def _margin(indent: ElementTree.Element) -> str:
+    """A paragraph's indent as spaces. Word makes one of a tab that begins a line."""
+    left, start, first, hanging = (
+        round(int(twips) / _TWIPS_IN_A_SPACE) if re.fullmatch("[0-9]{1,6}", twips) else 0
+        for name in ("left", "start", "firstLine", "hanging")
+        for twips in [_attribute(indent, name, "0")]
+    )
+    return " " * min(left + start + first - hanging, 200)
 
 
 def _odt(element: ElementTree.Element, depth: int = -1) -> str:

@@ -1,8 +1,10 @@
 """A program that reads a PDF from stdin, and prints its text for `documents.read_document`."""
 
+import ctypes
 import json
 import re
 import sys
+import textwrap
 from contextlib import suppress
 from itertools import pairwise
 
@@ -13,23 +15,51 @@ from grader.lms import limits
 
 _PAGE_NUMBER = re.compile(r"(?im)^ *(page|p[áa]g(ina|\.)) \d+( (of|de) \d+)? *$")
 # A page wraps a long comment, and the rest of it has no #.
-_WRAPPED_COMMENT = re.compile(r"(?m)^(#.{55,})\n(?![#\[]|[\w.-]+ *=)")
+_WRAPPED_COMMENT = re.compile(r"(?m)^( *#.{55,})\n *+(?![#\[]|[\w.-]+ *=)")
+_POINTS_IN_A_SPACE = 3
 
 
 def read_pdf(data: bytes) -> tuple[str, bool]:
-    """The text, and whether there is also a picture, an annotation or a raised digit."""
+    """The text, and whether there is also a picture, an annotation, a power or a strike-out."""
     document = pypdfium2.PdfDocument(data)
     if len(document) > limits.PDF_PAGES:
         raise ValueError("too many pages")
     texts, has_extras = [], False
     for page in document:
         letters = page.get_textpage()
-        texts.append(letters.get_text_range().replace("\r\n", "\n"))
+        texts.append(_indented_text(letters))
         pictures = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
         has_extras |= any(True for _ in pictures) or _has_a_power(letters)
+        has_extras |= _has_a_strike(page, letters)
         has_extras |= raw.FPDFPage_GetAnnotCount(page) > 0  # text typed over the page, or ink
-    text = _PAGE_NUMBER.sub("", "\n".join(texts))
+    text = textwrap.dedent(_PAGE_NUMBER.sub("", "\n".join(texts)))
     return _WRAPPED_COMMENT.sub(r"\1 ", text), has_extras
+
+
+def _indented_text(letters: pypdfium2.PdfTextPage) -> str:
+    """A page's lines, each with spaces for its distance from the page's edge."""
+    lines, start = [], 0
+    x, y = ctypes.c_double(), ctypes.c_double()
+    for line in letters.get_text_range().split("\r\n"):
+        first = raw.FPDFText_GetCharIndexFromTextIndex(
+            letters, start + len(line) - len(line.lstrip())
+        )
+        raw.FPDFText_GetCharOrigin(letters, first, x, y)
+        lines.append(" " * min(round(x.value / _POINTS_IN_A_SPACE), 200) + line.lstrip())
+        start += len(line.encode("utf-16-le")) // 2 + 2
+    return "\n".join(lines)
+
+
+def _has_a_strike(page: pypdfium2.PdfPage, letters: pypdfium2.PdfTextPage) -> bool:
+    """Whether a rule crosses a digit, or a letter with no tail for an underline to cross."""
+    for path in page.get_objects(filter=[raw.FPDF_PAGEOBJ_PATH], max_depth=1):
+        left, bottom, right, top = path.get_bounds()
+        middle = (bottom + top) / 2
+        if top - bottom < 3 < right - left:
+            crossed = letters.get_text_bounded(left, middle - 0.05, right, middle + 0.05)
+            if re.search("[0-9aeiou]", crossed):
+                return True
+    return False
 
 
 def _has_a_power(letters: pypdfium2.PdfTextPage) -> bool:

@@ -66,6 +66,40 @@ def test_a_document_is_marked_unless_its_plain_text_could_mislead(tmp_path, save
     assert course.standing("003")[2]
 
 
+def test_text_is_also_raised_by_its_position_or_by_a_named_style():
+    assert read_document(docx([], '<w:rPr><w:position w:val="8"/></w:rPr>')).has_extras
+    word = '<w:style w:styleId="Up"><w:vertAlign w:val="superscript"/></w:style>'
+    writer = '<style:style style:name="Up"><p style:text-position="super 58%"/></style:style>'
+    for style in ("Up", "Other"):
+        text = f'<d xmlns:w="w"><w:rStyle w:val="{style}"/><span style-name="{style}"/></d>'
+        for files in (
+            {"word/document.xml": text, "word/styles.xml": word},
+            {"mimetype": "", "opendocument": "", "content.xml": text, "styles.xml": writer},
+        ):
+            assert read_document(zipped(files)).has_extras == (style == "Up")
+
+
+def test_a_pdf_shows_a_strike_out_and_an_underline_is_none():
+    assert read_document(pdf(["gain = <s>0,5</s>1"])).has_extras
+    assert not read_document(pdf(["<u>gain = (0,51)</u>"], "<hr>")).has_extras
+
+
+def test_a_paragraphs_indent_is_kept():
+    word = '<w:p><w:pPr><w:ind w:left="708" w:firstLine="708"/></w:pPr><w:t>b</w:t></w:p>'
+    assert read_document(docx(["a"], word)).text == "a\n        b\n"
+    text = read_document(pdf(["a"], "<ul><p>b</p><p>W</p></ul><p>c</p>")).text
+    a, b, w, c = (len(line) - len(line.lstrip()) for line in text.splitlines() if line)
+    assert a == c < b == w
+
+
+def test_a_cell_of_an_rtf_table_is_a_line():
+    assert read_document(rtf([r"gain =\cell 0,048\cell\row"])).text.split() == [
+        "gain",
+        "=",
+        "0,048",
+    ]
+
+
 def test_words_arrow_and_the_depth_of_a_list_are_kept():
     item = (
         '<w:p><w:pPr><w:numPr><w:ilvl w:val="1"/></w:numPr></w:pPr><w:r><w:t>a </w:t>'
