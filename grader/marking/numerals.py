@@ -29,6 +29,8 @@ _SIGNS: dict[int, str] = {
 _RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _SMALL_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _LETTER_X = re.compile(r"(?<=[0-9)%]) ?x(?= ?[0-9(.,])")
+# In Brazil a point also multiplies: 4,8.10^-2. It is no decimal mark after one, or after a space.
+_POINT_FOR_TIMES = re.compile(r"(,[0-9]+|[0-9] ) ?\. ?(?=10 ?\^)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def standard_signs(text: str) -> str:
     text = _RAISED.sub(lambda match: f"^({spelled(match)})", text)
     # The space keeps 1½ from being read as a product.
     text = _SMALL_FRACTION.sub(lambda match: f" ({spelled(match)})", text)
-    return _LETTER_X.sub("*", text).strip()
+    return _LETTER_X.sub("*", _POINT_FOR_TIMES.sub(r"\1*", text)).strip()
 
 
 def match_numeral(text: str) -> TypedNumber | None:

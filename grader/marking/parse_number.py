@@ -2,7 +2,7 @@
 
     answer  =  { side relation } result
     side    =  a label | working that we cannot check | value
-    result  =  value [ "(" words | value ")" ]
+    result  =  value [ "(" words | value ")" | "or" value ]
     value   =  numeral | arithmetic
 
 All the values of an answer must agree, and the result is what is read.
@@ -24,7 +24,11 @@ _ = translator("numbers")
 MAX_LENGTH = 500
 
 _LETTER = r"[^\W\d_]"
-_RELATION = r"[=-]+>|(?<![<>!])=|[≈≅≃~→⇒⟹:\uf0e0]|(?<!não) (?:é|is) "
+_RELATION = (
+    r"[=-]+>|(?<![<>!])=|[≈≅≃~→⇒⟹:\uf0e0]"
+    r"|(?<!não) (?:é(?: de| igual a)?|vale|is(?: equal to)?|equals) "
+    r"|^(?:[a-z]\)|r\.?|resp(?:osta|\.)?|ans(?:wer|\.)?) "
+)
 _BRACKETS = re.compile(r"\([^()]*\)")
 # Words and marks that say nothing about a value, and the way in which Python prints one.
 _ROUGHLY = r"(?:ap?prox(?:imadamente|imately|\.)?|about|cerca de)"
@@ -37,6 +41,8 @@ _PYTHON = re.compile(
 )
 # Words in brackets are passed over, unless they would change the number: 48 (por cento).
 _WORDS = re.compile(rf"(?!.*\b(?:(?:per)?cent|mil|thous|neg|minus|menos)){_LETTER}[^\d%]*")
+# A remark's digits may be a second answer, unless they tell how the value was worked out.
+_METHOD = re.compile(r"\b(?:base |log ?)2\b(?![.,][0-9])|\b[0-9] (?=casas|decima|d\.?p\b)")
 _LOGARITHM = re.compile(rf"(?<!{_LETTER})(?:log|ln|lg)(?!{_LETTER}(?<!₂))[_0-9₂]*")
 # A number and then something new, as in "0,9 child1 = 0,8", is an answer of its own.
 _AN_ANSWER = re.compile(rf"(?:^(?:(?!{_LETTER}).)*[0-9]|[0-9][.,][0-9]+)(?:[,;]? |;)\w")
@@ -45,6 +51,7 @@ _THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.,][0-9]{3}(?![0-9.,e])")
 _TWO_MEANINGS = re.compile(
     r"^\([1-9][0-9]*,[0-9]{1,2}\)$"  # a pair of counts, or a decimal
     r"|\* ?10-[0-9]"  # a power of ten that lost its ^
+    r"|[0-9]\.10 ?\^ ?\(?-"  # 4 times a power of ten, or a power of 4.10
     r"|\+-"  # a margin of error
     r"|[0-9)] \("  # a remark, a product or a mixed fraction
 )
@@ -110,12 +117,14 @@ def _sides(text: str, *, is_cut: bool) -> list[str]:
 
 def _without_remark(result: str) -> list[str]:
     """A result's value, and the value that restates it, as in `0,375 (3/8)`, if there is one."""
+    if len(both := re.split(" (?:ou|or) ", result)) == 2 and "(" not in result:
+        return [_PADDING.sub("", value).strip() for value in both]
     start = len(_masked(result).rstrip("#"))
     before, remark = result[:start], result[start + 1 : -1].strip()
     value = _PADDING.sub("", before).strip()
     if not (result.endswith(")") and value and value[-1] in "0123456789)%"):
         return [result]
-    if _WORDS.fullmatch(remark):
+    if _WORDS.fullmatch(_METHOD.sub("n", remark)):
         return [value]
     is_apart = before != value or match_numeral(value)
     if is_apart and remark != value and ")" not in _masked(remark):
@@ -181,10 +190,10 @@ def _why_unreadable(piece: str, text: str) -> Unreadable:
             r"[0-9][.,][0-9]+[.,][0-9]",
             _("A number has one decimal mark at most. Do not separate thousands."),
         ),
-        (r"\* ?10-[0-9]", _("Write a power of ten with ^, as in 1.5×10^-2.")),
+        (r"\* ?10-[0-9]|\.10 ?\^ ?\(?-", _("Write a power of ten with ^, as in 1.5×10^-2.")),
         (r"^\([0-9]+, ?[0-9]+\)$|[0-9](?:[,;]? (?:(?:ou|or|e|and) )?|;)[0-9]", _more_than_one()),
         (
-            r"[0-9)] ?\(|\) ?[0-9]",
+            r"[0-9)] ?\(|\(.*\) ?[0-9]",
             _("Write an operation, such as ×, between a number and a bracket."),
         ),
         (r"/ ?0(?![0-9.,])", _("This divides by zero.")),

@@ -28,7 +28,7 @@ _SIGNS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠
 _QUOTES = "\"'`“”‘’"
 _OPERATOR = re.compile(r"<=|=<|>=|!=|<>|==|=|<|>")
 _ARROW = r"[-–—−=]{1,3} ?>|[→⇒⟶⟹➔➜\uf0e0\uf0e8]|\b(?:then|ent[aã]o)\b|:"
-_AND = r"&&?|∧|\b(?:and|e)\b|;|,(?![0-9])"
+_AND = r"&&?|∧|\^(?!\(?-?[0-9])|\b(?:and|e)\b|;|,(?![0-9])"
 _AFTER_VALUE = re.compile(rf"(?P<arrow>(?:, ?)?(?:{_ARROW}))|{_AND}", re.IGNORECASE)
 _AFTER_LAST_VALUE = re.compile(rf"{_AFTER_VALUE.pattern}|$", re.IGNORECASE)
 _LONE_ARROW = re.compile(_ARROW, re.IGNORECASE)
@@ -37,6 +37,7 @@ _OPENING = re.compile(r"(?:-(?=[-0-9]))? ?(?:(?:if|elif|se) )?", re.IGNORECASE)
 _BEFORE_CLASS = re.compile("==?|:")
 _WEIGHTS = re.compile(r"^weights: \[[^\]]*\] (?=class:)")  # scikit-learn's counts
 _COUNT = re.compile(r" ?[(\[][\w .,;:/+%=−-]{1,80}[)\]][.;]?$")
+_BRACKETED = re.compile(r"\(([^()]*)\)")
 _COUNT_WORDS = "n of de and e samples rows examples cases amostras linhas exemplos casos"
 _WORD = re.compile(r"[^\W\d_]+")
 _NO_CLASS = ("null", "None")  # a branch that no row takes, in Weka and in a dict
@@ -102,6 +103,8 @@ class RuleReader:
         # A name may hold an arrow or end in brackets, so a whole rule with no count is tried first.
         with suppress(Unreadable):
             return self.phrase(line, asked, _AFTER_VALUE)
+        # Textbooks put each condition in brackets: (outlook = sunny) ∧ (humidity = high).
+        line = _BRACKETED.sub(lambda m: m[1] if self.starts_a_test(m[1]) else m[0], line)
         for _count in range(2):  # Weka may print two
             if not ((count := _COUNT.search(line)) and self.is_count(count[0])):
                 break

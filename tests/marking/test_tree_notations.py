@@ -58,6 +58,13 @@ NUMBERED = """\
 11. outlook = rain -> wind = weak -> yes
 12. outlook = rain -> wind != weak -> no
 """
+BRACKETED = """\
+R1: SE (outlook = overcast) ENTÃO play = yes.
+R2: IF (outlook = sunny) ∧ (humidity = high) THEN play = no
+R3: (outlook = sunny e humidity = normal) -> yes (2)
+R4: (outlook = rain) ^ (wind = strong) -> no
+R5: outlook = rain ^ wind = weak -> yes
+"""
 DICT = """\
 arvore = {'outlook': {np.str_('overcast'): np.str_('yes'),
   “sunny”: {'humidity': {'high': 'no', 'normal': 'yes',}},
@@ -71,7 +78,7 @@ def on_a_sheet(problem, text, before="tree =\n"):
     return marks(problem, **sheet.typed["q"])["tree"]
 
 
-@pytest.mark.parametrize("text", [WEKA, DRAWING, NUMBERED, DICT])
+@pytest.mark.parametrize("text", [WEKA, DRAWING, NUMBERED, BRACKETED, DICT])
 @pytest.mark.parametrize("before", ["tree =\n", "tree = ", ""])
 def test_what_people_paste_is_the_same_tree(text, before):
     assert on_a_sheet(TENNIS_TREE, text, before).read.en == TENNIS_RULES
