@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from exercises.rules import Names, spell, spell_branch, spell_node, spell_path, tally
 from exercises.steps import NAMES
 from exercises.text import Text, decimal, joined, plain
@@ -145,7 +147,7 @@ class TreeSteps:
         """How each cut was found, and the sums that the table's three decimals do not give."""
         if not visit.candidates:
             return []
-        cuts = cuts_tried(self.table, visit.sample.rows, self.settings, self.names)
+        cuts = cuts_tried(self.table, np.asarray(visit.sample.rows), self.settings, self.names)
         sums = [line for candidate in visit.candidates for line in self._sums(visit, candidate)]
         if not sums:
             return list(cuts.values())
