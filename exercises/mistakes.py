@@ -20,13 +20,16 @@ class Mistake:
     section: str
     explanation: Text
 
+    @property
+    def title(self) -> Text:
+        """A heading for the class report. A course's own mistake has only its name to go by."""
+        if MISTAKES.get(self.name) == self:
+            return Text(**_ENTRIES[self.name]["title"])
+        return Text.same(self.name.replace("_", " ").replace("-", " ").capitalize())
 
-def _read(path: Path) -> dict[str, Mistake]:
-    entries = tomllib.loads(path.read_text(encoding="utf-8"))
-    return {
-        name: Mistake(name, entry["section"], Text(entry["en"], entry["pt"]))
-        for name, entry in entries.items()
-    }
 
-
-MISTAKES = _read(Path(__file__).with_suffix(".toml"))
+_ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+MISTAKES = {
+    name: Mistake(name, entry["section"], Text(entry["en"], entry["pt"]))
+    for name, entry in _ENTRIES.items()
+}

@@ -59,6 +59,11 @@ def plain(value: float) -> Text:
     return _digits(f"{value:z.12g}")
 
 
+def grouped(count: int) -> Text:
+    """A count, with its thousands set apart: 5,000 and 5.000."""
+    return Text(f"{count:,}", f"{count:,}".replace(",", "."))
+
+
 def _digits(english: str) -> Text:
     return Text(english, english.replace(".", ","))
 

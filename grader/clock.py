@@ -5,6 +5,9 @@ from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from exercises.refusal import Refusal
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 END_OF_DAY = time(23, 59, 59)
 _NO_SECONDS = re.compile(r".{8,10}\D\d\d(:?\d\d)?([Zz+-].*)?")
@@ -19,7 +22,9 @@ def read_time(value: object, zone: ZoneInfo, *, clock: time = END_OF_DAY) -> dat
         if not isinstance(value, date) or not 1970 < value.year < 9000:
             raise ValueError(value)
     except ValueError:
-        raise Refusal(f"“{value}” is not a time. Write it as 2027-03-10T23:59:59.") from None
+        raise Refusal(
+            _("“{value}” is not a time. Write it as 2027-03-10T23:59:59.", value=value)
+        ) from None
     moment = value if isinstance(value, datetime) else datetime.combine(value, clock)
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
 

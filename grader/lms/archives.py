@@ -13,8 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from exercises.refusal import Refusal
+from exercises.text import grouped
 from grader.lms import limits
 from grader.lms.models import ImportIssue
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 _JUNK = {
     *("__macosx", ".ds_store", "thumbs.db", "desktop.ini"),
@@ -22,7 +26,7 @@ _JUNK = {
     "problems.html",
 }
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_LINK = "is a link or a special file, and was not followed"
+_LINK = _("is a link or a special file, and was not followed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +71,9 @@ def _clean(name: str) -> str:
 def path_fault(path: str) -> str:
     """Why a path is unsafe or too long to use, or "" if it is fine."""
     if escapes(path):
-        return "would escape its folder, and was skipped"
+        return _("would escape its folder, and was skipped")
     if len(path) > limits.PATH_LENGTH or path.count("/") > limits.FOLDER_DEPTH:
-        return "has too long or too deep a path, and was skipped"
+        return _("has too long or too deep a path, and was skipped")
     return ""
 
 
@@ -80,13 +84,17 @@ def open_members(path: Path) -> Iterator[list[Member]]:
         yield _within_limits(_folder_members(str(path), ""), path)
         return
     if not path.exists():
-        raise Refusal(f"There is no folder or file {path}.")
+        raise Refusal(_("There is no folder or file {path}.", path=path))
     try:
         archive = zipfile.ZipFile(path)
     except limits.ZIP_FAULTS as error:
         raise Refusal(
-            f"{path} is neither a folder nor a readable zip ({error}). "
-            "If it is a download, fetch it again; if it is one student's file, use submit."
+            _(
+                "{path} is neither a folder nor a readable zip ({error}). If it is a "
+                "download, fetch it again; if it is one student's file, use submit.",
+                path=path,
+                error=error,
+            )
         ) from error
     with archive:
         _check_entries(len(archive.infolist()), path)
@@ -95,7 +103,13 @@ def open_members(path: Path) -> Iterator[list[Member]]:
 
 def _check_entries(count: int, path: Path) -> None:
     if count > limits.DOWNLOAD_ENTRIES:
-        raise Refusal(f"{path} has over {limits.DOWNLOAD_ENTRIES:,} entries. Grade it in parts.")
+        raise Refusal(
+            _(
+                "{path} has over {download_entries} entries. Grade it in parts.",
+                path=path,
+                download_entries=grouped(limits.DOWNLOAD_ENTRIES),
+            )
+        )
 
 
 def _within_limits(members: Iterable[Member], path: Path) -> list[Member]:
@@ -106,7 +120,7 @@ def _within_limits(members: Iterable[Member], path: Path) -> list[Member]:
     # An oversized file is never read, so it is not counted: one student cannot stop the batch.
     if sum(m.size for m in kept if m.size <= limits.FILE_BYTES) > limits.DOWNLOAD_BYTES:
         size = limits.spell(limits.DOWNLOAD_BYTES)
-        raise Refusal(f"{path} unpacks to over {size}. Grade it in parts.")
+        raise Refusal(_("{path} unpacks to over {size}. Grade it in parts.", path=path, size=size))
     return sorted(kept, key=lambda member: member.path)
 
 
@@ -118,8 +132,12 @@ def _folder_members(folder: str, prefix: str) -> Iterator[Member]:
             ]
     except OSError as error:
         if not prefix:
-            raise Refusal(f"Cannot read {folder}: {error.strerror}.") from error
-        yield Member(prefix.rstrip("/"), 0, b"", f"cannot be read ({error.strerror})")
+            raise Refusal(
+                _("Cannot read {folder}: {strerror}.", folder=folder, strerror=error.strerror)
+            ) from error
+        yield Member(
+            prefix.rstrip("/"), 0, b"", _("cannot be read ({strerror})", strerror=error.strerror)
+        )
         return
     for name, source, status in found:
         path = prefix + _clean(name)
@@ -158,10 +176,10 @@ def _zip_fault(info: zipfile.ZipInfo) -> str:
     if stat.S_ISLNK(info.external_attr >> 16):
         return _LINK
     if info.flag_bits & _ENCRYPTED:
-        return "is encrypted. Ask for it without a password"
+        return _("is encrypted. Ask for it without a password")
     # zipfile cannot bound the memory that other compression methods take.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "is compressed in an unusual way. Ask for an ordinary zip"
+        return _("is compressed in an unusual way. Ask for an ordinary zip")
     return ""
 
 
@@ -177,13 +195,20 @@ class _Unpacking:
     def add(self, name: str, member: Member, shown: str, depth: int) -> None:
         self.count += 1
         if self.count > limits.SUBMISSION_FILES:
-            raise Refusal(f"holds over {limits.SUBMISSION_FILES} files")
+            raise Refusal(
+                _("holds over {submission_files} files", submission_files=limits.SUBMISSION_FILES)
+            )
         if fault := member.fault or _limit_fault(name, member, depth):
             self.attention.append(ImportIssue(shown, fault))
             return
         self.size += member.size
         if self.size > limits.SUBMISSION_BYTES:
-            raise Refusal(f"unpacks to over {limits.spell(limits.SUBMISSION_BYTES)}")
+            raise Refusal(
+                _(
+                    "unpacks to over {submission_bytes}",
+                    submission_bytes=limits.spell(limits.SUBMISSION_BYTES),
+                )
+            )
         try:
             data = member.read()
             if _is_zip(name):
@@ -191,7 +216,9 @@ class _Unpacking:
             else:
                 self._keep(name, data, shown)
         except limits.ZIP_FAULTS as error:
-            reason = f"is damaged or unreadable ({error}). Download it, or ask for it, again"
+            reason = _(
+                "is damaged or unreadable ({error}). Download it, or ask for it, again", error=error
+            )
             self.attention.append(ImportIssue(shown, reason))
 
     def _add_zip(self, name: str, data: bytes, shown: str, depth: int) -> None:
@@ -205,7 +232,9 @@ class _Unpacking:
 
     def _keep(self, name: str, data: bytes, shown: str) -> None:
         if self.files.setdefault(name, data) != data:
-            self.attention.append(ImportIssue(shown, f"is a second, different {name}. Remove one"))
+            self.attention.append(
+                ImportIssue(shown, _("is a second, different {name}. Remove one", name=name))
+            )
 
 
 def _is_zip(name: str) -> bool:
@@ -214,9 +243,13 @@ def _is_zip(name: str) -> bool:
 
 def _limit_fault(name: str, member: Member, depth: int) -> str:
     if member.size > limits.FILE_BYTES:
-        return f"is over {limits.spell(limits.FILE_BYTES)}, and was not read"
+        return _(
+            "is over {file_bytes}, and was not read", file_bytes=limits.spell(limits.FILE_BYTES)
+        )
     if _is_zip(name) and depth >= limits.ZIP_DEPTH:
-        return f"is a zip inside {limits.ZIP_DEPTH} other zips, and was not opened"
+        return _(
+            "is a zip inside {zip_depth} other zips, and was not opened", zip_depth=limits.ZIP_DEPTH
+        )
     return ""
 
 
@@ -236,7 +269,7 @@ def read_members(
         for name, member in members:
             unpacking.add(name, member, member.path, depth=0)
     except Refusal as too_much:
-        return {}, [ImportIssue(path, f"{too_much}, so none of it was read")]
+        return {}, [ImportIssue(path, _("{too_much}, so none of it was read", too_much=too_much))]
     wrapper = common_folder(unpacking.files)
     files = {name.removeprefix(wrapper): data for name, data in unpacking.files.items()}
     return files, unpacking.attention

@@ -13,6 +13,9 @@ from grader.lms.mapping import Assignments, by_lms_number, path_key, read_mappin
 from grader.lms.models import Cell, ExportTable, GradeRow
 from grader.lms.student_matching import Directory, Match
 from grader.lms.tables import Row, Spreadsheet, read_table
+from grader.translation import one_of, staff_translator
+
+_ = staff_translator("staff")
 
 _ASSIGNMENT = re.compile(r"(.+) \(\d+\)")
 _RESERVED = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
@@ -48,7 +51,7 @@ def fill_canvas_gradebook(
     table = read_table(
         template,
         lambda cells: Columns(cells).has("canvas_id"),
-        "Student, ID and Section, as in a gradebook exported from Canvas",
+        _("Student, ID and Section, as in a gradebook exported from Canvas"),
         verbatim=True,
     )
     columns, at = Columns(table.header), _assignment(table, titles)
@@ -62,15 +65,19 @@ def fill_canvas_gradebook(
     written, unmatched = set(), []
     for row, match in matches.items():
         if match.student is None or (claims[match.student] > 1 and not match.certain):
-            unmatched.append(f"{people[row].name} (row {row.number})")
+            unmatched.append(_("{name} (row {number})", name=people[row].name, number=row.number))
         elif (grade := by_student.get(match.student)) and row.cells[at].strip() not in _NOT_GRADED:
             rows[row.number] = [*row.cells[:at], scaled(grade, maximum), *row.cells[at + 1 :]]
             written.add(grade.student.id)
-    notices = [f"Filled in the column {table.header[at]!r}."]
+    notices = [_("Filled in the column {header}.", header=repr(table.header[at]))]
     if maximum is None:
         notices.append(UNSCALED)
-    notices += grade_notices(grades, written, "being excused, unassigned or not in the gradebook")
-    notices += notice("In the gradebook, but not matched to one student on the roster", unmatched)
+    notices += grade_notices(
+        grades, written, _("being excused, unassigned or not in the gradebook")
+    )
+    notices += notice(
+        _("In the gradebook, but not matched to one student on the roster"), unmatched
+    )
     return ExportTable([table.header, *rows.values()], tuple(notices), table.separator)
 
 
@@ -99,11 +106,17 @@ def _assignment(table: Spreadsheet, titles: Sequence[str]) -> int:
     if len(fitting) == 1:
         return fitting[0]
     if not fitting:
-        raise Refusal(f"{table.name} has no assignment. Create it in Canvas and export again.")
+        raise Refusal(
+            _("{file} has no assignment. Create it in Canvas and export again.", file=table.name)
+        )
     raise Refusal(
-        f"{table.name}: which column is {titles[0]!r}? It could be "
-        f"{' or '.join(repr(table.header[at]) for at in fitting)}. "
-        "Give the set that title, or delete the other assignments' columns from the file."
+        _(
+            "{file}: which column is {titles}? It could be {list}. Give the set that "
+            "title, or delete the other assignments' columns from the file.",
+            file=table.name,
+            titles=repr(titles[0]),
+            list=one_of(repr(table.header[at]) for at in fitting),
+        )
     )
 
 

@@ -15,6 +15,9 @@ from grader.lms.spreadsheets import DateCell
 from grader.lms.student_matching import Directory, Match
 from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
 from grader.lms.times import read_times
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 Parts = Mapping[str, Sequence[str]]
 """The ids of a set's parts, by item."""
@@ -45,7 +48,7 @@ def read_class_table(
     table = read_table(
         path,
         lambda cells: Columns(cells).has(*IDENTITY) and any(_target(c, targets) for c in cells),
-        f"an id, email or name column, and answer columns such as {example}",
+        _("an id, email or name column, and answer columns such as {example}", example=example),
     )
     table = replace(table, rows=tuple(row for row in table.rows if row.cells != table.header))
     answer_columns = _answer_columns(table, targets)
@@ -64,7 +67,10 @@ def read_class_table(
             who = columns.identity(row)
             named = " ".join(map(repr, filter(None, (who.id, who.email, who.name))))
             attention.append(
-                ImportIssue(place, f"{named or 'A row with no name'} {match.doubt}. {SETTLE}")
+                ImportIssue(
+                    place,
+                    join("", [named or _("A row with no name"), " ", match.doubt, ". ", SETTLE]),
+                )
             )
             continue
         student = match.student.id
@@ -112,8 +118,14 @@ def _answer_columns(
             continue
         if (target := _target(title, targets)) and columns.setdefault(target, at) != at:
             raise Refusal(
-                f"{table.name}: the columns {table.header[columns[target]]!r} and {title!r} both "
-                f"answer {'.'.join(target)}. Rename or delete one."
+                _(
+                    "{file}: the columns {header} and {title} both answer {list}. Rename "
+                    "or delete one.",
+                    file=table.name,
+                    header=repr(table.header[columns[target]]),
+                    title=repr(title),
+                    list=".".join(target),
+                )
             )
     return {at: target for target, at in columns.items()}
 
@@ -121,8 +133,10 @@ def _answer_columns(
 def _unknown_columns(table: Spreadsheet, known: set[int]) -> Iterator[ImportIssue]:
     for at, title in enumerate(table.header):
         if title and at not in known and any(row.cells[at] for row in table.rows):
-            reason = "is no part of this set, and was not read. Head an answer column ITEM.PART"
-            yield ImportIssue(f"{table.name}, column {title[:60]!r}", reason)
+            reason = _("is no part of this set, and was not read. Head an answer column ITEM.PART")
+            yield ImportIssue(
+                _("{file}, column {title}", file=table.name, title=repr(title[:60])), reason
+            )
 
 
 def _times(table: Spreadsheet, columns: Columns) -> dict[int, datetime]:
@@ -149,7 +163,7 @@ def row_owner(
     who = columns.identity(row)
     match = directory.find(who)
     names = [] if match.student else [who.id, who.email, who.name]
-    for key in map(path_key, (place, f"row {row.number}", *names)):
+    for key in map(path_key, (place, _("row {number}", number=row.number), *names)):
         if key and key in mapped:
             student = mapped[key]
             return Match((student,), certain=True) if student else None
@@ -161,9 +175,12 @@ def _date_cells(
 ) -> Iterator[ImportIssue]:
     for at, (item, part) in columns.items():
         if isinstance(row.cells[at], DateCell):
-            reason = (
-                f"{item}.{part} holds the date {row.cells[at]}, which a spreadsheet makes of a "
-                "fraction. Format the column as text and retype the answer"
+            reason = _(
+                "{item}.{part} holds the date {cells}, which a spreadsheet makes of a "
+                "fraction. Format the column as text and retype the answer",
+                item=item,
+                part=part,
+                cells=row.cells[at],
             )
             yield ImportIssue(place, reason, student)
 
@@ -177,6 +194,10 @@ def _in_order(rows: Mapping[str, list[AnswerRow]], attention: list[ImportIssue])
         elif all((row.answers, row.variant) == (own[0].answers, own[0].variant) for row in own):
             kept.append(own[0])
         else:
-            reason = f"is one of {len(own)} different rows for {student}. Correct or delete one"
+            reason = _(
+                "is one of {count} different rows for {student}. Correct or delete one",
+                count=len(own),
+                student=student,
+            )
             attention += [ImportIssue(row.path, reason, student) for row in own]
     return ClassTable(tuple(kept), tuple(attention))

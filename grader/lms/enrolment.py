@@ -8,6 +8,9 @@ from exercises.refusal import Refusal
 from exercises.text import fold
 from grader.lms.models import RosterChanges, Student
 from grader.lms.student_matching import Directory, id_key, name_key
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> RosterChanges:
@@ -23,16 +26,31 @@ def merge_roster(enrolled: Sequence[Student], imported: Sequence[Student]) -> Ro
             notices += _id_notices(old, new, merged)
             if old.section and merged.section != old.section:
                 notices.append(
-                    f"{merged.id} moves from section {old.section} to {merged.section}, "
-                    "and keeps their work."
+                    _(
+                        "{id} moves from section {section} to {other}, and keeps their work.",
+                        id=merged.id,
+                        section=old.section,
+                        other=merged.section,
+                    )
                 )
         elif owners := known.by_id(new.id):
-            notices.append(f"Left out {new.id}: that is the email of {_listed(owners)}.")
+            notices.append(
+                _(
+                    "Left out {id}: that is the email of {owners}.",
+                    id=new.id,
+                    owners=_listed(owners),
+                )
+            )
         else:
             added.append(new)
             if alike := known.by_number(new.id) or known.by_name(new.name):
                 notices.append(
-                    f"Added {new.id} ({new.name}) as a new student, apart from {_listed(alike)}."
+                    _(
+                        "Added {id} ({name}) as a new student, apart from {alike}.",
+                        id=new.id,
+                        name=new.name,
+                        alike=_listed(alike),
+                    )
                 )
     return RosterChanges(tuple(added), updated, tuple(notices))
 
@@ -81,8 +99,12 @@ def _merged(old: Student, new: Student) -> Student:
     same_email = old.email and id_key(old.email) == id_key(new.email or "")
     if old.id != new.id and id_key(old.id) == id_key(new.id) and not ("@" in new.id or same_email):
         raise Refusal(
-            f"The id {new.id!r} differs only in letter case from the enrolled {old.id!r}, "
-            "so they would share a folder. Spell it as enrolled, or give another id."
+            _(
+                "The id {id} differs only in letter case from the enrolled {other}, so they "
+                "would share a folder. Spell it as enrolled, or give another id.",
+                id=repr(new.id),
+                other=repr(old.id),
+            )
         )
     provisional_id = "@" in old.id or old.id == old.canvas_id
     numbered = provisional_id and "@" not in new.id and new.id != new.canvas_id
@@ -98,12 +120,24 @@ def _merged(old: Student, new: Student) -> Student:
 
 def _id_notices(old: Student, new: Student, merged: Student) -> list[str]:
     if merged.id != old.id:
-        return [f"{old.id} now has the id {merged.id}, and keeps their work."]
+        return [_("{id} now has the id {other}, and keeps their work.", id=old.id, other=merged.id)]
     if id_key(new.id) == id_key(old.id) or "@" in new.id:
         return []
     if new.id.lstrip("0") == old.id.lstrip("0"):
-        return [f"Took {new.id} for {old.id}: a spreadsheet seems to have lost the leading zeros."]
-    return [f"Took {new.id} for {old.id}, who has the same email or Canvas id and keeps that id."]
+        return [
+            _(
+                "Took {id} for {other}: a spreadsheet seems to have lost the leading zeros.",
+                id=new.id,
+                other=old.id,
+            )
+        ]
+    return [
+        _(
+            "Took {id} for {other}, who has the same email or Canvas id and keeps that id.",
+            id=new.id,
+            other=old.id,
+        )
+    ]
 
 
 def _listed(students: Sequence[Student]) -> str:

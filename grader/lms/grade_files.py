@@ -11,6 +11,9 @@ from grader.lms.gradebooks import gradebook
 from grader.lms.models import ExportTable, GradeRow
 from grader.lms.moodle import fill_worksheet, moodle_gradebook
 from grader.lms.tables import read_table
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 def grade_file(
@@ -57,8 +60,11 @@ def template_format(template: Path, column: str | None = None) -> str:
         lambda cells: (
             Columns(cells).has("participant", "canvas_id") or is_sheet_header(cells, column)
         ),
-        f"{wanted(column)}; or Identifier, as in Moodle's grading worksheet; "
-        "or Student, ID and Section, as in Canvas's gradebook",
+        _(
+            "{column}; or Identifier, as in Moodle's grading worksheet; or Student, ID "
+            "and Section, as in Canvas's gradebook",
+            column=wanted(column),
+        ),
     )
     header = Columns(table.header)
     return (

@@ -14,6 +14,9 @@ from grader.lms.models import ExportTable, GradeRow
 from grader.lms.roster import no_student
 from grader.lms.student_matching import Directory
 from grader.lms.tables import Row, Spreadsheet, read_tables
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 # Where a sheet has several of these, the earlier one is filled in.
 _TITLES = ("nota final", "final grade", "média final", "nota", "grade", "média")
@@ -37,26 +40,39 @@ def fill_grade_sheet(
     cells, written, unmatched, replaced, notices = [], set(), [], [], []
     for table in tables:
         at, columns = _grade_column(table, column), Columns(table.header)
-        notices.append(f"Filled in the column {table.header[at]!r}.")
+        notices.append(_("Filled in the column {header}.", header=repr(table.header[at])))
         for row in _rows_of_people(table, columns):
             who = columns.identity(row)
             if not (match := row_owner(row, table.place(row), columns, directory, mapped)):
                 continue
             if match.student is None:
-                unmatched.append(f"{who.id or who.email or who.name} (row {row.number})")
+                unmatched.append(
+                    _(
+                        "{name} (row {number})",
+                        name=who.id or who.email or who.name,
+                        number=row.number,
+                    )
+                )
             elif (points := by_id[match.student.id].points) is not None:
                 text = f"{round(points, 2):.15g}" if decimals is None else f"{points:.{decimals}f}"
                 cells.append((table, row, at, text))
                 written.add(match.student.id)
                 if row.cells[at] and row.cells[at].replace(",", ".") not in (text, f"{points:g}"):
-                    replaced.append(f"{match.student.id} (was {row.cells[at][:20]})")
+                    replaced.append(
+                        _("{id} (was {cells})", id=match.student.id, cells=row.cells[at][:20])
+                    )
     if unmatched and len(unmatched) == sum(len(table.rows) for table in tables):
-        raise Refusal(f"{template.name} names none of these students. Is it another class's sheet?")
+        raise Refusal(
+            _(
+                "{name} names none of these students. Is it another class's sheet?",
+                name=template.name,
+            )
+        )
     notices = [
         *dict.fromkeys(notices),
-        *grade_notices(grades, written, "not being in the sheet"),
-        *notice("In the sheet, but not matched to one of these students", unmatched),
-        *notice("Replaced what the sheet held", replaced),
+        *grade_notices(grades, written, _("not being in the sheet")),
+        *notice(_("In the sheet, but not matched to one of these students"), unmatched),
+        *notice(_("Replaced what the sheet held"), replaced),
     ]
     return replace(fill_cells(template, cells), notices=tuple(notices))
 
@@ -67,8 +83,8 @@ def is_sheet_header(cells: Sequence[str], column: str | None) -> bool:
 
 def wanted(column: str | None) -> str:
     """The columns that a sheet needs, for a refusal."""
-    grades = repr(column) if column else "Nota or Grade (or another, named with --column)"
-    return f"Matrícula, an id or an email, and {grades}"
+    grades = repr(column) if column else _("Nota or Grade (or another, named with --column)")
+    return _("Matrícula, an id or an email, and {grades}", grades=grades)
 
 
 def _grade_columns(header: Sequence[str], column: str | None) -> list[int]:
@@ -85,11 +101,22 @@ def _grade_column(table: Spreadsheet, column: str | None) -> int:
     at, *others = _grade_columns(table.header, column)
     if others:
         raise Refusal(
-            f"{table.name}: both {table.header[at]!r} and {table.header[others[0]]!r} could take "
-            "the grades. Give each its own title, and name one with --column."
+            _(
+                "{file}: both {header} and {other} could take the grades. Give each its own "
+                "title, and name one with --column.",
+                file=table.name,
+                header=repr(table.header[at]),
+                other=repr(table.header[others[0]]),
+            )
         )
     if any(Columns(table.header).at.get(meaning) == at for meaning in IDENTITY):
-        raise Refusal(f"{table.name}: {table.header[at]!r} names the students. Choose another.")
+        raise Refusal(
+            _(
+                "{file}: {header} names the students. Choose another.",
+                file=table.name,
+                header=repr(table.header[at]),
+            )
+        )
     return at
 
 

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from exercises.refusal import Refusal
 from grader.lms.models import Cell, ExportTable, GradeRow
+from grader.translation import join, staff_translator
 
-UNSCALED = "The file gives no maximum grade, so the points were not scaled to one."
+_ = staff_translator("staff")
+
+UNSCALED = _("The file gives no maximum grade, so the points were not scaled to one.")
 _LISTED = 20
 
 
@@ -52,8 +55,12 @@ def read_maximum(text: str, place: str) -> float:
     maximum = float(f"0{whole}.{found[2] or 0}") if found else 0
     if not maximum:
         raise Refusal(
-            f"{place}: the maximum grade is {text!r}, and not a number such as 10.00. "
-            "Give the assignment a number of points above zero, and download the file again."
+            _(
+                "{place}: the maximum grade is {text}, and not a number such as 10.00. Give "
+                "the assignment a number of points above zero, and download the file again.",
+                place=place,
+                text=repr(text),
+            )
         )
     return maximum
 
@@ -61,8 +68,8 @@ def read_maximum(text: str, place: str) -> float:
 def notice(what: str, who: Iterable[str]) -> list[str]:
     """A one-line notice that lists the people in `who`, or [] if there are none."""
     names = list(who)
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return [f"{what}: {', '.join(names[:_LISTED])}{more}."] if names else []
+    more = _(" and {count} more", count=len(names) - _LISTED) if len(names) > _LISTED else ""
+    return [join("", [what, ": ", join(", ", names[:_LISTED]), more, "."])] if names else []
 
 
 def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -> list[str]:
@@ -72,17 +79,25 @@ def grade_notices(grades: Sequence[GradeRow], written: set[str], why_not: str) -
     absent = (g.student.id for g in sent if g.student.id not in written)
     missing = (g.student.id for g in blank if not (g.pending or g.provisional))
     return [
-        *unfinished_notices(blank, "Left out while "),
-        *notice("No grade to give, so left as they are", missing),
-        *notice(f"Left out, {why_not}", absent),
+        *unfinished_notices(blank, left_out=True),
+        *notice(_("No grade to give, so left as they are"), missing),
+        *notice(_("Left out, {why_not}", why_not=why_not), absent),
         *unfinished_notices([grade for grade in sent if grade.student.id in written]),
     ]
 
 
-def unfinished_notices(grades: Sequence[GradeRow], prefix: str = "") -> Iterator[str]:
-    for status, what in (
-        ("pending", "written answers are pending review"),
-        ("provisional", "the grade is provisional"),
+def unfinished_notices(grades: Sequence[GradeRow], left_out: bool = False) -> Iterator[str]:
+    for status, plainly, as_cause in (
+        (
+            "pending",
+            _("Written answers are pending review"),
+            _("Left out while written answers are pending review"),
+        ),
+        (
+            "provisional",
+            _("The grade is provisional"),
+            _("Left out while the grade is provisional"),
+        ),
     ):
         who = (grade.student.id for grade in grades if _status(grade) == status)
-        yield from notice((prefix + what).capitalize(), who)
+        yield from notice(as_cause if left_out else plainly, who)

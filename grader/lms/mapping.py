@@ -10,9 +10,12 @@ from grader.lms.layouts import Label
 from grader.lms.models import Student
 from grader.lms.student_matching import Directory, id_key
 from grader.lms.tables import read_table
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 LEAVE_OUT = "-"
-SETTLE = "Say whose it is in a mapping file (--map)."
+SETTLE = _("Say whose it is in a mapping file (--map).")
 _PATH_HEADERS = {"path", "file", "folder", "name", "caminho", "arquivo", "pasta", "nome"}
 
 Assignments = dict[str, Student | None]
@@ -28,25 +31,40 @@ def read_mapping(path: Path | None, directory: Directory) -> Assignments:
     """Read two columns, a path or name and a student's id, with or without a header."""
     if path is None:
         return {}
-    table = read_table(path, lambda cells: sum(map(bool, cells)) > 1, "two columns: path,student")
+    table = read_table(
+        path, lambda cells: sum(map(bool, cells)) > 1, _("two columns: path,student")
+    )
     lines = [(table.place(row), row.cells) for row in table.rows]
     titles = [fold(cell) for cell in table.header[:2]]
     if titles[1] in _PATH_HEADERS and Columns(titles[:1]).has("id", "name", "email"):
         lines = [(place, cells[1::-1]) for place, cells in lines]
     elif titles[0] not in _PATH_HEADERS:
-        lines.insert(0, (f"{table.name}, first row", table.header))
+        lines.insert(0, (_("{file}, first row", file=table.name), table.header))
     assignments: Assignments = {}
-    for place, (listed, student_id, *_) in lines:
+    for place, (listed, student_id, *_rest) in lines:
         if not listed:
-            raise Refusal(f"{place} has no path. Give one, or delete the row.")
+            raise Refusal(_("{place} has no path. Give one, or delete the row.", place=place))
         match = directory.find(Identity(id=student_id))
         if match.student is None and student_id != LEAVE_OUT:
             raise Refusal(
-                f"{place}: {student_id!r} {match.doubt}. "
-                f"Give a student's id, or {LEAVE_OUT} to leave {listed!r} out."
+                _(
+                    "{place}: {student_id} {doubt}. Give a student's id, or {leave_out} to leave "
+                    "{listed} out.",
+                    place=place,
+                    student_id=repr(student_id),
+                    doubt=match.doubt,
+                    leave_out=LEAVE_OUT,
+                    listed=repr(listed),
+                )
             )
         if assignments.setdefault(path_key(listed), match.student) != match.student:
-            raise Refusal(f"{place}: {listed!r} is given to two students. Keep one row.")
+            raise Refusal(
+                _(
+                    "{place}: {listed} is given to two students. Keep one row.",
+                    place=place,
+                    listed=repr(listed),
+                )
+            )
     return assignments
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from exercises.refusal import Refusal
+from exercises.text import grouped, plain
 from grader.files import atomic_write
 from grader.lms.columns import fold, words
 from grader.lms.gradebooks import UNSCALED, grade_notices, notice, read_maximum, scaled
@@ -14,6 +15,9 @@ from grader.lms.models import Cell, ExportTable, GradeRow, Student
 from grader.lms.student_matching import Directory
 from grader.lms.tables import Row
 from grader.lms.worksheet import Sources, Worksheet, read_worksheet
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 _USER_FIELDS = {
     "email": "'Email address' (Endereço de email)",
@@ -35,29 +39,40 @@ def moodle_gradebook(grades: Sequence[GradeRow], title: str) -> ExportTable:
     key, keys = ("email", emails) if len(emails) >= len(numbers) else ("idnumber", numbers)
     rows: list[list[Cell]] = [[key, title]]
     rows += [[keys[g.student.id], scaled(g)] for g in graded if g.student.id in keys]
-    notices = grade_notices(grades, set(keys), f"for want of an {key}")
+    notices = grade_notices(grades, set(keys), _("for want of an {key}", key=key))
     return ExportTable(rows, (*notices, *_import_choices(key, title, graded)))
 
 
 def _import_choices(key: str, title: str, graded: Sequence[GradeRow]) -> Iterator[str]:
     """What to choose in the gradebook's import form, whose defaults fail or give wrong grades."""
     yield (
-        f"In Moodle's import, set 'Map from' (Mapear de) to {key}, and 'Map to' (Mapear para) "
-        f"to {_USER_FIELDS[key]}."
+        _(
+            "In Moodle's import, set 'Map from' (Mapear de) to {key}, and 'Map to' "
+            "(Mapear para) to {user_fields}.",
+            key=key,
+            user_fields=_USER_FIELDS[key],
+        )
     )
     maxima = sorted({grade.max_points for grade in graded})
     if len(maxima) > 1:
         yield (
-            f"These grades have different maxima ({', '.join(f'{each:g}' for each in maxima)}), "
-            "and a grade item has one. Export them on one scale, such as --scale 100."
+            _(
+                "These grades have different maxima ({list}), and a grade item has one. "
+                "Export them on one scale, such as --scale 100.",
+                list=", ".join(f"{each:g}" for each in maxima),
+            )
         )
     elif maxima:
         # Moodle 4.5 checks a new item's grades against the maximum of some unrelated item.
         yield (
-            f"The grades are out of {maxima[0]:g}. First add a grade item (Adicionar item de nota) "
-            f"with that 'Maximum grade' (Nota máxima), and map the column {title!r} to it. Do not "
-            "choose 'New grade item' (Novo item de nota), which is always out of 100 and may "
-            "refuse valid grades."
+            _(
+                "The grades are out of {maximum}. First add a grade item (Adicionar item de "
+                "nota) with that 'Maximum grade' (Nota máxima), and map the column {title} to it. "
+                "Do not choose 'New grade item' (Novo item de nota), which is always out of 100 "
+                "and may refuse valid grades.",
+                maximum=plain(maxima[0]),
+                title=repr(title),
+            )
         )
 
 
@@ -69,7 +84,12 @@ def fill_worksheet(
     worksheet = _read(template, list(sources), mapping, sources)
     table, columns = worksheet.table, worksheet.columns
     if not columns.has("grade"):
-        raise Refusal(f"{table.name} has no Grade (or Nota) column. Download the worksheet again.")
+        raise Refusal(
+            _(
+                "{file} has no Grade (or Nota) column. Download the worksheet again.",
+                file=table.name,
+            )
+        )
     by_student = {grade.student.id: grade for grade in grades if grade.points is not None}
     rows: dict[int, Sequence[Cell]] = {row.number: row.cells for row in table.rows}
     written, locked, changes, dates = set(), [], 0, _grade_dates(worksheet)
@@ -86,17 +106,21 @@ def fill_worksheet(
     if not written and (by_student or (unknown and worksheet.anonymous)):
         raise _nobody_found(worksheet)
     notices = [
-        *grade_notices(grades, written, "not being in the worksheet"),
+        *grade_notices(grades, written, _("not being in the worksheet")),
         *_unmatched_notice(worksheet),
-        *notice("Moodle will skip these grades, which are locked", locked),
+        *notice(_("Moodle will skip these grades, which are locked"), locked),
     ]
     if not columns.has("maximum"):
         notices.append(UNSCALED)
     if changes and columns.has("graded"):
         box = "Permitir a atualização dos registros" if worksheet.portuguese else "Allow updating"
         notices.append(
-            f"Grades that Moodle should ask you to confirm: {changes:,}. It silently skips those "
-            f"changed since you downloaded the worksheet, unless you tick '{box}…'."
+            _(
+                "Grades that Moodle should ask you to confirm: {changes}. It silently skips "
+                "those changed since you downloaded the worksheet, unless you tick '{box}…'.",
+                changes=grouped(changes),
+                box=box,
+            )
         )
     return ExportTable([table.header, *rows.values()], tuple(notices), table.separator)
 
@@ -158,7 +182,7 @@ def write_feedback_zip(
                 absent.append(student)
         if absent and not archive.namelist():
             raise _nobody_found(sheet)
-    return (*notice("Left out, not being in the worksheet", absent), *_unmatched_notice(sheet))
+    return (*notice(_("Left out, not being in the worksheet"), absent), *_unmatched_notice(sheet))
 
 
 def _read(
@@ -170,18 +194,26 @@ def _read(
 
 def _nobody_found(worksheet: Worksheet) -> Refusal:
     advice = (
-        "It is anonymous, so first grade that assignment's own download. Or say who each "
-        "participant is in a mapping file (--map), or reveal the identities in Moodle and "
-        "download the worksheet again."
+        _(
+            "It is anonymous, so first grade that assignment's own download. Or say who "
+            "each participant is in a mapping file (--map), or reveal the identities in "
+            "Moodle and download the worksheet again."
+        )
         if worksheet.anonymous
-        else " ".join([*_unmatched_notice(worksheet), "If it is this class's, use --map."])
+        else join(" ", [*_unmatched_notice(worksheet), _("If it is this class's, use --map.")])
     )
-    return Refusal(f"{worksheet.table.name} has no row for any student who was graded. {advice}")
+    return Refusal(
+        _(
+            "{name} has no row for any student who was graded. {advice}",
+            name=worksheet.table.name,
+            advice=advice,
+        )
+    )
 
 
 def _unmatched_notice(worksheet: Worksheet) -> list[str]:
     rows = [p for p in worksheet.participants.values() if not p.match.student]
     if worksheet.anonymous:  # those who sent nothing cannot be known, and have no grade
         rows = [each for each in rows if worksheet.columns.get(each.row, "submitted") != "-"]
-    names = (f"{each.name} (row {each.row.number})" for each in rows)
-    return notice("In the worksheet, but not matched to one student on the roster", names)
+    names = (_("{name} (row {number})", name=each.name, number=each.row.number) for each in rows)
+    return notice(_("In the worksheet, but not matched to one student on the roster"), names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exercises.refusal import Refusal
+from exercises.text import grouped, plain
 from grader.lms.class_table import row_owner
 from grader.lms.columns import IDENTITY, Columns, fold
 from grader.lms.gradebooks import notice
@@ -15,6 +16,9 @@ from grader.lms.roster import no_student
 from grader.lms.spreadsheets import DateCell
 from grader.lms.student_matching import Directory
 from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 _NO_POINTS = ("", "-", "–", "—")
 # Stricter than for a student's answer: 3/5 could be three points out of five, or 0.6.
@@ -24,7 +28,7 @@ _NUMBER = re.compile(
 )
 _REMARK = re.compile(r"\s*[(\[].*", re.DOTALL)
 _FAULTS_SHOWN = 10
-_SETTLE = "Correct or delete the row, or say whose it is with --map."
+_SETTLE = _("Correct or delete the row, or say whose it is with --map.")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def read_points_table(
     table = read_table(
         path,
         lambda cells: Columns(cells).has(*IDENTITY) and any(_item(c, worth) for c in cells),
-        f"an id, email or name column, and a column for any of {', '.join(worth)}",
+        _("an id, email or name column, and a column for any of {list}", list=", ".join(worth)),
     )
     items = _item_columns(table, worth)
     columns = Columns(["" if at in items else title for at, title in enumerate(table.header)])
@@ -66,20 +70,40 @@ def read_points_table(
         if match.student is None:
             named = " ".join(repr(cell[:60]) for cell in (who.id, who.email, who.name) if cell)
             if named and (reason := no_student(who, row, columns)):
-                notices.append(f"{place}: left out {reason}.")
+                notices.append(_("{place}: left out {reason}.", place=place, reason=reason))
             else:
-                faults.append(f"{place}: {named or 'a row with no name'} {match.doubt}. {_SETTLE}")
+                faults.append(
+                    join(
+                        "",
+                        [
+                            place,
+                            ": ",
+                            named or _("a row with no name"),
+                            " ",
+                            match.doubt,
+                            ". ",
+                            _SETTLE,
+                        ],
+                    )
+                )
             continue
         if table.overflows(row):
-            faults.append(f"{place} {OVERFLOW}.")
+            faults.append(join("", [place, " ", OVERFLOW, "."]))
             continue
-        notices += [f"{place}: {match.warning}."] if match.warning else []
+        notices += [join("", [place, ": ", match.warning, "."])] if match.warning else []
         for at in filled:
             try:
                 given = _points(row.cells[at], worth[items[at]]), row
                 _check_repeat(given, found.setdefault((match.student.id, items[at]), given))
             except Refusal as fault:
-                faults.append(f"{place}, column {table.header[at]!r}: {fault}")
+                faults.append(
+                    _(
+                        "{place}, column {header}: {fault}",
+                        place=place,
+                        header=repr(table.header[at]),
+                        fault=fault,
+                    )
+                )
     _refuse(faults)
     return PointsTable({key: points for key, (points, _row) in found.items()}, notices)
 
@@ -99,8 +123,14 @@ def _item_columns(table: Spreadsheet, worth: Mapping[str, float]) -> dict[int, s
     for at, title in enumerate(table.header):
         if (item := _item(title, worth)) and columns.setdefault(item, at) != at:
             raise Refusal(
-                f"{table.name}: the columns {table.header[columns[item]]!r} and {title!r} both "
-                f"hold the points of {item}. Rename or delete one."
+                _(
+                    "{file}: the columns {header} and {title} both hold the points of {item}. "
+                    "Rename or delete one.",
+                    file=table.name,
+                    header=repr(table.header[columns[item]]),
+                    title=repr(title),
+                    item=item,
+                )
             )
     return {at: item for item, at in columns.items()}
 
@@ -111,17 +141,26 @@ def _unread_columns(table: Spreadsheet, known: set[int]) -> list[str]:
         for at, title in enumerate(table.header)
         if at not in known and any(row.cells[at] for row in table.rows)
     )
-    return notice("These columns name no item, and were not read", unread)
+    return notice(_("These columns name no item, and were not read"), unread)
 
 
 def _points(cell: str, most: float) -> float:
     if isinstance(cell, DateCell):
-        raise Refusal(f"the points became the date {cell}. Format the column as text, and retype.")
+        raise Refusal(
+            _(
+                "the points became the date {cell}. Format the column as text, and retype.",
+                cell=cell,
+            )
+        )
     found = _NUMBER.fullmatch(cell)
     if not found or (points := round(float(found[1].replace(",", ".")), 6)) > most:
         raise Refusal(
-            f"{cell[:60]!r} is not a number of points from 0 to {most:g}. "
-            "Correct it, or empty the cell to change nothing."
+            _(
+                "{cell} is not a number of points from 0 to {most}. Correct it, or empty the "
+                "cell to change nothing.",
+                cell=repr(cell[:60]),
+                most=plain(most),
+            )
         )
     return points
 
@@ -129,12 +168,21 @@ def _points(cell: str, most: float) -> float:
 def _check_repeat(given: tuple[float, Row], first: tuple[float, Row]) -> None:
     if given[0] != first[0]:
         raise Refusal(
-            f"row {first[1].number} gives this student {first[0]:g}, and this one {given[0]:g}. "
-            "Correct or delete one."
+            _(
+                "row {number} gives this student {first}, and this one {given}. Correct or "
+                "delete one.",
+                number=first[1].number,
+                first=plain(first[0]),
+                given=plain(given[0]),
+            )
         )
 
 
 def _refuse(faults: Sequence[str]) -> None:
     if faults:
-        more = [f"And {len(faults) - _FAULTS_SHOWN:,} more."] if faults[_FAULTS_SHOWN:] else []
-        raise Refusal("\n".join([*faults[:_FAULTS_SHOWN], *more, "Nothing was stored."]))
+        more = (
+            [_("And {count} more.", count=grouped(len(faults) - _FAULTS_SHOWN))]
+            if faults[_FAULTS_SHOWN:]
+            else []
+        )
+        raise Refusal(join("\n", [*faults[:_FAULTS_SHOWN], *more, _("Nothing was stored.")]))

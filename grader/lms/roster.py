@@ -13,6 +13,9 @@ from grader.lms.models import Roster, Student
 from grader.lms.spreadsheets import DateCell
 from grader.lms.student_matching import id_key, name_key
 from grader.lms.tables import OVERFLOW, Row, Spreadsheet, read_table
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 _ID_BYTES = 200
 _SECTION_LENGTH = 200
@@ -29,10 +32,11 @@ _TEST_STUDENTS = {
 }
 # The first words of the summary rows that gradebooks add above and below the students.
 _SUMMARIES = {"date", "data", "points", "pontos", "total", "average", "media", "class"}
-_TEACHERS = (
-    "Moodle's list of participants includes teachers, and does not say who they are. Take any off "
-    "with `treegrade roster remove ID`. For students alone, filter that list by the role Student "
-    "(Papéis: Estudante) before you download it, or import Grades > Export (Notas > Exportar)."
+_TEACHERS = _(
+    "Moodle's list of participants includes teachers, and does not say who they "
+    "are. Take any off with `treegrade roster remove ID`. For students alone, "
+    "filter that list by the role Student (Papéis: Estudante) before you download "
+    "it, or import Grades > Export (Notas > Exportar)."
 )
 
 
@@ -58,23 +62,40 @@ def read_roster(
         ):
             continue  # a header repeated on each page, or Canvas's posting and points rows
         if reason := no_student(who, row, columns):
-            notices.append(f"{table.place(row)}: left out {reason}.")
+            notices.append(_("{place}: left out {reason}.", place=table.place(row), reason=reason))
             continue
         if id_key(who.email) in teachers:
-            notices.append(f"{table.place(row)}: left out {who.email}, who is on the staff.")
+            notices.append(
+                _(
+                    "{place}: left out {email}, who is on the staff.",
+                    place=table.place(row),
+                    email=who.email,
+                )
+            )
             continue
         student = _student(who, row, table, columns)
         first, first_row = students.setdefault(id_key(student.id), (student, row))
         if first_row is not row:
-            _check_repeat(student, first, f"{table.place(row)} and row {first_row.number}")
-            notices.append(f"{table.place(row)}: {student.id} repeats row {first_row.number}.")
+            _check_repeat(
+                student,
+                first,
+                _("{place} and row {number}", place=table.place(row), number=first_row.number),
+            )
+            notices.append(
+                _(
+                    "{place}: {id} repeats row {number}.",
+                    place=table.place(row),
+                    id=student.id,
+                    number=first_row.number,
+                )
+            )
     if not students:
-        raise Refusal(f"{table.name} has a header but no students.")
+        raise Refusal(_("{file} has a header but no students.", file=table.name))
     if has_teachers:
         groupless = [s.id for s, row in students.values() if not columns.get(row, "section")]
         notices.append(_TEACHERS)
         if len(groupless) < len(students):
-            notices += notice("In no group, as teachers often are", groupless)
+            notices += notice(_("In no group, as teachers often are"), groupless)
     if section:
         columns.at.pop("section", None)
     cells = {student: columns.get(row, "section") for student, row in students.values()}
@@ -83,8 +104,8 @@ def read_roster(
     doubtful = (
         s.id for s, cell in zip(found, cells.values(), strict=True) if cell and not s.section
     )
-    notices += notice("In several groups, so give their section with --section", doubtful)
-    notices += notice("Ignored the columns", _ignored(table, columns))
+    notices += notice(_("In several groups, so give their section with --section"), doubtful)
+    notices += notice(_("Ignored the columns"), _ignored(table, columns))
     return Roster(tuple(found), tuple(notices))
 
 
@@ -97,8 +118,10 @@ def _read(path: Path, named: Mapping[str, str]) -> tuple[Spreadsheet, Columns]:
         table = read_table(
             path,
             _is_header,
-            "an id (or matrícula) or an email column, such as id,name,email. "
-            "If yours has another header, name it with --id COLUMN",
+            _(
+                "an id (or matrícula) or an email column, such as id,name,email. If yours has "
+                "another header, name it with --id COLUMN"
+            ),
         )
     columns, headers = Columns(table.header), list(map(fold, table.header))
     chosen = {meaning: headers.index(fold(title)) for meaning, title in named.items()}
@@ -125,7 +148,13 @@ def _section(cell: str, alone: Container[str]) -> str | None:
     That is the one with such a name, or else one that some student is in `alone`.
     """
     if len(cell) > _SECTION_LENGTH:
-        raise Refusal(f"The section {cell[:40]!r}… has over {_SECTION_LENGTH} characters.")
+        raise Refusal(
+            _(
+                "The section {cell}… has over {section_length} characters.",
+                cell=repr(cell[:40]),
+                section_length=_SECTION_LENGTH,
+            )
+        )
     groups = ["".join(filter(str.isprintable, group)).strip() for group in cell.split(", ")]
     if len(groups) > 1:
         titled = [group for group in groups if set(words(group)) & {"turma", "section", "secao"}]
@@ -151,13 +180,13 @@ def no_student(who: Identity, row: Row, columns: Columns) -> str:
     """A description of a row that is not a student, such as a total, or "" for a student's row."""
     filled = [cell for cell in row.cells if cell]
     if who.canvas_id and not (who.id or who.email) and name_key(who.name) in _TEST_STUDENTS:
-        return f"Canvas's test student ({who.name!r})"
+        return _("Canvas's test student ({name})", name=repr(who.name))
     if who.email or who.canvas_id or not filled:
         return ""
     summary = (words(filled[0]) or [""])[0] in _SUMMARIES and fold(who.id).isalpha() == bool(who.id)
     note = len(filled) == 1 and " " in who.id and len(row.cells) > 1
     if summary or note or not (who.id or who.name or who.login):
-        return f"{filled[0][:60]!r}, which names no student"
+        return _("{filled}, which names no student", filled=repr(filled[0][:60]))
     return ""
 
 
@@ -165,13 +194,31 @@ def _student(who: Identity, row: Row, table: Spreadsheet, columns: Columns) -> S
     place = table.place(row)
     student_id = unicodedata.normalize("NFC", who.id or who.email or who.login or who.canvas_id)
     if not student_id:
-        raise Refusal(f"{place}: {who.name!r} has no id and no email. Add one, or delete the row.")
+        raise Refusal(
+            _(
+                "{place}: {name} has no id and no email. Add one, or delete the row.",
+                place=place,
+                name=repr(who.name),
+            )
+        )
     if who.id and isinstance(row.cells[columns.at["id"]], DateCell):
-        raise Refusal(f"{place}: the id became a date. Format the column as text and retype it.")
+        raise Refusal(
+            _(
+                "{place}: the id became a date. Format the column as text and retype it.",
+                place=place,
+            )
+        )
     if fault := id_fault(student_id):
-        raise Refusal(f"{place}: the id {student_id[:60]!r} {fault}.")
+        raise Refusal(
+            _(
+                "{place}: the id {student_id} {fault}.",
+                place=place,
+                student_id=repr(student_id[:60]),
+                fault=fault,
+            )
+        )
     if table.overflows(row) and not who.email and any("@" in cell for cell in row.cells):
-        raise Refusal(f"{place} {OVERFLOW}.")
+        raise Refusal(join("", [place, " ", OVERFLOW, "."]))
     name = "".join(c for c in unicodedata.normalize("NFC", who.name) if c.isprintable())
     email = who.email if who.email.isprintable() else ""
     return Student(student_id, name or student_id, email or None, who.canvas_id or None)
@@ -180,22 +227,33 @@ def _student(who: Identity, row: Row, table: Spreadsheet, columns: Columns) -> S
 def id_fault(student_id: str) -> str:
     """Why an id cannot name a folder, and the fix."""
     if _EXPONENT.fullmatch(student_id):
-        return "was rounded by a spreadsheet. Export the roster again, with the column as text"
+        return _("was rounded by a spreadsheet. Export the roster again, with the column as text")
     if re.search(r"[/\\]|\.\.|^\.", student_id):
-        return "cannot name a folder. Remove any slash, two dots in a row or leading dot"
+        return _("cannot name a folder. Remove any slash, two dots in a row or leading dot")
     if not student_id.isprintable():
-        return "holds a control character. Retype it"
+        return _("holds a control character. Retype it")
     if len(student_id.encode("utf-8")) > _ID_BYTES:
-        return f"is longer than {_ID_BYTES} bytes. Shorten it"
+        return _("is longer than {id_bytes} bytes. Shorten it", id_bytes=_ID_BYTES)
     return ""
 
 
 def _check_repeat(student: Student, first: Student, places: str) -> None:
     if student.id != first.id and "@" not in student.id:
         raise Refusal(
-            f"{places}: the ids {student.id!r} and {first.id!r} differ only in letter case, "
-            "so they would share a folder. Change one."
+            _(
+                "{places}: the ids {id} and {other} differ only in letter case, so they would "
+                "share a folder. Change one.",
+                places=places,
+                id=repr(student.id),
+                other=repr(first.id),
+            )
         )
     same_email = id_key(student.email or "") == id_key(first.email or "")
     if name_key(student.name) != name_key(first.name) or not same_email:
-        raise Refusal(f"{places}: two students have the id {student.id!r}. Change or delete one.")
+        raise Refusal(
+            _(
+                "{places}: two students have the id {id}. Change or delete one.",
+                places=places,
+                id=repr(student.id),
+            )
+        )

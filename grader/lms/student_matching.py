@@ -8,6 +8,9 @@ from functools import cached_property
 
 from grader.lms.columns import Identity, words
 from grader.lms.models import Student
+from grader.translation import one_of, staff_translator
+
+_ = staff_translator("staff")
 
 
 def id_key(text: str) -> str:
@@ -46,9 +49,13 @@ class Match:
     def doubt(self) -> str:
         """Why no single student matches, as words for a message."""
         if not self.candidates:
-            return "matches no student on the roster"
-        ids = " or ".join(student.id for student in self.candidates[:5])
-        return f"could be {ids}" + (" or others" if len(self.candidates) > 5 else "")
+            return _("matches no student on the roster")
+        ids = one_of(student.id for student in self.candidates[:5])
+        return (
+            _("could be {ids} or others", ids=ids)
+            if self.candidates[5:]
+            else _("could be {ids}", ids=ids)
+        )
 
 
 Index = dict[str, tuple[Student, ...]]
@@ -128,7 +135,11 @@ class Directory:
         if len(agreed) != 1:
             return Match(agreed or tuple(dict.fromkeys(sum(clues, ()) + named[:5])))
         padded = numbered and not self.by_id(who.id)
-        warning = f"{who.id} was taken for {agreed[0].id}: they differ only in leading zeros"
+        warning = _(
+            "{id} was taken for {other}: they differ only in leading zeros",
+            id=who.id,
+            other=agreed[0].id,
+        )
         return Match(agreed, certain=True, warning=warning if padded else "")
 
 

@@ -19,11 +19,16 @@ from grader.lms.models import Download, ImportIssue, Student, StudentFiles
 from grader.lms.nested_zips import with_class_zips_opened
 from grader.lms.student_matching import Directory, Match
 from grader.lms.worksheet import Participant, read_worksheet
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 Identify = Callable[[str, bytes], str | None]
 """Given a file's name and contents, the id that the file itself states, if any."""
 
-AS_TEAMS = "To grade all its members, give the set `teams = true` and run `treegrade teams import`."
+AS_TEAMS = _(
+    "To grade all its members, give the set `teams = true` and run `treegrade teams import`."
+)
 
 
 class _Evidence(IntEnum):
@@ -111,7 +116,7 @@ class _Owners:
                 deque(self._recognise(each), maxlen=0)
         if not self._worksheet:  # with one, a row may name a participant who sent nothing
             for key in sorted(self._mapped.keys() - uses.keys() - set(self.unwanted)):
-                yield ImportIssue(key, "is in the mapping file, but not among these submissions")
+                yield ImportIssue(key, _("is in the mapping file, but not among these submissions"))
 
     def _mapping_keys(self, each: FileGroup) -> list[str]:
         """The keys of the mapping file that refer to this group, most exact first."""
@@ -128,8 +133,10 @@ class _Owners:
             if self._worksheet and any(map(self._worksheet.is_draft, self._numbers(each))):
                 yield ImportIssue(
                     each.path,
-                    "is a draft in Moodle, never submitted for grading; it was marked. "
-                    "If it should not count, `void` it",
+                    _(
+                        "is a draft in Moodle, never submitted for grading; it was marked. If it "
+                        "should not count, `void` it"
+                    ),
                 )
 
     def extensions(self, claims: Mapping[str, Sequence[_Claim]]) -> dict[str, datetime]:
@@ -161,15 +168,21 @@ class _Owners:
         members = tuple(filter(None, (member.match.student for member in self._group(each))))
         match = self._teams.as_one(Match(members)) if members else self._teams.by_name(each)
         if not self._for_teams:
-            yield ImportIssue(each.path, f"was sent by a group. {SETTLE} {AS_TEAMS}")
+            yield ImportIssue(
+                each.path,
+                _("was sent by a group. {settle} {as_teams}", settle=SETTLE, as_teams=AS_TEAMS),
+            )
         elif match.student:
             self._claim(match.student, each, _Evidence.ID)
         else:
             ids = ", ".join(student.id for student in members)
             yield ImportIssue(
                 each.path,
-                f"was sent by a group whose members ({ids}) are not one team here. Give the "
-                "worksheet to `treegrade teams import`, and grade again.",
+                _(
+                    "was sent by a group whose members ({ids}) are not one team here. Give the "
+                    "worksheet to `treegrade teams import`, and grade again.",
+                    ids=ids,
+                ),
             )
 
     def _recognise(self, each: FileGroup) -> Iterator[ImportIssue]:
@@ -184,7 +197,7 @@ class _Owners:
             if participant := self._worksheet.participants.get(each.label.number):
                 match = participant.match
             elif match.student:
-                yield ImportIssue(each.path, "is not in the worksheet, so its time is unknown")
+                yield ImportIssue(each.path, _("is not in the worksheet, so its time is unknown"))
         if match.warning:
             yield ImportIssue(each.path, match.warning)
         if match.student:
@@ -195,9 +208,9 @@ class _Owners:
             self._claim(stated.student, each, _Evidence.CONTENTS)
             return
         doubt = (match if match.candidates or stated.student else stated).doubt
-        reason = f"{doubt}. {SETTLE}"
+        reason = join(". ", [doubt, SETTLE])
         if from_moodle and not self._worksheet:
-            reason += " Moodle's worksheet (--worksheet) may also settle it."
+            reason = join(" ", [reason, _("Moodle's worksheet (--worksheet) may also settle it.")])
         yield ImportIssue(each.path, reason)
 
     def _may_be(self, student: Student, each: FileGroup, match: Match) -> bool:
@@ -249,7 +262,12 @@ def _conflicts(
     for claim in claims:
         if (path := claim.group.path) not in paths:
             other = next(c.group.path for c in (*kept, *claims[:2]) if c is not claim)
-            reason = f"seems to be from {student}, but so does {other}. {SETTLE}"
+            reason = _(
+                "seems to be from {student}, but so does {other}. {settle}",
+                student=student,
+                other=other,
+                settle=SETTLE,
+            )
             yield ImportIssue(path, reason, student)
 
 
@@ -264,7 +282,7 @@ def _entries(
         sent = [file for claim in own for file in claim.group.files]
         if any(file.label and file.label.late for file in sent):
             yield ImportIssue(
-                path, "is LATE according to Canvas, which gives no time; it was marked"
+                path, _("is LATE according to Canvas, which gives no time; it was marked")
             )
         wanted = [file for file in sent if not _is_left_out(file, unwanted)]
         files, unread = _read(wanted, path)
@@ -277,7 +295,7 @@ def _entries(
             texts = {f.name: f.member.path for f in wanted if f.is_page and f.name in files}
             yield StudentFiles(student, path, files, time, texts)
         elif not unread:
-            yield ImportIssue(path, "holds no files to mark", student)
+            yield ImportIssue(path, _("holds no files to mark"), student)
 
 
 def _text_keys(file: SentFile) -> list[str]:
@@ -303,7 +321,7 @@ def _read(sent: Sequence[SentFile], path: str) -> tuple[dict[str, bytes], list[I
     for file in sent:
         form, member = file.label.form if file.label else "file", file.member
         if form == "link":
-            member = replace(member, fault="is a link to a site. Ask for the file itself")
+            member = replace(member, fault=_("is a link to a site. Ask for the file itself"))
         if file.is_page:
             pages.add(file.name)
         if not is_junk(file.name):  # not recognisable earlier, behind the LMS's prefix

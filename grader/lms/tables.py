@@ -15,6 +15,9 @@ from grader.decoding import decode
 from grader.files import atomic_write
 from grader.lms import limits, spreadsheets
 from grader.lms.models import Cell, ExportTable
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 _SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # On a tie the earlier wins. Tab and semicolon precede the comma, which may be a decimal mark.
@@ -25,7 +28,7 @@ _FENCE = re.compile(r"```\w*")
 _GUARDED = re.compile(r'="([^"]*)"|\'([=+\-@].*)', re.DOTALL)
 _HARMLESS = re.compile(r'-|[-+]?\d+([.,]\d+)?|="[^"]*"')
 
-OVERFLOW = "has more cells than the header. Name each column, and quote cells that hold a comma"
+OVERFLOW = _("has more cells than the header. Name each column, and quote cells that hold a comma")
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
@@ -53,7 +56,7 @@ class Spreadsheet:
 
     def place(self, row: Row) -> str:
         """Where a row is, for a message."""
-        return f"{self.name}, row {row.number}"
+        return _("{name}, row {number}", name=self.name, number=row.number)
 
     def overflows(self, row: Row) -> bool:
         """Whether a row has cells beyond the header, as after an unquoted 0,94 in a CSV file."""
@@ -68,7 +71,7 @@ def is_table(path: Path) -> bool:
 def read_table(
     path: Path,
     is_header: HeaderTest | None = None,
-    wanted: str = "the names of its columns",
+    wanted: str = _("the names of its columns"),
     *,
     verbatim: bool = False,
 ) -> Spreadsheet:
@@ -102,7 +105,13 @@ def _tables(
                 raise Refusal(f"{table.place(long)} {OVERFLOW}.")
             yield table
     if table is None:
-        raise Refusal(f"{path.name} has no header row. It needs one with {wanted}.")
+        raise Refusal(
+            _(
+                "{file} has no header row. It needs one with {wanted}.",
+                file=path.name,
+                wanted=wanted,
+            )
+        )
 
 
 def read_bytes(path: Path) -> bytes:
@@ -110,9 +119,17 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             data = file.read(limits.TABLE_BYTES + 1)
     except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+        raise Refusal(
+            _("Cannot read {path}: {strerror}.", path=path, strerror=error.strerror)
+        ) from error
     if len(data) > limits.TABLE_BYTES:
-        raise Refusal(f"{path.name} is over {limits.spell(limits.TABLE_BYTES)}. Split it.")
+        raise Refusal(
+            _(
+                "{file} is over {table_bytes}. Split it.",
+                file=path.name,
+                table_bytes=limits.spell(limits.TABLE_BYTES),
+            )
+        )
     return data
 
 
@@ -149,11 +166,20 @@ def _csv_lines(text: str, separator: str, name: str, verbatim: bool) -> Iterator
             yield line
     except csv.Error as error:
         raise Refusal(
-            f"{name}, row {number + 1}: {error}. Look for a quotation mark that is never closed."
+            _(
+                "{name}, row {number}: {error}. Look for a quotation mark that is never closed.",
+                name=name,
+                number=number + 1,
+                error=error,
+            )
         ) from error
     if line:
         raise Refusal(
-            f"{name}, row {number}: a quotation mark is never closed. Close or remove it."
+            _(
+                "{name}, row {number}: a quotation mark is never closed. Close or remove it.",
+                name=name,
+                number=number,
+            )
         )
 
 

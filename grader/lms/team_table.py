@@ -10,6 +10,9 @@ from grader.lms.columns import IDENTITY, Columns, Identity, fold, words
 from grader.lms.models import Student
 from grader.lms.student_matching import Directory, Match
 from grader.lms.tables import OVERFLOW, Row, read_table
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 MAX_NAME = 100
 MOST_FAULTS = 20
@@ -42,7 +45,7 @@ def read_teams(path: Path, students: Sequence[Student]) -> TeamTable:
     table = read_table(
         path,
         lambda cells: _team_column(cells) is not None and Columns(cells).has(*IDENTITY),
-        "a student's id (or email, or name) and their team, such as id,team",
+        _("a student's id (or email, or name) and their team, such as id,team"),
     )
     columns, directory, at = Columns(table.header), Directory(students), _team_column(table.header)
     assert at is not None
@@ -56,25 +59,45 @@ def read_teams(path: Path, students: Sequence[Student]) -> TeamTable:
             continue
         match = _find(directory, who)
         if table.overflows(row):
-            faults.append(f"{place} {OVERFLOW}.")
+            faults.append(join("", [place, " ", OVERFLOW, "."]))
         elif len(name) > MAX_NAME or not name.isprintable():
-            faults.append(f"{place}: name the team with up to {MAX_NAME} visible characters.")
+            faults.append(
+                _(
+                    "{place}: name the team with up to {max_name} visible characters.",
+                    place=place,
+                    max_name=MAX_NAME,
+                )
+            )
         elif not match.student:
-            faults.append(f"{place}: {label[:60]!r} {match.doubt}. Correct or delete the row.")
+            faults.append(
+                _(
+                    "{place}: {label} {doubt}. Correct or delete the row.",
+                    place=place,
+                    label=repr(label[:60]),
+                    doubt=match.doubt,
+                )
+            )
         else:
             name = names.setdefault(team_key(name), name)
             first, first_row = found.setdefault(match.student.id, (name, row))
             if first != name:
                 faults.append(
-                    f"{place}: {match.student.id} is in team {name}, and in team {first} on row "
-                    f"{first_row.number}. Keep one."
+                    _(
+                        "{place}: {id} is in team {name}, and in team {first} on row "
+                        "{number}. Keep one.",
+                        place=place,
+                        id=match.student.id,
+                        name=name,
+                        first=first,
+                        number=first_row.number,
+                    )
                 )
             if match.warning:
-                notices.append(f"{place}: {match.warning}.")
+                notices.append(join("", [place, ": ", match.warning, "."]))
     if not table.rows:
-        faults.append(f"{table.name} has a header but no students.")
+        faults.append(_("{file} has a header but no students.", file=table.name))
     if faults:
-        raise Refusal("\n".join([*faults[:MOST_FAULTS], "No team was changed."]))
+        raise Refusal(join("\n", [*faults[:MOST_FAULTS], _("No team was changed.")]))
     return TeamTable({id: name for id, (name, _row) in found.items()}, tuple(notices))
 
 

@@ -14,6 +14,9 @@ from grader.lms.models import Student
 from grader.lms.student_matching import Directory, Match
 from grader.lms.tables import Row, Spreadsheet, read_table
 from grader.lms.times import read_times, times_in
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 # A Status cell is several remarks, each followed by " - ".
 _EXTENSION = re.compile(r"(?:Extension granted until|Prorrogação concedida até):(.+?)(?: -|$)")
@@ -92,7 +95,7 @@ def read_worksheet(
     table = read_table(
         path,
         lambda cells: Columns(cells).has("participant"),
-        "Identifier (or Identificador), as in the grading worksheet of a Moodle assignment",
+        _("Identifier (or Identificador), as in the grading worksheet of a Moodle assignment"),
         verbatim=True,
     )
     columns = Columns(table.header)

@@ -16,7 +16,7 @@ from exercises.parts import Part, letters
 from exercises.rules import outline, spell, spell_branch, tally
 from exercises.tables import everyone
 from exercises.tasks.statement import statement
-from exercises.text import Language, Text, plain, write
+from exercises.text import Language, Text, decimal, grouped, plain, write
 from grader.marking.parse_answer import number_form
 from grader.marking.results import SIGNS, Explained, remarks, verdict_name
 from grader.render.answer_sheet import how_to_answer
@@ -89,8 +89,10 @@ def environment(
         "SIGNS": SIGNS,
         "changes": changes,
         "code_statement": statement,
+        "decimal": decimal,
         "dots": dots,
         "entropy_term": entropy_term,
+        "grouped": grouped,
         "how_to_answer": how_to_answer,
         "lang": lang,
         "letters": letters,

@@ -34,36 +34,41 @@ class ExampleRow(NamedTuple):
 
 
 def report_page(report: Report, library: Library, lang: Language) -> str:
-    """One self-contained page in English. Statements and explanations are in `lang`."""
+    """One self-contained page."""
     return (
-        environment("en")
+        environment(lang)
         .get_template("report.html")
         .render(
             report=report,
-            body=Markup(with_images(report_body(report, library, lang), library.folder)),
+            body=Markup(with_images(report_body(report, library, lang, lang), library.folder)),
             report_style=Markup(REPORT_STYLESHEET.read_text(encoding="utf-8")),
         )
     )
 
 
 def report_body(
-    report: Report, library: Library, lang: Language, cite: Callable[[str], str] = str
+    report: Report,
+    library: Library,
+    lang: Language,
+    course_lang: Language,
+    cite: Callable[[str], str] = str,
 ) -> Markup:
     """What goes in `<main>`. It needs style.css and report.css, and has no inline style.
 
+    It is in `lang`, but quotes problems in `course_lang`, as the students got them.
     `cite` may turn a heading such as §3.7 into a link.
     """
     body = (
-        environment("en")
+        environment(lang)
         .get_template("report_body.html")
         .render(
             report=report,
             library=library,
-            course_lang=lang,
+            course_lang=course_lang,
             cite=cite,
             sections=_by_section(report.mistakes[:MOST_MISTAKES]),
-            lines=partial(_lines, lang=lang),
-            statement=partial(block, library=library, name="statement", lang=lang),
+            lines=partial(_lines, lang=course_lang),
+            statement=partial(block, library=library, name="statement", lang=course_lang),
             most_listed=MOST_LISTED,
             most_mistakes=MOST_MISTAKES,
             tolerance=TOLERANCE,

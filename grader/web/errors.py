@@ -8,10 +8,11 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from exercises.refusal import Refusal
-from exercises.text import Language, Text
+from exercises.text import Text
 from grader.translation import translator
 from grader.web.limits import UPLOAD_MB, too_large
 from grader.web.pages import can_get, language, render, this_page
+from grader.web.staff_words import worded
 
 _ = translator("site")
 _log = logging.getLogger(__name__)
@@ -51,11 +52,9 @@ def _denied(denied: Denied) -> Response:
     if request.path.startswith("/api/") or is_autosave():
         response = jsonify(error=denied.text.to(language()))
     else:
-        is_instructor = g.get("user") and not g.user.student
-        lang: Language | None = "en" if is_instructor else None
         can_retry = request.method == "POST" and can_get() and denied.status not in (401, 403, 404)
         back = this_page() if can_retry else None
-        page = render("error.html", lang=lang, status=denied.status, text=denied.text, back=back)
+        page = render("error.html", status=denied.status, text=denied.text, back=back)
         response = make_response(page)
     response.status_code = denied.status
     if denied.retry_after:
@@ -67,7 +66,7 @@ def _denied(denied: Denied) -> Response:
 
 def _refused(refusal: Refusal) -> Response:
     if g.get("user") and not g.user.student:
-        return _denied(Denied(422, refusal.text))
+        return _denied(Denied(422, worded(refusal)))
     try:
         return _denied(Denied(422, for_student(refusal)))
     except Denied as denied:
@@ -79,7 +78,10 @@ def _failed(error: HTTPException) -> Response:
     if isinstance(error, CSRFError):
         text = _("That form is out of date, so nothing was sent. Go back, reload and try again.")
     elif status == 413 and request.path.startswith("/instructor"):
-        text = Text.same(f"The site takes {UPLOAD_MB} MB at once. Use the commands for more.")
+        text = _(
+            "The site takes {size} MB at once. Use the commands for more, in a terminal.",
+            size=UPLOAD_MB,
+        )
     elif status == 413:
         text = too_large()
     elif status == 404:

@@ -1,4 +1,4 @@
-"""The instructor's pages. They are in English, but show problems in the course's language."""
+"""The staff's pages. They follow the reader's language, but show problems in the course's."""
 
 import json
 import math
@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from flask import Blueprint, abort, g, request
+from flask import Blueprint, abort, flash, g, request
 from werkzeug import Response
 
+from exercises.refusal import Refusal
 from grader.course.adjustments.deadlines import still_open
 from grader.course.adjustments.history import load_history, standing, why_points
 from grader.course.adjustments.overrides import MAX_REMARK, points_stamp
@@ -28,7 +29,7 @@ from grader.render.report import report_body
 from grader.web.access import can, can_reach
 from grader.web.downloads import attachment
 from grader.web.lessons.catalogue import link_sections
-from grader.web.pages import render, site_environment
+from grader.web.pages import language, render, site_environment
 from grader.web.site import course_site
 from grader.web.staff_scope import (
     any_student,
@@ -37,6 +38,7 @@ from grader.web.staff_scope import (
     visible_sections,
     visible_students,
 )
+from grader.web.staff_words import state_name, worded
 
 T = TypeVar("T")
 
@@ -62,7 +64,7 @@ class Refused:
 
     item: str | None
     """Which form: an override's item id, "attempt N" or "import N", or None for an extension."""
-    why: str
+    why: Refusal
     typed: Mapping[str, str]
 
 
@@ -111,8 +113,9 @@ def report(name: str) -> str:
     body = report_body(
         class_report(here.course, problem_set, shown_students(problem_set)),
         here.course.library,
+        language(),
         here.language,
-        cite=partial(link_sections, lang="en"),
+        cite=partial(link_sections, lang=language()),
     )
     return render_page("report", problem_set=problem_set, body=body)
 
@@ -128,7 +131,7 @@ def appeal(name: str, key: int, refused: Refused | None = None) -> str:
         appeal=record,
         excerpt=_excerpt,
         late_credit=late_credit,
-        marks=vars(site_environment(here.language).get_template("marks.html").module)["marks"],
+        marks=vars(site_environment(language()).get_template("marks.html").module)["marks"],
         points_stamp=points_stamp,
         raw=_raw,
         refused=refused,
@@ -155,13 +158,19 @@ def render_page(template: str, **values: object) -> str:
         "points_so_far": points_so_far,
         "policy_for": policy_for,
         "every_policy": every_policy,
+        "state_name": state_name,
         "can": can,
         "can_reach": can_reach,
         "latest_task": course_site().tasks.latest(g.user),
         "picked": picked_section(),
         "visible_sections": visible_sections,
     }
-    return render(f"instructor/{template}.html", lang="en", **shared, **values)
+    return render(f"instructor/{template}.html", **shared, **values)
+
+
+def tell(message: str) -> None:
+    """Show a message at the top of the next page."""
+    flash(worded(message).to(language()))
 
 
 def paged(entries: Sequence[T], size: int) -> Page[T]:

@@ -22,12 +22,15 @@ from grader.course.problem_sets.code_items import starter_gaps
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import named_papers
 from grader.lms.moodle import write_feedback_zip
+from grader.translation import staff_translator
 from grader.web.instructor import any_set, render_page
 from grader.web.instructor_tasks import start_task
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.staff_tasks import Outcome, Task
 from grader.web.uploads import Upload, uploads
+
+_ = staff_translator("staff")
 
 views = Blueprint("downloads", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -49,9 +52,9 @@ class Download:
         made = feedback_pages(self.course, self.problem_set, self.students, self.lang)
         pages = dict(task.counting(made, len(self.students)))
         if not pages:
-            raise Refusal("None of these students has sent work, so there is no feedback yet.")
+            raise Refusal(_("None of these students has sent work, so there is no feedback yet."))
         keys = which_keys(self.problem_set, self.students, list(pages))
-        notices = [f"Pages of feedback: {len(pages)}, {keys}."]
+        notices = [_("Pages of feedback: {count}, {keys}.", count=len(pages), keys=keys)]
         if "worksheet" not in self.files:
             content = _zip((f"{student}.html", page) for student, page in pages.items())
             return self._outcome("feedback", content, notices)
@@ -69,7 +72,9 @@ class Download:
 
     def notebooks(self, task: Task) -> Outcome:
         if not any(item.is_code for item in self.problem_set.items):
-            raise Refusal(f"{self.problem_set.id} has no code items to put in a notebook.")
+            raise Refusal(
+                _("{set} has no code items to put in a notebook.", set=self.problem_set.id)
+            )
         return self.folders(task, as_notebook=True)
 
     def papers(self, task: Task) -> Outcome:
@@ -86,7 +91,7 @@ class Download:
 
 
 @views.get("/downloads")
-def page(name: str, refusal: str | None = None) -> str:
+def page(name: str, refusal: Refusal | None = None) -> str:
     problem_set = any_set(name)
     count = len(shown_students(problem_set))
     return render_page("downloads", problem_set=problem_set, count=count, refusal=refusal)
@@ -108,16 +113,19 @@ def _start(name: str, method: str) -> Response | tuple[str, int]:
     students = shown_students(problem_set)
     try:
         if not students:
-            raise Refusal("No student here gets this set.")
+            raise Refusal(_("No student here gets this set."))
         if len(students) > MAX_STUDENTS:
             raise Refusal(
-                f"The site makes files for up to {MAX_STUDENTS} students at once. Pick a section, "
-                "or use `treegrade feedback` or `treegrade generate`."
+                _(
+                    "The site makes files for up to {max_students} students at once. Pick a "
+                    "section, or use `treegrade feedback` or `treegrade generate`.",
+                    max_students=MAX_STUDENTS,
+                )
             )
         download = Download(here.course, problem_set, students, here.language, uploads("worksheet"))
         return start_task(name, "made", getattr(download, method))
     except Refusal as refusal:
-        return page(name, str(refusal)), 422
+        return page(name, refusal), 422
 
 
 def _zip(files: Iterable[tuple[str, bytes]]) -> bytes:

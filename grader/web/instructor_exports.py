@@ -12,15 +12,18 @@ from grader.lms.grade_files import grade_file, template_format
 from grader.lms.models import ExportTable
 from grader.lms.tables import extension, table_bytes
 from grader.marking.parse_number import read_number
+from grader.translation import staff_translator
 from grader.web.downloads import attachment
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.uploads import Upload, posted_table, stamp
 
+_ = staff_translator("staff")
+
 views = Blueprint("exports", __name__, url_prefix="/instructor/sets/<name>")
 
-FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": "For Moodle", "canvas": "For Canvas"}
+FORMATS = {"xlsx": "Excel", "csv": "CSV", "moodle": _("For Moodle"), "canvas": _("For Canvas")}
 
 
 @views.route("/exports", methods=["GET", "POST"])
@@ -50,7 +53,7 @@ def page(name: str) -> Response | tuple[str, int]:
             )
             return attachment(table_bytes(file, export), file)
     except Refusal as fault:
-        refusal = str(fault)
+        refusal = fault
     html = render_page(
         "exports",
         problem_set=problem_set,
@@ -75,7 +78,7 @@ def _export(
     course, typed = course_site().course, request.form.get("scale", "").strip()
     scale = read_number(typed).value if typed else None
     if scale is not None and not 0 < scale < 1e9:
-        raise Refusal("Grades must be out of a number above 0.")
+        raise Refusal(_("Grades must be out of a number above 0."))
     grades = [
         grade for grade, _attempts in gradebook_rows(course, sets, shown_students(*sets), scale)
     ]

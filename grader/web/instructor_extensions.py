@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flask import Blueprint, abort, flash, g, redirect, request, url_for
+from flask import Blueprint, abort, g, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
@@ -11,16 +11,19 @@ from grader.course.adjustments.deadlines import extend, extension_warnings
 from grader.course.adjustments.proposals import list_proposals, propose, reply
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.policy import policy_for, section_policy
+from grader.translation import staff_translator
 from grader.web.access import author, can
-from grader.web.instructor import Refused, any_set, appeal, render_page
+from grader.web.instructor import Refused, any_set, appeal, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student, shown_students
+
+_ = staff_translator("staff")
 
 views = Blueprint("extensions", __name__, url_prefix="/instructor/sets/<name>")
 
 
 @views.get("/extensions")
-def page(name: str, refusal: str | None = None) -> str:
+def page(name: str, refusal: Refusal | None = None) -> str:
     problem_set = any_set(name)
     students = shown_students(problem_set)
     shown = {student.pk for student in students}
@@ -41,10 +44,10 @@ def extend_several(name: str) -> Response | tuple[str, int]:
     keys = dict.fromkeys(request.form.getlist("student", int))
     try:
         if not keys:
-            raise Refusal("Choose at least one student.")
+            raise Refusal(_("Choose at least one student."))
         _extend(name, [shown.get(key) or abort(404) for key in keys])
     except Refusal as refusal:
-        return page(name, str(refusal)), 422
+        return page(name, refusal), 422
     return redirect(url_for("extensions.page", name=name), 303)
 
 
@@ -55,13 +58,15 @@ def extend_one(name: str, key: int) -> Response | tuple[str, int]:
     try:
         if due and request.form.get("shown") not in (None, due.isoformat()):
             raise Refusal(
-                "Not saved: this student's due time has changed since you opened this page, and is "
-                f"now {course_site().course.clock(due).en}. "
-                "Send the form again if you still mean it."
+                _(
+                    "Not saved: this student's due time has changed since you opened this page, "
+                    "and is now {time}. Send the form again if you still mean it.",
+                    time=course_site().course.clock(due),
+                )
             )
         _extend(name, [student])
     except Refusal as refusal:
-        return appeal(name, key, Refused(None, str(refusal), request.form)), 422
+        return appeal(name, key, Refused(None, refusal, request.form)), 422
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 
 
@@ -74,11 +79,15 @@ def reply_to(name: str) -> Response | tuple[str, int]:
         abort(404)
     try:
         if not numbers:
-            raise Refusal("Choose at least one proposal.")
+            raise Refusal(_("Choose at least one proposal."))
         replied = reply(course, problem_set, numbers, accept=accept, author=author())
     except Refusal as refusal:
-        return page(name, str(refusal)), 422
-    flash(f"Proposals {'accepted' if accept else 'declined'}: {len(replied)}.")
+        return page(name, refusal), 422
+    tell(
+        _("Proposals accepted: {count}.", count=len(replied))
+        if accept
+        else _("Proposals declined: {count}.", count=len(replied))
+    )
     if accept:
         _warn(name, list(dict.fromkeys(each.student for each in replied)))
     return redirect(url_for("extensions.page", name=name), 303)
@@ -91,13 +100,17 @@ def _extend(name: str, students: Sequence[EnrolledStudent]) -> None:
     until = None if "withdraw" in form else read_deadline(form["until"], course.zone, usual)
     if not can("extend"):
         propose(course, problem_set, students, until or abort(403), reason=reason, author=author())
-        flash("The extension is proposed. It applies once an instructor accepts it.")
+        tell(_("The extension is proposed. It applies once an instructor accepts it."))
         return
     extend(course, problem_set, students, until, reason=reason, author=author())
     if students[1:]:
-        flash(f"Extensions {'given' if until else 'withdrawn'}: {len(students)}.")
+        tell(
+            _("Extensions given: {count}.", count=len(students))
+            if until
+            else _("Extensions withdrawn: {count}.", count=len(students))
+        )
     elif due := until or usual:
-        flash(f"The set is now due for this student on {course.clock(due).en}.")
+        tell(_("The set is now due for this student on {time}.", time=course.clock(due)))
     if until:
         _warn(name, students)
 
@@ -106,6 +119,6 @@ def _warn(name: str, students: Sequence[EnrolledStudent]) -> None:
     """Flash the first few warnings only, since messages travel in a cookie of at most 4 KB."""
     warnings = list(extension_warnings(course_site().course, any_set(name), students))
     for warning in warnings[:5]:
-        flash(warning)
+        tell(warning)
     if warnings[5:]:
-        flash(f"There are {len(warnings) - 5} more warnings like these.")
+        tell(_("There are {count} more warnings like these.", count=len(warnings) - 5))

@@ -35,7 +35,7 @@ def page() -> Response | tuple[str, int]:
             file = f"{name}.{extension(export) if template else 'xlsx'}"
             return attachment(table_bytes(file, export), file)
     except Refusal as fault:
-        refusal = str(fault)
+        refusal = fault
     html = render_page(
         "final",
         book=book,

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
-from flask import Blueprint, flash, redirect, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.clock import read_time
 from grader.course.adjustments.amendments import Target, retime, void
 from grader.course.submissions.imports import list_imports
+from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import Refused, any_set, appeal, render_page
+from grader.web.instructor import Refused, any_set, appeal, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student
+
+_ = staff_translator("staff")
 
 views = Blueprint("imports", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -31,7 +34,7 @@ def amend_import(name: str, number: int) -> Response | tuple[str, int]:
     try:
         _amend(name, Target(number))
     except Refusal as refusal:
-        return page(name, Refused(f"import {number}", str(refusal), request.form)), 422
+        return page(name, Refused(f"import {number}", refusal, request.form)), 422
     return redirect(url_for("imports.page", name=name), 303)
 
 
@@ -40,7 +43,7 @@ def amend_attempt(name: str, key: int, number: int) -> Response | tuple[str, int
     try:
         _amend(name, Target(number, any_student(key)))
     except Refusal as refusal:
-        return appeal(name, key, Refused(f"attempt {number}", str(refusal), request.form)), 422
+        return appeal(name, key, Refused(f"attempt {number}", refusal, request.form)), 422
     return redirect(url_for("instructor.appeal", name=name, key=key), 303)
 
 
@@ -52,6 +55,18 @@ def _amend(name: str, target: Target) -> None:
     else:
         undo = "undo" in form
         done = void(course, problem_set, target, undo=undo, reason=form["reason"], author=author())
-    flash(f"{done.noun.capitalize()}s amended: {done.count}. Grades changed: {len(done.changes)}.")
+    tell(
+        _(
+            "Marks amended: {count}. Grades changed: {other}.",
+            count=done.count,
+            other=len(done.changes),
+        )
+        if done.noun == "mark"
+        else _(
+            "Attempts amended: {count}. Grades changed: {other}.",
+            count=done.count,
+            other=len(done.changes),
+        )
+    )
     for line in done.notices:
-        flash(line)
+        tell(line)

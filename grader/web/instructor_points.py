@@ -1,19 +1,22 @@
 """Uploading a table of points, and downloading the blank one."""
 
-from flask import Blueprint, flash, redirect, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
 from grader.course.adjustments.given_points import give_points
 from grader.lms.points_table import blank_points_table
 from grader.lms.tables import table_bytes
+from grader.translation import staff_translator
 from grader.web import instructor_imports
 from grader.web.access import author
 from grader.web.downloads import attachment
-from grader.web.instructor import Refused, any_set
+from grader.web.instructor import Refused, any_set, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students, visible_students
 from grader.web.uploads import posted_table
+
+_ = staff_translator("staff")
 
 views = Blueprint("points", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -30,7 +33,7 @@ def upload(name: str) -> Response | tuple[str, int]:
     course, problem_set = course_site().course, any_set(name)
     try:
         if (table := posted_table("table", "points")) is None:
-            raise Refusal("Choose the table of points.")
+            raise Refusal(_("Choose the table of points."))
         with table.saved() as path:
             given = give_points(
                 course,
@@ -42,11 +45,17 @@ def upload(name: str) -> Response | tuple[str, int]:
                 author=author(),
             )
     except Refusal as refusal:
-        return instructor_imports.page(name, Refused("points", str(refusal), request.form)), 422
+        return instructor_imports.page(name, Refused("points", refusal, request.form)), 422
     if given.number is None:
-        flash("The table holds no new points, so nothing was stored.")
+        tell(_("The table holds no new points, so nothing was stored."))
     else:
-        flash(f"Marks stored: {given.stored}. Grades changed: {len(given.changes)}.")
+        tell(
+            _(
+                "Marks stored: {stored}. Grades changed: {count}.",
+                stored=given.stored,
+                count=len(given.changes),
+            )
+        )
     # Not flashed: the cookie that holds flashes is too small for them.
     if given.notices:
         return instructor_imports.page(name, notices=given.notices), 200

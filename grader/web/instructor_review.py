@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from flask import Blueprint, flash, g, redirect, request, session, url_for
+from flask import Blueprint, g, redirect, request, session, url_for
 from pydantic import TypeAdapter, ValidationError
 from werkzeug import Response
 from werkzeug.exceptions import BadRequest
@@ -21,10 +21,13 @@ from grader.course.adjustments.manual_grading import (
     mark_written,
 )
 from grader.course.problem_sets.loading import ProblemSet
+from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor import any_set, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
+
+_ = staff_translator("staff")
 
 views = Blueprint("review", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -54,7 +57,7 @@ class Card:
     given: Marking
     is_elsewhere: bool = False
     """Whether another marker has it open."""
-    why: str | None = None
+    why: Refusal | None = None
     """Why `given` was not saved."""
 
 
@@ -86,7 +89,7 @@ def save(name: str) -> Response | tuple[str, int]:
     """Store what the marker changed. Whatever cannot be stored comes back as it was typed."""
     problem_set = any_set(name)
     added, unsaved = _store(problem_set, list(_changes()))
-    flash(f"Answers marked: {added}.")
+    tell(_("Answers marked: {added}.", added=added))
     if unsaved:
         is_stale = any(isinstance(refusal, StaleMark) for _, refusal in unsaved)
         return _hand_back(problem_set, unsaved), 409 if is_stale else 422
@@ -122,10 +125,10 @@ def _store(
     for k, typed in enumerate(changes):
         answers = [pk for pk in typed.answers if own is None or pk in own]
         if not answers:
-            unsaved.append((typed, Refusal("Not saved: this answer is not in your sections.")))
+            unsaved.append((typed, Refusal(_("Not saved: this answer is not in your sections."))))
             continue
         if typed.given.credit is None:
-            unsaved.append((typed, Refusal("Not saved: a comment needs a mark. Choose one.")))
+            unsaved.append((typed, Refusal(_("Not saved: a comment needs a mark. Choose one."))))
             continue
         try:
             added += mark_written(
@@ -168,7 +171,7 @@ def _hand_back(problem_set: ProblemSet, unsaved: Sequence[tuple[Typed, Refusal]]
             typed, refusal = unsaved[k]
             answers = sorted(set(group.answers).intersection(typed.answers))
             own = AnswerGroup(group.text, group.credit, group.comment, answers)
-            cards.append(Card(queue, own, typed.given, why=str(refusal)))
+            cards.append(Card(queue, own, typed.given, why=refusal))
             placed.add(k)
     unplaced = [typed.given for k, (typed, _) in enumerate(unsaved) if k not in placed]
     return _render(problem_set, queues, cards, share=None, elsewhere=0, unplaced=unplaced)

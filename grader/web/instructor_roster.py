@@ -6,10 +6,13 @@ from exercises.refusal import Refusal
 from grader.course.people.roster import enrol
 from grader.course.people.staff import list_staff
 from grader.lms.roster import read_roster
+from grader.translation import staff_translator
 from grader.web.instructor import STUDENTS_A_PAGE, paged, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import visible_students
 from grader.web.uploads import uploads
+
+_ = staff_translator("staff")
 
 views = Blueprint("roster", __name__, url_prefix="/instructor/roster")
 
@@ -27,11 +30,11 @@ def upload() -> tuple[str, int]:
     headers: dict[str, str] = {key: typed[key] for key in ("id", "name", "email") if key in typed}
     try:
         if not (files := uploads("roster")):
-            raise Refusal("Choose the table of students.")
+            raise Refusal(_("Choose the table of students."))
         staff = [member.email for member in list_staff(course_site().course) if not member.revoked]
         with files["roster"].saved() as path:
             roster = read_roster(path, headers, typed.get("section"), staff)
         changes = enrol(course_site().course, roster.students)
     except Refusal as refusal:
-        return page(refusal=str(refusal)), 422
+        return page(refusal=refusal), 422
     return page(changes=changes, notices=(*roster.notices, *changes.notices)), 200

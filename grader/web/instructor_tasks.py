@@ -3,12 +3,14 @@
 from flask import Blueprint, abort, g, redirect, url_for
 from werkzeug import Response
 
-from exercises.text import Text
+from grader.translation import in_both, staff_translator
 from grader.web.downloads import attachment
 from grader.web.errors import Denied
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_tasks import Task, Work
+
+_ = staff_translator("staff")
 
 views = Blueprint("tasks", __name__, url_prefix="/instructor/sets/<name>/tasks/<id>")
 
@@ -50,6 +52,6 @@ def follow_up(name: str, id: str) -> Response:
 def _own_task(name: str, id: str) -> Task:
     task = course_site().tasks.latest(g.user)
     if task is None or (task.set_id, task.id) != (name, id):
-        text = "Only your latest upload or download is kept, until the site restarts."
-        raise Denied(404, Text.same(text))
+        text = _("Only your latest upload or download is kept, until the site restarts.")
+        raise Denied(404, in_both(text))
     return task

@@ -5,17 +5,20 @@ from flask import Blueprint
 from exercises.refusal import Refusal
 from grader.course.people.teams import each_team, load_teams
 from grader.course.problem_sets.team_changes import TeamChanges, import_teams
+from grader.translation import staff_translator
 from grader.web.access import author
 from grader.web.instructor import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.uploads import uploads
 
+_ = staff_translator("staff")
+
 views = Blueprint("teams", __name__, url_prefix="/instructor/sets/<name>/teams")
 
 
 @views.get("")
-def page(name: str, refusal: str = "", changes: TeamChanges | None = None) -> str:
+def page(name: str, refusal: Refusal | None = None, changes: TeamChanges | None = None) -> str:
     problem_set = any_set(name)
     students = shown_students(problem_set)
     with course_site().course.reading() as connection:
@@ -35,10 +38,10 @@ def page(name: str, refusal: str = "", changes: TeamChanges | None = None) -> st
 def upload(name: str) -> tuple[str, int]:
     problem_set = any_set(name)
     if not (table := uploads("table").get("table")):
-        return page(name, "Choose the table of teams first."), 422
+        return page(name, Refusal(_("Choose the table of teams first."))), 422
     try:
         with table.saved() as path:
             changes = import_teams(course_site().course, problem_set, path, author=author())
     except Refusal as refusal:
-        return page(name, str(refusal)), 422
+        return page(name, refusal), 422
     return page(name, changes=changes), 200

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from flask import Blueprint, flash, redirect, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 
 from exercises.refusal import Refusal
@@ -10,10 +10,13 @@ from grader.course.adjustments.deadlines import extension_warnings, give_minutes
 from grader.course.adjustments.proposals import propose
 from grader.course.problem_sets.policy import policy_for
 from grader.marking.parse_number import read_number
+from grader.translation import staff_translator
 from grader.web.access import author, can
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor import any_set, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student, shown_students
+
+_ = staff_translator("staff")
 
 views = Blueprint("live", __name__, url_prefix="/instructor/sets/<name>")
 
@@ -43,12 +46,12 @@ def extra_time(name: str) -> Response | tuple[str, int]:
             propose(
                 course, any_set(name), [student], minutes=minutes, reason=reason, author=author()
             )
-            flash("The extra time is proposed. It applies once an instructor accepts it.")
+            tell(_("The extra time is proposed. It applies once an instructor accepts it."))
             return redirect(url_for("live.page", name=name), 303)
         give_minutes(course, any_set(name), [student], minutes, reason=reason, author=author())
     except Refusal as refusal:
         return page(name, refusal), 422
-    flash(time_given(course, any_set(name), student))
+    tell(time_given(course, any_set(name), student))
     for warning in extension_warnings(course, any_set(name), [student] if minutes else []):
-        flash(warning)
+        tell(warning)
     return redirect(url_for("live.page", name=name), 303)

@@ -19,11 +19,14 @@ from grader.course.submissions.batch_sources import open_source
 from grader.course.submissions.batch_summary import summarise
 from grader.course.submissions.imports import RunningImport
 from grader.lms.models import ImportIssue
+from grader.translation import staff_translator
 from grader.web.instructor import any_set, render_page
 from grader.web.instructor_tasks import start_task
 from grader.web.site import CourseSite, course_site
 from grader.web.staff_tasks import Outcome, Task
 from grader.web.uploads import Upload, on_disk, uploads
+
+_ = staff_translator("staff")
 
 views = Blueprint("upload", __name__, url_prefix="/instructor/sets/<name>/upload")
 
@@ -69,7 +72,7 @@ class Grading:
 
 
 @views.get("")
-def page(name: str, refusal: str | None = None) -> str:
+def page(name: str, refusal: Refusal | None = None) -> str:
     return render_page("upload", problem_set=any_set(name), refusal=refusal, typed=request.form)
 
 
@@ -78,9 +81,9 @@ def grade(name: str) -> Response | tuple[str, int]:
     here, files, at = course_site(), uploads("work", "worksheet", "map"), request.form.get("at")
     try:
         if "work" not in files:
-            raise Refusal("Choose the zip or the table to grade.")
+            raise Refusal(_("Choose the zip or the table to grade."))
         time = read_time(at, here.course.zone) if at else None
         work = Grading(here, files, time, dry_run="dry-run" in request.form)
         return start_task(any_set(name).id, "graded", work)
     except Refusal as refusal:
-        return page(name, str(refusal)), 422
+        return page(name, refusal), 422

@@ -15,11 +15,13 @@ from grader.course.grades.withholding import when_marks_come
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
+from grader.translation import in_both
 from grader.web.cookies import like_the_session
 from grader.web.images import image_address
 from grader.web.lessons.catalogue import LESSONS, link_sections
 from grader.web.limits import UPLOAD_BYTES, too_large
 from grader.web.site import CourseSite, site
+from grader.web.staff_words import told
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -60,9 +62,9 @@ def _query(**changes: str) -> str:
     return f"?{text}" if text else ""
 
 
-def render(name: str, *, lang: Language | None = None, **values: object) -> str:
-    """Render a file of `templates/`. Passing `lang` fixes the language and hides the switch."""
-    here, page_lang = site(), lang or language()
+def render(name: str, **values: object) -> str:
+    """Render a file of `templates/`."""
+    here, page_lang = site(), language()
     course = here.course if isinstance(here, CourseSite) else None
     library = course.library if course and request.blueprint != "study" else here.practice
     user = g.get("user")
@@ -75,7 +77,7 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
         "library": library,
         "no_sandbox": here.pool.no_sandbox,
         "section": request.endpoint or "",
-        "switch_to": None if lang else _switch_to,
+        "switch_to": _switch_to,
         "text_of": partial(block, library=library, lang=page_lang),
     }
     html = site_environment(page_lang).get_template(name).render(shared | values)
@@ -95,6 +97,7 @@ def _language_cookie() -> str:
 def site_environment(lang: Language) -> Environment:
     env = environment(lang, templates=TEMPLATES)
     env.filters["cited"] = partial(link_sections, lang=lang)
+    env.filters |= {"in_both": in_both, "told": partial(told, lang=lang)}
     env.globals |= {
         "LESSONS": LESSONS,
         "UPLOAD_BYTES": UPLOAD_BYTES,

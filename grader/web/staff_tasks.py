@@ -13,6 +13,9 @@ from typing import TypeVar
 
 from exercises.refusal import Refusal
 from grader.course.people.login_links import User
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 T = TypeVar("T")
 
@@ -39,7 +42,7 @@ class Task:
     done: int = 0
     total: int = 0
     outcome: Outcome | None = None
-    fault: str | None = None
+    fault: Refusal | str | None = None
 
     @property
     def is_running(self) -> bool:
@@ -64,7 +67,9 @@ class StaffTasks:
     def start(self, task: Task, work: Work) -> None:
         with self._starting:
             if (earlier := self._latest.get(task.owner.key)) and earlier.is_running:
-                raise Refusal("Your last upload or download is still under way. Wait for it first.")
+                raise Refusal(
+                    _("Your last upload or download is still under way. Wait for it first.")
+                )
             self._latest[task.owner.key] = task
         threading.Thread(target=self._run, args=[task, work], daemon=True).start()
 
@@ -78,7 +83,7 @@ class StaffTasks:
             try:
                 task.outcome = work(task)
             except Refusal as refusal:
-                task.fault = str(refusal)
+                task.fault = refusal
             except Exception:  # the page would otherwise wait for ever
                 _log.exception("A task that was started on the site failed.")
-                task.fault = "Something went wrong on our side. The server's log says what."
+                task.fault = _("Something went wrong on our side. The server's log says what.")

@@ -12,7 +12,11 @@ from pathlib import Path
 from flask import request
 
 from exercises.refusal import Refusal
+from exercises.text import Text
 from grader.files import digest
+from grader.translation import in_both, staff_translator
+
+_ = staff_translator("staff")
 
 TABLE_MB = 7
 """A page sends a table back in base64, which must still fit in one request."""
@@ -37,7 +41,10 @@ class Upload:
             try:
                 yield path
             except Refusal as refusal:
-                raise Refusal(str(refusal).replace(folder + os.sep, "")) from refusal
+                text, prefix = in_both(refusal), folder + os.sep
+                raise Refusal(
+                    Text(text.en.replace(prefix, ""), text.pt.replace(prefix, ""))
+                ) from refusal
 
 
 def uploads(*fields: str) -> dict[str, Upload]:
@@ -67,7 +74,12 @@ def posted_table(field: str, command: str) -> Upload | None:
         return None
     if len(content) > TABLE_MB * 10**6:
         raise Refusal(
-            f"The site takes a file of up to {TABLE_MB} MB. Use `treegrade {command}` for this one."
+            _(
+                "The site takes a file of up to {table_mb} MB. Use `treegrade {command}` for "
+                "this one.",
+                table_mb=TABLE_MB,
+                command=command,
+            )
         )
     return Upload(_safe(name), content)
 

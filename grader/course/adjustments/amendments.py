@@ -19,6 +19,9 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import load_holder, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers, hand_over
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,14 @@ class Target:
     student: EnrolledStudent | None = None
 
     def __str__(self) -> str:
+        return self.words
+
+    @property
+    def words(self) -> str:
         return (
-            f"attempt {self.number} of {self.student.id}"
+            _("attempt {number} of {id}", number=self.number, id=self.student.id)
             if self.student
-            else f"import {self.number}"
+            else _("import {number}", number=self.number)
         )
 
 
@@ -63,13 +70,19 @@ def void(
         if undo:
             chosen = [a for a in every if (a.void if target.student else a.void_with_import)]
             if not chosen:
-                raise Refusal(f"There is nothing to undo: {target} was not voided.")
+                raise Refusal(
+                    _("There is nothing to undo: {target} was not voided.", target=target.words)
+                )
             if alone := sum(attempt.void for attempt in every) - len(chosen):
-                notices.append(f"Attempts that you voided one by one stay void: {alone}.")
+                notices.append(
+                    _("Attempts that you voided one by one stay void: {alone}.", alone=alone)
+                )
             _take_papers_back(connection, problem_set.id, chosen)
         else:
             if not (chosen := [attempt for attempt in every if not attempt.void]):
-                raise Refusal(f"There is nothing to void: {target} is void already.")
+                raise Refusal(
+                    _("There is nothing to void: {target} is void already.", target=target.words)
+                )
             notices += _later_imports(connection, problem_set.id, target)
         values = {"action": "restore" if undo else "void", **_decision(reason, author)}
         amended = _amend(connection, problem_set, target, chosen, values, notices)
@@ -89,23 +102,35 @@ def retime(
     """Correct when attempts were sent. In an import, those with a time of their own keep it."""
     with course.writing() as connection:
         if _given_points(connection, problem_set.id, target):
-            raise Refusal(f"There is no time to correct: {target} is a table of points.")
+            raise Refusal(
+                _(
+                    "There is no time to correct: {target} is a table of points.",
+                    target=target.words,
+                )
+            )
         every = _attempts(connection, problem_set.id, target)
         chosen = every if target.student else [a for a in every if not a.has_own_time]
         if not chosen:
             raise Refusal(
-                f"Each attempt of {target} has a time of its own, from a worksheet, a table or an "
-                "earlier correction. Correct them one by one."
+                _(
+                    "Each attempt of {target} has a time of its own, from a worksheet, a table or "
+                    "an earlier correction. Correct them one by one.",
+                    target=target.words,
+                )
             )
         kept = len(every) - len(chosen)
-        notices = [f"Attempts that have a time of their own keep it: {kept}."] if kept else []
+        notices = (
+            [_("Attempts that have a time of their own keep it: {kept}.", kept=kept)]
+            if kept
+            else []
+        )
         values = {"action": "retime", "sent_at": at, **_decision(reason, author)}
         return _amend(connection, problem_set, target, chosen, values, notices)
 
 
 def _decision(reason: str, author: str | None) -> dict[str, object]:
     if not remark(reason):
-        raise Refusal("Give a reason. It is for your records, and stays private.")
+        raise Refusal(_("Give a reason. It is for your records, and stays private."))
     return decision(remark(reason), author)
 
 
@@ -125,9 +150,9 @@ def _void_points(
     made: dict[str, object],
 ) -> Amended:
     if undo and not given[0].void:
-        raise Refusal(f"There is nothing to undo: {target} was not voided.")
+        raise Refusal(_("There is nothing to undo: {target} was not voided.", target=target.words))
     if given[0].void and not undo:
-        raise Refusal(f"There is nothing to void: {target} is void already.")
+        raise Refusal(_("There is nothing to void: {target} is void already.", target=target.words))
     before = points_of(connection, problem_set, {row.student_pk for row in given})
     row = {"set_id": problem_set.id, "import_number": target.number, "void": not undo}
     connection.execute(db.voided_points.insert(), row | made)
@@ -147,7 +172,13 @@ def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[R
         which.append(a.import_number == target.number)
         query = db.imports.select().filter_by(set_id=set_id, number=target.number)
         if (batch := connection.execute(query).first()) is None:
-            raise Refusal(f"{set_id} has no {target}. `treegrade imports {set_id}` lists them.")
+            raise Refusal(
+                _(
+                    "{set} has no {target}. `treegrade imports {set}` lists them.",
+                    set=set_id,
+                    target=target.words,
+                )
+            )
         given = batch.sent_at
     retimed_alone = select(m.pk).where(m.attempt_pk == a.pk, m.action == "retime", ~m.whole_import)
     rows = connection.execute(
@@ -159,11 +190,21 @@ def _attempts(connection: Connection, set_id: str, target: Target) -> Sequence[R
         .where(*which)
     ).all()
     if not rows and target.student:
-        raise Refusal(f"There is no {target} on {set_id}. `treegrade attempts` lists them.")
+        raise Refusal(
+            _(
+                "There is no {target} on {set}. `treegrade attempts` lists them.",
+                target=target.words,
+                set=set_id,
+            )
+        )
     if not rows:
         raise Refusal(
-            f"Nothing was stored by {target}: any work in it had come in an earlier one. "
-            f"`treegrade imports {set_id}` lists them."
+            _(
+                "Nothing was stored by {target}: any work in it had come in an earlier one. "
+                "`treegrade imports {set}` lists them.",
+                target=target.words,
+                set=set_id,
+            )
         )
     return rows
 
@@ -175,8 +216,12 @@ def _later_imports(connection: Connection, set_id: str, target: Target) -> Itera
     later = later.where(~tables.exists())
     if not target.student and (numbers := sorted(connection.scalars(later))):
         yield (
-            f"Later imports ({', '.join(map(str, numbers))}) still count, but did not store files "
-            f"that {target} had already brought. If any of those should count, grade them again."
+            _(
+                "Later imports ({list}) still count, but did not store files that {target} "
+                "had already brought. If any of those should count, grade them again.",
+                list=", ".join(map(str, numbers)),
+                target=target.words,
+            )
         )
 
 
@@ -187,16 +232,21 @@ def _take_papers_back(connection: Connection, set_id: str, attempts: Sequence[Ro
     teams = load_teams(connection, set_id)
     if any(attempt.student_pk in teams for attempt in attempts):
         raise Refusal(
-            "This cannot be undone yet: a student who sent it alone has joined a team since. "
-            "Take them out of the team first, with `treegrade teams import`."
+            _(
+                "This cannot be undone yet: a student who sent it alone has joined a team "
+                "since. Take them out of the team first, with `treegrade teams import`."
+            )
         )
     for chunk in chunks(attempt.pk for attempt in attempts):
         query = select(a.student_pk, p.variant).select_from(answered).where(a.pk.in_(chunk))
         query = query.join(db.papers, p.pk == db.problems.c.paper_pk)
         if not hand_over(connection, set_id, dict(connection.execute(query).all())):
             raise Refusal(
-                "This cannot be undone yet: a paper that it answered has gone to another student, "
-                "or its student has answered another paper. Void that later work first."
+                _(
+                    "This cannot be undone yet: a paper that it answered has gone to another "
+                    "student, or its student has answered another paper. Void that later work "
+                    "first."
+                )
             )
 
 

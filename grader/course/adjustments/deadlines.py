@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from db import models as db
 from db.database import insert_rows
 from exercises.refusal import Refusal
+from exercises.text import plain
 from grader.course.adjustments.overrides import remark
 from grader.course.course import Course, decision
 from grader.course.grades.gradebook import class_grades
@@ -17,6 +18,9 @@ from grader.course.people.teams import FOR_THE_TEAM, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import every_policy, policy_for, section_policy
 from grader.course.problem_sets.set_files import MOST_MINUTES
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 def extend(
@@ -49,18 +53,27 @@ def extension_rows(
     """The row that `extend` would store for each student's key, or a refusal."""
     rows, decided = {}, decision(remark(reason), author)
     for student in students:
-        whose = f" for section {student.section}" if student.section else ""
+        whose = _(" for section {section}", section=student.section) if student.section else ""
         if (due := section_policy(student.section, problem_set).due) is None:
             raise Refusal(
-                f"The set {problem_set.id} has no `due` time{whose}, so nothing can be late."
+                _(
+                    "The set {set} has no `due` time{whose}, so nothing can be late.",
+                    set=problem_set.id,
+                    whose=whose,
+                )
             )
         if until and until < due:
             raise Refusal(
-                f"The set {problem_set.id} is due{whose} on {course.clock(due).en}, which is "
-                "later than that. Give a later time, or withdraw the extension."
+                _(
+                    "The set {set} is due{whose} on {time}, which is later than that. Give a "
+                    "later time, or withdraw the extension.",
+                    set=problem_set.id,
+                    whose=whose,
+                    time=course.clock(due),
+                )
             )
         if not (until or policy_for(student, problem_set).extended):
-            raise Refusal(f"There is no extension to withdraw for {student.id}.")
+            raise Refusal(_("There is no extension to withdraw for {id}.", id=student.id))
         row = {"student_pk": student.pk, "set_id": problem_set.id, "until": until or due}
         rows[student.pk] = row | {"withdrawn": until is None} | decided
     return rows
@@ -101,12 +114,16 @@ def check_minutes(
     problem_set: ProblemSet, students: Sequence[EnrolledStudent], minutes: float
 ) -> None:
     if not 0 <= minutes <= MOST_MINUTES:
-        raise Refusal(f"Give from 0 to {MOST_MINUTES} extra minutes.")
+        raise Refusal(_("Give from 0 to {most_minutes} extra minutes.", most_minutes=MOST_MINUTES))
     for student in students:
         if not policy_for(student, problem_set).minutes:
             raise Refusal(
-                f"The set {problem_set.id} has no `minutes` for {student.id}, so there is no clock "
-                "to add time to. To move a due time, use --until."
+                _(
+                    "The set {set} has no `minutes` for {id}, so there is no clock to add time "
+                    "to. To move a due time, use --until.",
+                    set=problem_set.id,
+                    id=student.id,
+                )
             )
 
 
@@ -127,17 +144,31 @@ def withdraw_time(
 def time_given(course: Course, problem_set: ProblemSet, student: EnrolledStudent) -> str:
     """Where a student's clock stands, to say once they were given extra time."""
     own = policy_for(student, problem_set)
-    text = f"{student.id} has {own.minutes:g} min for {problem_set.id}"
-    text += f", of which {own.extra_minutes:g} extra."
+    text = _(
+        "{id} has {minutes} min for {set}, of which {extra_minutes} extra.",
+        id=student.id,
+        minutes=plain(own.minutes or 0),
+        set=problem_set.id,
+        extra_minutes=plain(own.extra_minutes),
+    )
     if own.stage == "missed":
-        return f"{text} It is too late for them to start: give them a later due time as well."
+        return _(
+            "{text} It is too late for them to start: give them a later due time as well.",
+            text=text,
+        )
     if not own.clock:
         return text
     if own.stage == "running":
-        return f"{text} Their clock runs until {course.clock(own.clock.ends).en}."
+        return _(
+            "{text} Their clock runs until {time}.", text=text, time=course.clock(own.clock.ends)
+        )
     if own.clock.ends == own.clock.cutoff:
-        return f"{text} They chose to finish, so it stays closed for them."
-    return f"{text} Counted from their start, that ran out on {course.clock(own.clock.ends).en}."
+        return _("{text} They chose to finish, so it stays closed for them.", text=text)
+    return _(
+        "{text} Counted from their start, that ran out on {time}.",
+        text=text,
+        time=course.clock(own.clock.ends),
+    )
 
 
 def extension_warnings(
@@ -152,20 +183,36 @@ def extension_warnings(
                 f"that. See `sections` in sets/{problem_set.id}.toml."
             )
         if team := grade.record.team:
-            yield f"The extension of {id} is for all of team {team}."
+            yield _("The extension of {id} is for all of team {team}.", id=id, team=team)
         usual = section_policy(grade.record.student.section, problem_set)
         if usual.release and own.release and usual.release < own.release and not own.released:
-            since = "have had" if usual.released else "get"
+            since, until = course.clock(usual.release), course.clock(own.release)
             yield (
-                f"Classmates {since} the solutions from {course.clock(usual.release).en}. "
-                f"They are hidden from {id} until {course.clock(own.release).en}"
-                + (f", but {id} may have seen them already." if usual.released else ".")
+                _(
+                    "Classmates have had the solutions from {since}. They are hidden from {id} "
+                    "until {until}, but {id} may have seen them already.",
+                    since=since,
+                    id=id,
+                    until=until,
+                )
+                if usual.released
+                else _(
+                    "Classmates get the solutions from {since}. They are hidden from {id} "
+                    "until {until}.",
+                    since=since,
+                    id=id,
+                    until=until,
+                )
             )
         for attempt in grade.record.attempts:
             if attempt.saw_key:
                 yield (
-                    f"{id} sent attempt {attempt.number} with the solutions in view, so it still "
-                    "earns nothing. To count it, `retime` it."
+                    _(
+                        "{id} sent attempt {number} with the solutions in view, so it still earns "
+                        "nothing. To count it, `retime` it.",
+                        id=id,
+                        number=attempt.number,
+                    )
                 )
 
 
@@ -175,8 +222,11 @@ def release(
     """Show keys and worked solutions in all feedback from now on, or take that decision back."""
     if undo and not problem_set.schedule.releases:
         raise Refusal(
-            f"You have not released {problem_set.id}. To hide solutions that came out by "
-            "themselves, give the set a later `release` time."
+            _(
+                "You have not released {set}. To hide solutions that came out by themselves, "
+                "give the set a later `release` time.",
+                set=problem_set.id,
+            )
         )
     row = {"set_id": problem_set.id, "withdrawn": undo, **decision(None, author)}
     with course.writing() as connection:

@@ -19,6 +19,9 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
 from grader.lms.gradebooks import notice
 from grader.lms.points_table import read_points_table
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 Cells = Mapping[tuple[EnrolledStudent, str], float]
 """Points by student and item id."""
@@ -48,14 +51,19 @@ def give_points(
     worth = {item.id: item.points for item in problem_set.items}
     table = read_points_table(path, students, worth, mapping)
     if not table.points:
-        raise Refusal(f"{path.name} gives no points: every item's cell is empty. Fill some in.")
+        raise Refusal(
+            _("{file} gives no points: every item's cell is empty. Fill some in.", file=path.name)
+        )
     by_id = {student.id: student for student in students}
     cells = {(by_id[id], item): points for (id, item), points in table.points.items()}
     annulled = (i.id for i in problem_set.items if i.annulled and i.id in {id for _, id in cells})
-    notices = [*table.notices, *notice("Annulled, so these points do not count for now", annulled)]
+    notices = [
+        *table.notices,
+        *notice(_("Annulled, so these points do not count for now"), annulled),
+    ]
     others = {student.id for student, _ in cells if not policy_for(student, problem_set).assigned}
     notices += notice(
-        "The set is not for their section, but with points it counts for", sorted(others)
+        _("The set is not for their section, but with points it counts for"), sorted(others)
     )
     made = decision(remark(reason), author)
     with course.writing() as connection:
@@ -100,6 +108,6 @@ def _to_store(connection: Connection, set_id: str, cells: Cells) -> tuple[Cells,
         chosen[student, item] = points
         is_new |= not is_repeat
     return chosen if is_new else {}, [
-        *notice("Changed with `override` since a table gave the same points, so kept", kept),
-        *notice("These points replace an override", replaced),
+        *notice(_("Changed with `override` since a table gave the same points, so kept"), kept),
+        *notice(_("These points replace an override"), replaced),
     ]

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Table, select
 
 from db import models as db
 from exercises.parts import Part
+from exercises.text import plain
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.late_penalty import could_see_key
@@ -22,6 +23,9 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import Variant, load_papers
 from grader.files import atomic_write
 from grader.marking.job import stored_parts
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 @dataclass(frozen=True)
@@ -79,16 +83,20 @@ def standing(history: StudentHistory, item: str, answer: Answer) -> str:
     """In a few words, whether an answer counts for the grade, or why not."""
     own = next((own for own in history.grade.items if own.item.id == item), None)
     if own is None:
-        return "item removed"
+        return _("item removed")
     if not (kept := history.grade.record.answer(item, answer.number)):
-        return "void"
+        return _("void")
     if kept not in own.eligible:
-        return "past the limit"
+        return _("past the limit")
     if own.item.annulled or own.override:
-        return "annulled" if own.item.annulled else "overridden"
-    counts = "counts" if kept is own.counting else "another counts"
+        return _("annulled") if own.item.annulled else _("overridden")
+    counts = _("counts") if kept is own.counting else _("another counts")
     return (
-        f"void, but repeated in attempt {kept.attempt.number}: {counts}"
+        _(
+            "void, but repeated in attempt {number}: {counts}",
+            number=kept.attempt.number,
+            counts=counts,
+        )
         if answer.attempt.void
         else counts
     )
@@ -97,14 +105,21 @@ def standing(history: StudentHistory, item: str, answer: Answer) -> str:
 def why_points(history: StudentHistory, own: ItemGrade) -> str | None:
     """Why an item's points are not simply what its marks say, if they are not."""
     if own.item.annulled:
-        return "Annulled, so everyone gets its points."
+        return _("Annulled, so everyone gets its points.")
     if own.override:
-        return "Overridden, so these points were set by hand."
+        return _("Overridden, so these points were set by hand.")
     if own.counting and own.lateness < 1:
         number, share = own.counting.attempt.number, 100 * own.lateness
         if could_see_key(history.grade.policy, own.counting.attempt):
-            return f"Attempt {number} was sent with the solutions in view, so it earns no points."
-        return f"Attempt {number} was late, so it keeps {share:g}% of the points of its mark."
+            return _(
+                "Attempt {number} was sent with the solutions in view, so it earns no points.",
+                number=number,
+            )
+        return _(
+            "Attempt {number} was late, so it keeps {share}% of the points of its mark.",
+            number=number,
+            share=plain(share),
+        )
     return None
 
 
@@ -132,28 +147,40 @@ def _decisions(
         return iter(connection.execute(query))
 
     for row in rows(db.extensions, student_pk=student.pk):
-        moved = f"due time moved to {course.clock(row.until).en}"
-        yield _decision("extension", None, "extension withdrawn" if row.withdrawn else moved, row)
+        moved = _("due time moved to {time}", time=course.clock(row.until))
+        yield _decision(
+            "extension", None, _("extension withdrawn") if row.withdrawn else moved, row
+        )
     tables = set()
     for row in rows(db.extra_time, student_pk=student.pk):
-        what = f"extra time set to {row.minutes:g} min" if row.minutes else "extra time withdrawn"
+        what = (
+            _("extra time set to {minutes} min", minutes=plain(row.minutes))
+            if row.minutes
+            else _("extra time withdrawn")
+        )
         yield _decision("extension", None, what, row)
     for row in rows(db.overrides, student_pk=student.pk):
-        what = "override withdrawn" if row.points is None else f"points set to {row.points:g}"
+        what = (
+            _("override withdrawn")
+            if row.points is None
+            else _("points set to {points}", points=plain(row.points))
+        )
         if row.import_number:
-            what += f" by import {row.import_number}"
+            what = _("{what} by import {number}", what=what, number=row.import_number)
             tables.add(row.import_number)
         if row.comment:
-            what += f", with the comment “{row.comment}”"
+            what = _("{what}, with the comment “{comment}”", what=what, comment=row.comment)
         yield _decision("override", row.item_id, what, row)
     for row in rows(db.voided_points):
         if row.import_number in tables:
             what = (
-                f"the points of import {row.import_number} {'voided' if row.void else 'restored'}"
+                _("the points of import {number} voided", number=row.import_number)
+                if row.void
+                else _("the points of import {number} restored", number=row.import_number)
             )
             yield _decision("void", None, what, row)
     for row in rows(db.annulments):
-        what = "annulled for everyone" if row.annulled else "annulment undone"
+        what = _("annulled for everyone") if row.annulled else _("annulment undone")
         yield _decision("annulment", row.item_id, what, row)
 
 
@@ -164,13 +191,25 @@ def _amendments(
     query = select(db.amendments, a.number, a.import_number).join(db.attempts)
     query = query.where(a.set_id == set_id, a.student_pk == holder).order_by(db.amendments.c.pk)
     for row in connection.execute(query):
-        batch = f", with all of import {row.import_number}" if row.whole_import else ""
+        batch = (
+            _(", with all of import {number}", number=row.import_number) if row.whole_import else ""
+        )
         if row.action == "retime":
-            what = f"attempt {row.number} dated {course.clock(row.sent_at).en}{batch}"
+            what = _(
+                "attempt {number} dated {time}{batch}",
+                number=row.number,
+                time=course.clock(row.sent_at),
+                batch=batch,
+            )
             yield _decision("retime", None, what, row)
         else:
-            done = "voided" if row.action == "void" else "restored"
-            yield _decision("void", None, f"attempt {row.number} {done}{batch}", row)
+            done = _("voided") if row.action == "void" else _("restored")
+            yield _decision(
+                "void",
+                None,
+                _("attempt {number} {done}{batch}", number=row.number, done=done, batch=batch),
+                row,
+            )
 
 
 def _corrections(connection: Connection, paper: Variant) -> Iterator[Decision]:
@@ -184,7 +223,9 @@ def _corrections(connection: Connection, paper: Variant) -> Iterator[Decision]:
         pairs = zip(*map(stored_parts, (keys.get(row.id, row.issued), row.parts)), strict=True)
         changes = [_key_change(old, new) for old, new in pairs if old != new]
         keys[row.id] = row.parts
-        yield _decision("correction", row.id, f"key corrected: {', '.join(changes)}", row)
+        yield _decision(
+            "correction", row.id, _("key corrected: {list}", list=", ".join(changes)), row
+        )
 
 
 def _key_change(old: Part, new: Part) -> str:

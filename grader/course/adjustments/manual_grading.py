@@ -13,7 +13,7 @@ from db.database import insert_rows
 from exercises.parts import Written
 from exercises.problem import Problem
 from exercises.refusal import Refusal
-from exercises.text import fold
+from exercises.text import fold, plain
 from grader.batching import chunks
 from grader.course.adjustments.overrides import remark
 from grader.course.autograding.jobs import later_mark, mark_row
@@ -27,6 +27,9 @@ from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.course.problem_sets.variants import StoredProblem, load_papers
 from grader.marking.job import marked
 from grader.marking.marks import PartMark, Verdict
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 LOOKAHEAD = 250
 """How many groups are searched for the most similar one, so that ordering takes linear time."""
@@ -40,15 +43,32 @@ class Marking:
     comment: str | None
 
     def __str__(self) -> str:
-        given = "no mark" if self.credit is None else f"{100 * self.credit:g}%"
-        return f"{given}, with “{self.comment}”" if self.comment else given
+        return self.words
+
+    @property
+    def words(self) -> str:
+        given = (
+            _("no mark")
+            if self.credit is None
+            else _("{share}%", share=plain(round(100 * self.credit, 4)))
+        )
+        return (
+            _("{given}, with “{comment}”", given=given, comment=self.comment)
+            if self.comment
+            else given
+        )
 
 
 class StaleMark(Refusal):
     """Someone else marked an answer after it was shown. `found` has each answer's marking now."""
 
     def __init__(self, found: Mapping[int, Marking], theirs: Marking) -> None:
-        super().__init__(f"Not saved: someone else has marked this meanwhile, and gave {theirs}.")
+        super().__init__(
+            _(
+                "Not saved: someone else has marked this meanwhile, and gave {theirs}.",
+                theirs=theirs.words,
+            )
+        )
         self.found = found
 
 
@@ -137,7 +157,7 @@ def mark_written(
     but this same decision, nothing is stored and `StaleMark` is raised.
     """
     if not 0 <= credit <= 1:
-        raise Refusal("Give a written answer from 0% to 100% of its points.")
+        raise Refusal(_("Give a written answer from 0% to 100% of its points."))
     wanted, author, rows = Marking(credit, remark(comment)), author or user_name(), []
     with course.writing() as connection:
         stored = list(_load_answers(connection, problem_set, part_id, answers))

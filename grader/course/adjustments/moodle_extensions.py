@@ -12,6 +12,9 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import holder
 from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.policy import policy_for, section_policy
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 REASON = "Granted in Moodle, according to its grading worksheet"
 
@@ -46,11 +49,18 @@ def take_extensions(
         if minute > max(due, usual):
             extend(course, problem_set, [student], until, reason=REASON, author=author)
             extended.append(student)
-            notices.append(f"{student.id} has an extension in Moodle, so is due on {when}.")
+            notices.append(
+                _("{id} has an extension in Moodle, so is due on {when}.", id=student.id, when=when)
+            )
         elif due > until:
             notices.append(
-                f"{student.id} stays due on {course.clock(due).en}, which is later than their "
-                f"extension in Moodle ({when})."
+                _(
+                    "{id} stays due on {time}, which is later than their extension in "
+                    "Moodle ({when}).",
+                    id=student.id,
+                    time=course.clock(due),
+                    when=when,
+                )
             )
     if extended:
         problem_set = load_set(course, problem_set.id)

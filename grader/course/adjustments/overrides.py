@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from db import models as db
 from exercises.refusal import Refusal
+from exercises.text import grouped, plain
 from grader.course.course import Course, decision
 from grader.course.grades.grade import ItemGrade, SetGrade, derive_grade
 from grader.course.grades.queries import load_records
@@ -11,6 +12,9 @@ from grader.course.grades.records import Override
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import Item, ProblemSet
 from grader.files import digest
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 MAX_REMARK = 5_000
 """Characters in a reason or a comment."""
@@ -34,9 +38,15 @@ def override(
     item's `points_stamp` on the page that the decision came from, which must still be true.
     """
     if not remark(reason):
-        raise Refusal("An override needs a reason. It is for your records, and stays private.")
+        raise Refusal(_("An override needs a reason. It is for your records, and stays private."))
     if points is not None and not 0 <= points <= item.points:
-        raise Refusal(f"{item.id} is worth {item.points:g}. Give from 0 to {item.points:g} points.")
+        raise Refusal(
+            _(
+                "{item} is worth {points}. Give from 0 to {points} points.",
+                item=item.id,
+                points=plain(item.points),
+            )
+        )
     row = {"student_pk": student.pk, "set_id": problem_set.id, "item_id": item.id}
     given = {"points": points, "comment": remark(comment), **decision(remark(reason), author)}
     with course.writing() as connection:
@@ -45,11 +55,17 @@ def override(
         is_repeat = points is not None and own.override == Override(points, remark(comment))
         if shown not in (None, points_stamp(own)) and not is_repeat:
             raise Refusal(
-                f"Not saved: {item.id} has changed since you opened this page, and now has "
-                f"{_in_words(own)}. Send the form again if you still mean it."
+                _(
+                    "Not saved: {item} has changed since you opened this page, and now has {own}. "
+                    "Send the form again if you still mean it.",
+                    item=item.id,
+                    own=_in_words(own),
+                )
             )
         if points is None and item.id not in before.record.overrides:
-            raise Refusal(f"{student.id} has no override of {item.id} to withdraw.")
+            raise Refusal(
+                _("{id} has no override of {item} to withdraw.", id=student.id, item=item.id)
+            )
         connection.execute(db.overrides.insert(), row | given)
         return before, _grade(connection, problem_set, student)
 
@@ -63,11 +79,15 @@ def points_stamp(own: ItemGrade) -> str:
 
 def _in_words(own: ItemGrade) -> str:
     if own.override:
-        comment = f", with “{own.override.comment}”" if own.override.comment else ""
-        return f"an override of {own.override.points:g}{comment}"
+        comment = (
+            _(", with “{comment}”", comment=own.override.comment) if own.override.comment else ""
+        )
+        return _(
+            "an override of {points}{comment}", points=plain(own.override.points), comment=comment
+        )
     if own.points is None or (own.provisional and not own.points):
-        return "no mark"
-    return f"{own.points:g} of {own.item.points:g} points"
+        return _("no mark")
+    return _("{points} of {other} points", points=plain(own.points), other=plain(own.item.points))
 
 
 def annul(
@@ -91,7 +111,12 @@ def annul(
 def remark(text: str | None) -> str | None:
     """A reason or a comment, stripped for storing, or None if it is blank."""
     if text and len(text) > MAX_REMARK:
-        raise Refusal(f"A reason or a comment may have at most {MAX_REMARK:,} characters.")
+        raise Refusal(
+            _(
+                "A reason or a comment may have at most {max_remark} characters.",
+                max_remark=grouped(MAX_REMARK),
+            )
+        )
     return (text or "").strip() or None
 
 

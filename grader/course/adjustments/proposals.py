@@ -9,12 +9,16 @@ from sqlalchemy import ColumnElement, Connection, select
 from db import models as db
 from db.database import insert_rows
 from exercises.refusal import Refusal
+from exercises.text import plain
 from grader.course.adjustments.deadlines import check_minutes, extension_rows, store_extensions
 from grader.course.adjustments.overrides import MAX_REMARK, remark
 from grader.course.course import Course, decision
 from grader.course.people.roster import EnrolledStudent, load_students
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 @dataclass(frozen=True)
@@ -83,15 +87,26 @@ def reply(
     with course.writing() as connection:
         known = {p.number: p for p in _load(connection, db.proposals.c.set_id == problem_set.id)}
         if unknown := set(numbers) - known.keys():
-            raise Refusal(f"The set {problem_set.id} has no proposal {min(unknown)}.")
+            raise Refusal(
+                _(
+                    "The set {set} has no proposal {unknown}.",
+                    set=problem_set.id,
+                    unknown=min(unknown),
+                )
+            )
         # Of two proposals for one student, the more generous is stored last, and holds.
         chosen = sorted((known[number] for number in set(numbers)), key=_generosity)
         for each in chosen:
             if each.accepted is not None:
-                verb = "accepted" if each.accepted else "declined"
+                verb = _("accepted") if each.accepted else _("declined")
                 raise Refusal(
-                    f"Nothing was changed: {each.decided_by} has already {verb} the proposal for "
-                    f"{each.student.id}."
+                    _(
+                        "Nothing was changed: {decided_by} has already {verb} the "
+                        "proposal for {id}.",
+                        decided_by=each.decided_by,
+                        verb=verb,
+                        id=each.student.id,
+                    )
                 )
             if accept:
                 _grant(course, connection, problem_set, each, author)
@@ -115,9 +130,11 @@ def _grant(
     own = policy_for(student, problem_set)
     reason = f"Proposed by {proposal.author}. {proposal.reason or ''}"[:MAX_REMARK].strip()
     if until and own.due and own.due > until:
-        raise _outdone(student, f"until {course.clock(own.due).en}")
+        raise _outdone(student, _("until {time}", time=course.clock(own.due)))
     if minutes and own.extra_minutes > minutes:
-        raise _outdone(student, f"{own.extra_minutes:g} extra minutes")
+        raise _outdone(
+            student, _("{extra_minutes} extra minutes", extra_minutes=plain(own.extra_minutes))
+        )
     if minutes is None:
         rows = extension_rows(course, problem_set, [student], until, reason=reason, author=author)
         store_extensions(connection, problem_set, rows)
@@ -129,8 +146,12 @@ def _grant(
 
 def _outdone(student: EnrolledStudent, has: str) -> Refusal:
     return Refusal(
-        f"Nothing was changed: {student.id} has {has} already, which is more than the proposal "
-        "gives. Decline it."
+        _(
+            "Nothing was changed: {id} has {has} already, which is more than the proposal "
+            "gives. Decline it.",
+            id=student.id,
+            has=has,
+        )
     )
 
 

@@ -21,7 +21,11 @@ from grader.course.problem_sets.set_files import set_paths
 from grader.lms.grade_files import grade_file
 from grader.lms.gradebooks import notice, unfinished_notices
 from grader.lms.models import Cell, ExportTable, GradeRow, points_so_far
+from grader.translation import staff_translator
 
+_ = staff_translator("staff")
+
+EXAMPLE = '[[final.category]]\nname = "Homework"\nweight = 30\nsets = ["hw1", "hw2"]'
 TITLE = {"en": "Final grade", "pt-BR": "Nota final"}
 
 
@@ -38,16 +42,25 @@ def final_settings(course: Course) -> FinalSettings:
     path, settings = course.folder / "course.toml", read_config(course.folder).final
     if settings is None:
         raise Refusal(
-            f"{path} does not say how the final grade is made. Add categories such as:\n"
-            '[[final.category]]\nname = "Homework"\nweight = 30\nsets = ["hw1", "hw2"]'
+            _(
+                "{path} does not say how the final grade is made. Add categories such "
+                "as:\n{example}",
+                path=path,
+                example=EXAMPLE,
+            )
         )
     known = set_paths(course.folder)
     for category in settings.category:
         for id in category.sets:
             if id not in known:
                 raise Refusal(
-                    f"{path}, [final], `sets` of {category.name}: there is no set `{id}`. "
-                    f"{suggest(id, known)}"
+                    _(
+                        "{path}, [final], `sets` of {name}: there is no set `{id}`. {known}",
+                        path=path,
+                        name=category.name,
+                        id=id,
+                        known=suggest(id, known),
+                    )
                 )
     return settings
 
@@ -71,10 +84,13 @@ def final_book(
         if own.state == "awaited"
     }
     notices = [
-        *notice("Due, but nobody's work is in yet, so counted as a provisional 0", sorted(awaited)),
-        *notice("In no category, so not counted", outside),
         *notice(
-            "Worth no points, so not counted", (i for i in settings.sets if not sets[i].max_points)
+            _("Due, but nobody's work is in yet, so counted as a provisional 0"), sorted(awaited)
+        ),
+        *notice(_("In no category, so not counted"), outside),
+        *notice(
+            _("Worth no points, so not counted"),
+            (i for i in settings.sets if not sets[i].max_points),
         ),
         *_to_come(grades, sets),
     ]
@@ -120,7 +136,11 @@ def final_file(
 
 def status(final: FinalGrade) -> str:
     """One of "pending", "provisional", "so far" if a set is still to come, or else "final"."""
-    states = {"pending": final.pending, "provisional": final.provisional, "so far": final.to_come}
+    states = {
+        "pending": final.pending,
+        "provisional": final.provisional,
+        _("so far"): final.to_come,
+    }
     return next((name for name, holds in states.items() if holds), "final")
 
 
@@ -162,11 +182,14 @@ def _to_come(grades: Sequence[FinalGrade], sets: Mapping[str, ProblemSet]) -> It
                 ahead.add(id)
             else:
                 undated[id].append(final.student.id)
-    yield from notice("Not due yet, so counted only for those who have sent work", sorted(ahead))
+    yield from notice(_("Not due yet, so counted only for those who have sent work"), sorted(ahead))
     for id, who in undated.items():
         yield from notice(
-            f"{id} has no `due`, so missing work does not count 0 until you add one or run "
-            f"`release {id}`. It is left out of the grade of",
+            _(
+                "{id} has no `due`, so missing work does not count 0 until you add one or run "
+                "`release {id}`. It is left out of the grade of",
+                id=id,
+            ),
             who,
         )
 

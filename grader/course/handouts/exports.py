@@ -24,6 +24,9 @@ from grader.files import atomic_write
 from grader.lms.class_table import blank_class_table, boxes
 from grader.lms.tables import read_table, write_table
 from grader.render.paper import Paper
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 VARIANTS = 20
 MAX_VARIANTS = 500
@@ -81,8 +84,11 @@ def print_papers(
         notices.append(warning)
     if code := ", ".join(item.id for item in problem_set.items if item.is_code):
         notices.append(
-            f"{code}: handwritten code cannot be run, and has no column in the class table. "
-            "Give its points with `treegrade override`, or collect it as files."
+            _(
+                "{code}: handwritten code cannot be run, and has no column in the class "
+                "table. Give its points with `treegrade override`, or collect it as files.",
+                code=code,
+            )
         )
     return Printed(printed, keys, table, tuple(notices))
 

@@ -9,6 +9,9 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
 from grader.render.pages import feedback_page
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 def feedback_pages(
@@ -27,8 +30,11 @@ def which_keys(
     policies = {student.id: policy_for(student, problem_set) for student in students}
     if not any(policy.released for policy in policies.values()):
         waits = any(policy.release_waits for policy in policies.values())
-        why = "wait for the last section" if waits else "are not released"
-        return f"without solutions, which {why}"
+        why = _("wait for the last section") if waits else _("are not released")
+        return _("without solutions, which {why}", why=why)
     if waiting := [id for id in written if not policies[id].released]:
-        return f"with solutions, except for {', '.join(waiting)}, whose own time is still running"
-    return "with solutions"
+        return _(
+            "with solutions, except for {list}, whose own time is still running",
+            list=", ".join(waiting),
+        )
+    return _("with solutions")

@@ -11,12 +11,16 @@ from db import models as db
 from db.amended import IS_VOID
 from db.database import insert_rows
 from exercises.refusal import Refusal
+from exercises.text import grouped
 from grader.course.course import Course, decision
 from grader.course.people.roster import EnrolledStudent, load_students, whole_class
 from grader.course.people.teams import Team, Teams, bequeath_paper, each_team, holder, load_teams
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import policy_for
 from grader.lms.team_table import read_teams, team_key
+from grader.translation import join, staff_translator
+
+_ = staff_translator("staff")
 
 MOST_NAMED = 20
 """How many students or teams one message names."""
@@ -34,9 +38,16 @@ class TeamChanges:
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
-        return (
-            f"Teams: {self.teams:,}. Students in them: {self.members:,}. "
-            f"Students who joined, left or changed team: {self.moved:,}."
+        return self.summary
+
+    @property
+    def summary(self) -> str:
+        return _(
+            "Teams: {teams}. Students in them: {members}. Students who joined, left or "
+            "changed team: {moved}.",
+            teams=grouped(self.teams),
+            members=grouped(self.members),
+            moved=grouped(self.moved),
         )
 
 
@@ -47,7 +58,10 @@ def import_teams(
     set_id = problem_set.id
     if not (problem_set.for_teams or problem_set.teams):
         raise Refusal(
-            f"{set_id} is not a set for teams. Put `teams = true` at the top of sets/{set_id}.toml."
+            _(
+                "{set} is not a set for teams. Put `teams = true` at the top of sets/{set}.toml.",
+                set=set_id,
+            )
         )
     wanted, notices = _read(course, problem_set, path)
     with course.writing() as connection:
@@ -74,8 +88,12 @@ def alone_notices(
     if not (problem_set.for_teams and alone):
         return []
     return [
-        f"In no team of {problem_set.id}, so each works alone: {_some([s.id for s in alone])}. "
-        f"`treegrade teams import {problem_set.id} FILE` sets the teams."
+        _(
+            "In no team of {set}, so each works alone: {list}. `treegrade teams import "
+            "{set} FILE` sets the teams.",
+            set=problem_set.id,
+            list=_some([s.id for s in alone]),
+        )
     ]
 
 
@@ -91,7 +109,9 @@ def _read(course: Course, problem_set: ProblemSet, path: Path) -> tuple[_Wanted,
         else:
             others.append(id)
     if others:
-        notices.append(f"Left out, as their section does not get this set: {_some(others)}.")
+        notices.append(
+            _("Left out, as their section does not get this set: {list}.", list=_some(others))
+        )
     return wanted, notices
 
 
@@ -121,17 +141,27 @@ def _refuse_losses(set_id: str, old: Teams, losers: Sequence[EnrolledStudent]) -
     lines = []
     if alone := [student.id for student in losers if student.pk not in old]:
         lines.append(
-            f"These students have sent work alone, which a team cannot take over: {_some(alone)}. "
-            "Leave them out of the table, or `void` that work and have it sent again for the team."
+            _(
+                "These students have sent work alone, which a team cannot take over: {list}. "
+                "Leave them out of the table, or `void` that work and have it sent again for "
+                "the team.",
+                list=_some(alone),
+            )
         )
-    if leaving := [f"{s.id} (team {old[s.pk].name})" for s in losers if s.pk in old]:
+    if leaving := [
+        _("{id} (team {name})", id=s.id, name=old[s.pk].name) for s in losers if s.pk in old
+    ]:
         lines.append(
-            f"These students would leave a team that has sent work, and lose its grade: "
-            f"{_some(leaving)}. Keep them in it, and `override` their points if need be. Or `void` "
-            "the team's attempts, import the table, and undo the `void` for those who stay."
+            _(
+                "These students would leave a team that has sent work, and lose its grade: "
+                "{list}. Keep them in it, and `override` their points if need be. Or `void` "
+                "the team's attempts, import the table, and undo the `void` for those who "
+                "stay.",
+                list=_some(leaving),
+            )
         )
     if lines:
-        raise Refusal("\n".join([*lines, f"The teams of {set_id} were not changed."]))
+        raise Refusal(join("\n", [*lines, _("The teams of {set} were not changed.", set=set_id)]))
 
 
 def _store_members(
@@ -152,14 +182,20 @@ def _moves(
     names = {team.pk: team.name for team in old.values()}
     for team in each_team(new):
         if names.get(team.pk, team.name) != team.name:
-            yield f"Team {names[team.pk]} is now named {team.name}."
+            yield _("Team {names} is now named {name}.", names=names[team.pk], name=team.name)
     for student in moved:
         before, after = old.get(student.pk), new.get(student.pk)
         if before:
-            where = f"for team {after.name}" if after else "and works alone"
-            yield f"{student.id} leaves team {before.name} {where}."
+            where = _("for team {name}", name=after.name) if after else _("and works alone")
+            yield _(
+                "{id} leaves team {name} {where}.", id=student.id, name=before.name, where=where
+            )
         if after and after.pk in workers:
-            yield f"{student.id} joins team {after.name}, and gets the grade of the work it sent."
+            yield _(
+                "{id} joins team {name}, and gets the grade of the work it sent.",
+                id=student.id,
+                name=after.name,
+            )
 
 
 def _pass_papers(
@@ -199,8 +235,13 @@ def _pass_papers(
     if not changed:
         return []
     return [
-        f"These students now have another paper than the one they were issued: {_some(changed)}. "
-        f"Tell them, and run `treegrade generate {set_id}` again if you handed papers out."
+        _(
+            "These students now have another paper than the one they were issued: {list}. "
+            "Tell them, and run `treegrade generate {set}` again if you handed papers "
+            "out.",
+            list=_some(changed),
+            set=set_id,
+        )
     ]
 
 
@@ -209,11 +250,15 @@ def _mixed_sections(teams: Teams) -> list[str]:
     if not mixed:
         return []
     return [
-        f"These teams mix sections, and get the times of the one that is due last: {_some(mixed)}. "
-        "If each section numbers its own teams, give them different names."
+        _(
+            "These teams mix sections, and get the times of the one that is due last: "
+            "{list}. If each section numbers its own teams, give them different names.",
+            list=_some(mixed),
+        )
     ]
 
 
 def _some(names: Sequence[str]) -> str:
     more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    rest = _(" and {count} more", count=grouped(more)) if more > 0 else ""
+    return join("", [join(", ", names[:MOST_NAMED]), rest])

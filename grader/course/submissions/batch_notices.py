@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from exercises.text import grouped
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course
 from grader.course.grades.grade import ItemGrade, SetGrade
@@ -15,6 +16,9 @@ from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.other_sets import SAMPLE, better_set, mean_credit
 from grader.course.submissions.submission import StoredSubmission, Submission
 from grader.lms.models import ImportIssue
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 
 @dataclass
@@ -38,8 +42,13 @@ class BatchNotices:
             first = self._senders.setdefault(team.pk, replace(submission, files={}, typed={}))
             if first.student != submission.student:
                 reasons.append(
-                    f"differs from {first.source}, and both are from team {team}. "
-                    "Each is an attempt of the team, so `void` one if it should not count"
+                    _(
+                        "differs from {source}, and both are from team {team}. Each is an "
+                        "attempt of "
+                        "the team, so `void` one if it should not count",
+                        source=first.source,
+                        team=team,
+                    )
                 )
         if old := mistimed(stored, grade):
             if old.import_number and not submission.timed:
@@ -53,15 +62,25 @@ class BatchNotices:
         if other := better_set(self.course, self.problem_set, self._sample, runner):
             yield ImportIssue(
                 str(batch.path),
-                f"looks like work for {other}, where it would earn much more. Once stored, it can "
-                f"be taken back: `treegrade void {id} --import {batch.number} --reason TEXT`",
+                _(
+                    "looks like work for {other}, where it would earn much more. Once stored, it "
+                    "can be taken back: `treegrade void {id} --import {number} --reason TEXT`",
+                    other=other,
+                    id=id,
+                    number=batch.number,
+                ),
             )
         for number, count in sorted(self._mistimed.items()):
             yield ImportIssue(
                 str(batch.path),
-                f"--at does not change the time of work that import {number} stored "
-                f"(submissions: {count:,}). If that time is wrong, run "
-                f"`treegrade retime {id} --import {number} --at TIME --reason TEXT`",
+                _(
+                    "--at does not change the time of work that import {number} stored "
+                    "(submissions: {count}). If that time is wrong, run `treegrade retime {id} "
+                    "--import {number} --at TIME --reason TEXT`",
+                    number=number,
+                    count=grouped(count),
+                    id=id,
+                ),
             )
 
 
@@ -80,8 +99,12 @@ def mistimed(stored: StoredSubmission, grade: SetGrade) -> Attempt | None:
 
 
 def time_notice(course: Course, old: Attempt) -> str:
-    time = f"sent on {course.clock(old.sent_at).en}" if old.sent_at else "with no time"
-    return f"is stored as attempt {old.number}, {time}. To change that time, use `retime`"
+    time = _("sent on {time}", time=course.clock(old.sent_at)) if old.sent_at else _("with no time")
+    return _(
+        "is stored as attempt {number}, {time}. To change that time, use `retime`",
+        number=old.number,
+        time=time,
+    )
 
 
 def order_notices(stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
@@ -90,8 +113,11 @@ def order_notices(stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
     items = [own for own in grade.items if own.item.id in stored.numbers and own.counting]
     if doubtful := _ids([own for own in items if own.rivals]):
         yield (
-            f"may or may not be the last answer to {doubtful}, since an attempt has no time. "
-            "The grade is provisional until you `retime` or `void` that attempt"
+            _(
+                "may or may not be the last answer to {doubtful}, since an attempt has no "
+                "time. The grade is provisional until you `retime` or `void` that attempt",
+                doubtful=doubtful,
+            )
         )
     if submission.sent_at:
         return
@@ -101,14 +127,20 @@ def order_notices(stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
     new = [own for own in counts if own.item.id in stored.new and not own.rivals]
     if displaced := _ids([own for own in new if _displaces_dated_work(own, grade)]):
         yield (
-            f"has no time, and counts for {displaced} in place of work that has one. "
-            "If that is wrong, `retime` or `void` it"
+            _(
+                "has no time, and counts for {displaced} in place of work that has one. If "
+                "that is wrong, `retime` or `void` it",
+                displaced=displaced,
+            )
         )
     passed = [own for own in items if own not in counts and own.item.id not in stored.new]
     if grade.policy.keep == "last" and not submission.typed and passed:
         yield (
-            f"repeats an older answer to {_ids(passed)}, and a later one counts. "
-            "If the student went back to it, grade it with --at"
+            _(
+                "repeats an older answer to {passed}, and a later one counts. If the student "
+                "went back to it, grade it with --at",
+                passed=_ids(passed),
+            )
         )
 
 
@@ -124,19 +156,30 @@ def _ids(items: list[ItemGrade]) -> str:
 def _reasons(course: Course, stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
     submission, opens = stored.parsed.submission, grade.policy.opens
     if stored.voided_as:
-        yield f"is the same as attempt {stored.voided_as}, which is void, so it was passed over"
+        yield _(
+            "is the same as attempt {voided_as}, which is void, so it was passed over",
+            voided_as=stored.voided_as,
+        )
         return
     yield from (fault.en for fault in stored.parsed.all_faults if fault not in submission.faults)
     for name, text in stored.parsed.notes.items():
-        yield f"{name} was taken for a note, and not for a missing answer: “{text}”"
+        yield _(
+            "{name} was taken for a note, and not for a missing answer: “{text}”",
+            name=name,
+            text=text,
+        )
     if not grade.policy.assigned:
-        yield "is from a student whose section does not get this set. It counts unless you void it"
+        yield _(
+            "is from a student whose section does not get this set. It counts unless you void it"
+        )
     if items := ", ".join(grade.past_the_limit(stored.numbers)):
-        yield f"is past the attempt limit for {items}: stored, but not counted"
+        yield _("is past the attempt limit for {items}: stored, but not counted", items=items)
     if opens and submission.sent_at and not grade.policy.has_opened(submission.sent_at):
-        yield f"was sent before the set opened ({course.clock(opens).en}), and marked"
+        yield _("was sent before the set opened ({time}), and marked", time=course.clock(opens))
     for item, number in stored.numbers.items():
         answer = grade.record.answer(item, number)
         if answer and (mark := answer.mark) and mark.state == "error":
             cause = mark.reason or next((p.note.en for p in mark.parts if p.note), "")
-            yield f"we failed to mark {item} ({cause}). Grade again to retry"
+            yield _(
+                "we failed to mark {item} ({cause}). Grade again to retry", item=item, cause=cause
+            )

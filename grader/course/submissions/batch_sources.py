@@ -22,6 +22,9 @@ from grader.lms.nested_zips import unzipped_table
 from grader.lms.submissions import open_download
 from grader.lms.tables import is_table
 from grader.marking.parse_sheet import is_sheet, read_header
+from grader.translation import staff_translator
+
+_ = staff_translator("staff")
 
 _Entry = StudentFiles | AnswerRow | ImportIssue
 
@@ -50,7 +53,9 @@ def open_source(
     students = whole_class(course)
     with unzipped_table(path) as inner:
         if is_table(inner) and worksheet:
-            raise Refusal("--worksheet is for Moodle's zip. A class table has its own time column.")
+            raise Refusal(
+                _("--worksheet is for Moodle's zip. A class table has its own time column.")
+            )
         table = _table(course, problem_set, inner, students, mapping) if is_table(inner) else None
     if table:
         last_rows = {row.student: row.path for row in table.rows}.values()
@@ -84,8 +89,11 @@ def _table(
 ) -> ClassTable:
     if not (parts := part_ids(course, problem_set)):
         raise Refusal(
-            f"The set {problem_set.id} has no problems that a table could answer. "
-            f"Run `treegrade generate {problem_set.id}` first; send code in a folder or zip."
+            _(
+                "The set {set} has no problems that a table could answer. Run `treegrade "
+                "generate {set}` first; send code in a folder or zip.",
+                set=problem_set.id,
+            )
         )
     return read_class_table(path, students, parts, mapping=mapping)
 
