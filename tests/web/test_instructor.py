@@ -87,8 +87,9 @@ def test_exports_are_those_of_the_command(start):
     assert "002, 003" in instructor.post(path, {"format": "moodle", "preview": ""}).text
 
 
-def test_a_refused_form_comes_back_as_it_was_typed_with_the_reason_in_english(start):
+def test_a_refused_form_comes_back_as_it_was_typed_with_the_reason(start):
     instructor = start("due = 2099-01-01\n" + GAIN, lang="pt-BR").instructor()
+    instructor.get("/instructor?lang=en")
     override = {"points": "4", "reason": "On <paper>", "comment": "Well argued"}
     for path, form, why in [
         ("students/1/items/q1/override", override | {"points": "6"}, "from 0 to 5"),

@@ -1,5 +1,7 @@
 """The staff's pages and the class report in Portuguese, while the commands stay English."""
 
+import re
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -11,7 +13,7 @@ from tests.web.test_weekly_work import zipped
 SET = "/instructor/sets/hw1"
 FINAL = '\n[[final.category]]\nname = "1"\nweight = 1\nsets = ["hw1"]\n'
 WORDED = "h1, h2, h3, h4, label, legend, button, summary, dt, thead th, nav a, .notice, .flag"
-ALIKE = {"CSV", "Excel", "Item", "Total", "n"}
+ALIKE = {"Excel", "Item", "Total"}
 """Words that Portuguese spells as English does."""
 
 
@@ -37,7 +39,7 @@ def wording(html):
         " ".join(text.split())
         for element in html.select(WORDED)
         for text in element.find_all(string=True)
-        if any(map(str.isalpha, text)) and text.find_parent(lang=True).name == "html"
+        if re.search("[a-z]{2}", text) and text.find_parent(lang=True).name == "html"
     }
 
 
@@ -59,27 +61,35 @@ def test_no_staff_page_keeps_an_english_heading_label_or_button(site, lecturer):
     lecturer.post(f"{record}/extension", {"until": "2099-02-01T10:00"})
     site.staff("1", "A").post(f"{record}/extension", {"until": "2099-03-01T10:00"})
 
-    pages, seen = ["/instructor", graded.url], set()
-    own = {*ALIKE, "A", "B", "w", "q1", "lab", "quiz", "hw1", "1.zip", "9", "9/a.txt"}
-    for page in pages:
-        english, portuguese = (lecturer.get(f"{page}?lang={lang}") for lang in ("en", "pt-BR"))
-        if "html" not in portuguese.headers["Content-Type"]:
+    pages = {_shape(page): page for page in ("/instructor", SET, record, graded.url)}
+    names, waiting = {"lab", "quiz", "hw1", "1.zip", "9/a.txt"}, list(pages.values())
+    for page in waiting:
+        reply = lecturer.get(f"{page}?lang=pt-BR")
+        if "html" not in reply.headers["Content-Type"]:
             continue
-        assert (portuguese.status, portuguese.html.html["lang"]) == (200, "pt-BR"), page
-        assert not portuguese.html.select("main [lang=en]"), page
-        alike = wording(english.html) & wording(portuguese.html)
-        assert not {text for text in alike - own if "Student 00" not in text}, page
-        seen.add(page.rpartition("/")[2])
-        links = (a["href"].partition("?")[0] for a in portuguese.html.select("a[href^='/instr']"))
-        pages += set(links) - set(pages)
-    assert seen >= {"live", "teams", "final", "roster", "report", "review", "upload", "exports"}
+        portuguese, english = reply.html, lecturer.get(f"{page}?lang=en").html
+        assert (reply.status, portuguese.html["lang"]) == (200, "pt-BR"), page
+        assert not portuguese.select("main [lang=en]"), page
+        alike = (wording(english) & wording(portuguese)) - ALIKE - names
+        assert not {text for text in alike if "Student 00" not in text}, page
+        links = [a["href"].partition("?")[0] for a in portuguese.select("a[href^='/instructor']")]
+        for link in [*links, "/instructor/sets/quiz/live", "/instructor/sets/lab/teams"]:
+            if _shape(link) not in pages:
+                waiting.append(pages.setdefault(_shape(link), link))
+    seen = {shape.rpartition("/")[2] for shape in pages}
+    assert seen >= {"final", "roster", "report", "review", "upload", "exports", "downloads"}
+
+
+def _shape(address):
+    """An address without its set or numbers, so that each kind of page is visited once."""
+    return re.sub(r"sets/\w+|\d+", "", address)
 
 
 def test_a_refusal_is_portuguese_on_the_site_and_english_in_the_terminal(site, lecturer):
     record = lecturer.get(f"{SET}?lang=pt-BR").html.select_one("tbody a")["href"]
     refused = lecturer.post(f"{record}/items/q1/override", {"points": "99", "reason": "1"})
     assert "q1 vale" in refused.text
-    command = ("override", "hw1", "001", "q1", 99, "--reason", "1")
+    command = ("override", "hw1", "q1", "--student", "001", "--points", 99, "--reason", "1")
     assert "q1 is worth" in site.course.run(*command, status=1).stderr
 
 
@@ -107,6 +117,7 @@ def test_the_reports_file_follows_the_language_and_gives_mistakes_titles(site, o
     assert "Wrote the report" in site.course.run(*options, "report", "hw1").stdout
     page = BeautifulSoup((site.course.folder / "hw1-report.html").read_bytes(), "html.parser")
     assert page.h4.text == title
+    assert not [rect for rect in page.select("rect") if "," in str(rect)]
     assert page.h2.text == ("Grades" if options else "Notas")
 
 
