@@ -62,9 +62,9 @@ def _query(**changes: str) -> str:
     return f"?{text}" if text else ""
 
 
-def render(name: str, **values: object) -> str:
-    """Render a file of `templates/`."""
-    here, page_lang = site(), language()
+def render(name: str, *, lang: Language | None = None, **values: object) -> str:
+    """Render a file of `templates/`. Passing `lang` fixes the language and hides the switch."""
+    here, page_lang = site(), lang or language()
     course = here.course if isinstance(here, CourseSite) else None
     library = course.library if course and request.blueprint != "study" else here.practice
     user = g.get("user")
@@ -77,7 +77,7 @@ def render(name: str, **values: object) -> str:
         "library": library,
         "no_sandbox": here.pool.no_sandbox,
         "section": request.endpoint or "",
-        "switch_to": _switch_to,
+        "switch_to": None if lang else _switch_to,
         "text_of": partial(block, library=library, lang=page_lang),
     }
     html = site_environment(page_lang).get_template(name).render(shared | values)

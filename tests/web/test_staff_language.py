@@ -62,7 +62,7 @@ def test_no_staff_page_keeps_an_english_heading_label_or_button(site, lecturer):
     site.staff("1", "A").post(f"{record}/extension", {"until": "2099-03-01T10:00"})
 
     pages = {_shape(page): page for page in ("/instructor", SET, record, graded.url)}
-    names, waiting = {"lab", "quiz", "hw1", "1.zip", "9/a.txt"}, list(pages.values())
+    names, waiting = {"lab", "quiz", "hw1", "1.zip", "a.txt"}, list(pages.values())
     for page in waiting:
         reply = lecturer.get(f"{page}?lang=pt-BR")
         if "html" not in reply.headers["Content-Type"]:
