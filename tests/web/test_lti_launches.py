@@ -213,6 +213,14 @@ def test_the_roster_is_read_page_by_page_with_its_sections(site, lms):
         assert "another site" in site.course.run("lti", "sync", status=1).stdout
 
 
+def test_a_teacher_whom_the_list_calls_a_learner_is_not_enrolled(site, lms):
+    site.course.run("staff", "add", "Teacher 5", "--email", "t5@example.edu", "--role", "assistant")
+    lms.members = [teacher(number, ["Learner"]) for number in (5, 6)]
+    assert lms.launch(teacher(6))[0].status == 200
+    assert "Enrolled 0 students" in site.course.run("lti", "sync").stdout
+    assert status(site)["accounts"] == []
+
+
 def test_an_invitation_registers_one_platform_which_is_who_it_says(site, stranger):
     address, visitor = invitation(site, stranger), site.nobody()
     assert "unknown, used" in visitor.get(address.replace("invitation=", "invitation=0")).text

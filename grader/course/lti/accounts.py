@@ -113,7 +113,8 @@ class Matcher:
         return replace(account, student_pk=self._connection.scalars(insert).one())
 
     def candidates(self, person: Person) -> Sequence[Student]:
-        return find(person, self._roster, self._taken).candidates
+        is_student = person.role == "student"
+        return find(person, self._roster, self._taken).candidates if is_student else ()
 
     @cached_property
     def _keys(self) -> dict[Student, int]:

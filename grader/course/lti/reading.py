@@ -12,6 +12,7 @@ from grader.course.course import Course
 from grader.course.lti.accounts import Matcher, load_accounts
 from grader.course.lti.launches import set_named
 from grader.course.lti.lms_courses import LmsCourse, store_column, update_lms_course
+from grader.course.people.staff import load_staff
 from grader.course.problem_sets.loading import ProblemSet
 from grader.lti.launch import column
 from grader.lti.people import Person
@@ -51,10 +52,16 @@ def _read_members(course: Course, lms_course: LmsCourse, services: Services) -> 
     students = {key: person for key, person in members.items() if person.role == "student"}
     with course.writing() as connection:
         matcher = Matcher(course, connection, lms_course.platform.pk)
-        for person in students.values():
-            matcher.account(person)
-        table = db.lti_users
-        for account in load_accounts(connection, table.c.platform_pk == lms_course.platform.pk):
+        table, emails = db.lti_users, {each.email for each in load_staff(connection)}
+        known = load_accounts(connection, table.c.platform_pk == lms_course.platform.pk)
+        # Moodle lists a non-editing teacher as a learner, so a launch and our own staff outrank it.
+        teachers = {a.person.subject for a in known if a.staff_pk or a.person.role != "student"}
+        matched = {a.person.subject for a in known if a.student_pk}
+        for subject, person in students.items():
+            is_staff = person.email.lower() in emails and subject not in matched
+            if not (is_staff or subject in teachers):
+                matcher.account(person)
+        for account in known:
             if account.student_pk and account.person.subject not in students:
                 connection.execute(table.update().filter_by(pk=account.pk).values(active=False))
             elif not account.user_key and account.person.subject not in members:
