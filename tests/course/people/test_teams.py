@@ -259,3 +259,10 @@ def test_tables_as_people_save_them(tmp_path, table):
 def test_a_doubtful_table_is_refused(tmp_path, table, why):
     with pytest.raises(Refusal, match=why):
         read_teams(write(tmp_path / "t.csv", table), CLASS)
+
+
+def test_a_table_of_points_names_the_team_mates_that_it_leaves_out(tmp_path):
+    course = in_pairs(tmp_path)
+    table = write(course.scratch / "points.csv", "id,q1\n001,4\n002,\n003,2\n004,2\n005,1\n")
+    assert "team mates were given none: 002." in course.run("points", "hw1", table).stderr
+    assert points(course) == [4, None, 2, 2, 1]
