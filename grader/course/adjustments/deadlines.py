@@ -178,9 +178,11 @@ def extension_warnings(
     for grade in class_grades(course, problem_set, students):
         id, own = grade.record.student.id, grade.policy
         if not own.assigned:
-            yield (
-                f"The section of {id} does not get {problem_set.id}, and more time does not change "
-                f"that. See `sections` in sets/{problem_set.id}.toml."
+            yield _(
+                "The section of {id} does not get {set}, and more time does not change that. "
+                "See `sections` in sets/{set}.toml.",
+                id=id,
+                set=problem_set.id,
             )
         if team := grade.record.team:
             yield _("The extension of {id} is for all of team {team}.", id=id, team=team)

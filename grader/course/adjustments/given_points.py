@@ -68,7 +68,9 @@ def give_points(
     teams, listed = problem_set.schedule.teams, {student.pk for student, _ in cells}
     mates = {mate.id for key in listed & teams.keys() for mate in teams[key].members}
     left_out = sorted(mates - {student.id for student, _ in cells})
-    notices += notice("Points are for one member alone. These team mates were given none", left_out)
+    notices += notice(
+        _("Points are for one member alone. These team mates were given none"), left_out
+    )
     made = decision(remark(reason), author)
     with course.writing() as connection:
         chosen, of_overrides = _to_store(connection, problem_set.id, cells)

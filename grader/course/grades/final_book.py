@@ -78,7 +78,7 @@ def final_book(
     grades = [final_grade(settings, student, shares[student.pk]) for student in students]
     outside = [id for id in set_paths(course.folder) if id not in settings.sets]
     awaited = {
-        own.problem_set.id + (f" (section {g.student.section})" if g.student.section else "")
+        own.problem_set.id + (f" ({g.student.section})" if g.student.section else "")
         for g in grades
         for own in g.sets
         if own.state == "awaited"

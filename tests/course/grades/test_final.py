@@ -128,7 +128,7 @@ def test_one_sections_marks_do_not_give_the_other_a_final_zero(tmp_path):
     sheet = write(course.scratch / "sheet.csv", "id,grade\n001,\n002,\n003,\n")
     filled = course.run("final", "--template", sheet)
     assert filled.stdout == "id,grade\n001,8.0\n002,0.0\n003,\n"
-    assert "provisional 0: hw1 (section B)" in filled.stderr
+    assert "provisional 0: hw1 (B)" in filled.stderr
     give(course, "hw1", s003=0)
     assert not any(row["provisional"] for row in course.json("final"))
 
