@@ -60,6 +60,12 @@ def invitation(site, lms, token="granted"):
     return f"{address}&{urlencode(query)}"
 
 
+def refuses_frame(page, lms):
+    with page.expect_event("requestfailed") as failed:
+        page.goto(lms.framing(f"{lms.tool}/"))
+    assert failed.value.failure == "net::ERR_BLOCKED_BY_RESPONSE"
+
+
 def test_a_student_lands_on_the_set_in_the_lmss_language(lms):
     reply, visitor = lms.launch(learner(1, locale="pt_br"))
     assert (reply.status, reply.html.html["lang"]) == (200, "pt-BR")
@@ -161,6 +167,7 @@ def test_an_account_stays_with_its_person_and_a_doubt_waits_for_the_instructor(s
         return signed_in_as(lms.launch(who)[1])
 
     first = lms.launch(learner(1, email=None))[1]
+    wait_for(lambda: time.sleep(0.3) or status(site)["read_at"])  # it drops unlisted accounts
     assert name(learner(2, user_id="u1")) == "Student 001"
     assert name(learner(2, lis_person_sourcedid="")) == "Student 002"
     assert name(learner(50, name="<b>New</b>")) == "<b>New</b>"
@@ -277,10 +284,10 @@ def test_the_whole_trip_in_another_sites_frame(site, stranger, browser):
     with browser.new_context(viewport={"width": 360, "height": 740}) as context:
         page = context.new_page()
         frame = page.frame_locator("iframe")
-        page.goto(lms.framing(f"{site.address}/"))
-        assert page.frames[1].url.startswith("chrome-error:")
+        refuses_frame(page, lms)
 
         page.goto(lms.framing(invitation(site, lms)))
+        expect(frame.get_by_role("heading")).to_have_text("Registered")
         page.frames[1].wait_for_load_state()
         frame.get_by_role("button", name="Finish").click()
         expect(page).to_have_title("org.imsglobal.lti.close")
@@ -309,8 +316,8 @@ def test_the_whole_trip_in_another_sites_frame(site, stranger, browser):
         expect(page.get_by_role("heading", name="Quem é esta pessoa?")).to_be_visible()
         check(page)
         with running_lms() as other:
-            page.goto(other.framing(f"{site.address}/"))
-            assert page.frames[1].url.startswith("chrome-error:")
+            other.tool = site.address
+            refuses_frame(page, other)
 
 
 def test_a_browser_that_blocks_cookies_in_the_frame_is_offered_a_window(lms, browser, tmp_path):

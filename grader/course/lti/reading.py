@@ -11,7 +11,7 @@ from grader.clock import now
 from grader.course.course import Course
 from grader.course.lti.accounts import Matcher, load_accounts
 from grader.course.lti.launches import set_named
-from grader.course.lti.lms_courses import LmsCourse, store_column, update_lms_course
+from grader.course.lti.lms_courses import LmsCourse, store_column
 from grader.course.people.staff import load_staff
 from grader.course.problem_sets.loading import ProblemSet
 from grader.lti.launch import column
@@ -35,7 +35,11 @@ def read_lms_course(
         errors.append(str(error))
     with course.writing() as connection:
         message = "; ".join(dict.fromkeys(errors)) or None
-        update_lms_course(connection, lms_course.pk, read_at=now(), read_error=message)
+        # If a launch has brought a new address meanwhile, the course is still to be read.
+        unchanged = db.lti_courses.update().filter_by(
+            pk=lms_course.pk, members_url=lms_course.members_url, columns_url=lms_course.columns_url
+        )
+        connection.execute(unchanged.values(read_at=now(), read_error=message))
     return enrolled
 
 
@@ -43,6 +47,8 @@ def _read_members(course: Course, lms_course: LmsCourse, services: Services) -> 
     """Nobody is dropped from the roster. Staff are added only when they launch."""
     if not lms_course.members_url:
         return 0
+    with course.reading() as connection:  # whoever first launches after this may not be listed yet
+        earlier = set(connection.scalars(select(db.lti_users.c.pk)))
     members = {each.subject: each for each in services.members(lms_course.members_url)}
     for subject, detailed in _by_activity(lms_course, services).items():
         if subject in members:
@@ -61,7 +67,7 @@ def _read_members(course: Course, lms_course: LmsCourse, services: Services) -> 
             is_staff = person.email.lower() in emails and subject not in matched
             if not (is_staff or subject in teachers):
                 matcher.account(person)
-        for account in known:
+        for account in (each for each in known if each.pk in earlier):
             if account.student_pk and account.person.subject not in students:
                 connection.execute(table.update().filter_by(pk=account.pk).values(active=False))
             elif not account.user_key and account.person.subject not in members:

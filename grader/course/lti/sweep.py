@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from typing import Self
 
 from sqlalchemy import Connection, select
+from sqlalchemy.exc import IntegrityError
 
 from db import models as db
 from exercises.refusal import Refusal
@@ -91,6 +92,8 @@ class Sweeper:
             try:
                 self.sweep()
                 pause = max(PAUSE_SECONDS, (time.thread_time() - started) / CPU_SHARE)
+            except IntegrityError:  # a student or an LMS was removed in the middle of it
+                continue
             except Exception as error:  # the next sweep starts afresh, so none may be the last
                 _log.error("LTI: %s", error, exc_info=not isinstance(error, Refusal))
                 pause = min(2 * pause, 60)
