@@ -15,12 +15,14 @@ from grader.course.grades.withholding import when_marks_come
 from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
+from grader.translation import in_both
 from grader.web import scanned_pictures
 from grader.web.cookies import like_the_session
 from grader.web.images import image_address
 from grader.web.lessons.catalogue import LESSONS, link_sections
 from grader.web.limits import UPLOAD_BYTES, too_large
 from grader.web.site import CourseSite, site
+from grader.web.staff_words import told
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -96,6 +98,7 @@ def _language_cookie() -> str:
 def site_environment(lang: Language) -> Environment:
     env = environment(lang, templates=TEMPLATES)
     env.filters["cited"] = partial(link_sections, lang=lang)
+    env.filters |= {"in_both": in_both, "told": partial(told, lang=lang)}
     env.globals |= {
         "LESSONS": LESSONS,
         "UPLOAD_BYTES": UPLOAD_BYTES,

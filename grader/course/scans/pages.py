@@ -112,17 +112,17 @@ def _boxes(page: ReadPage, paper: Variant) -> list[tuple[_Values, bool]]:
             text = None if reading.blank else stand_in(digest(page.picture + name))
         else:
             kind = "typed"
-            text = reading.text if reading.confident and _is_right(part, reading.text) else None
+            is_right = _is_right(paper.problems[box.item].parts, part.id, reading.text)
+            text = reading.text if reading.confident and is_right else None
         row = {"item_id": box.item, "part_id": box.part, "kind": kind, "text": text}
         read = {"proposed": reading.text, "blank": reading.blank, "picture": reading.picture}
         rows.append((row | read, reading.confident))
     return rows
 
 
-def _is_right(part: Part, text: str) -> bool:
+def _is_right(parts: Sequence[Part], id: str, text: str) -> bool:
     """Marked by itself, since following through would rest on readings that nobody has checked."""
-    [mark] = mark_typed([part], {part.id: text})
-    return mark.verdict == "correct"
+    return any(mark.verdict == "correct" for mark in mark_typed(parts, {id: text}))
 
 
 def _last_sheet(connection: Connection, paper: int) -> Any:
