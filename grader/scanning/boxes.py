@@ -15,7 +15,7 @@ from grader.scanning.placing import Page, as_jpeg
 CONFIDENT = 0.7
 """The least probability that every cell of a row was read rightly."""
 INKED, FAINT = 0.25, 0.13
-"""The least darkness that marks a bubble, and the least that keeps a picture from being blank."""
+"""The least darkness that marks a bubble, and the least that keeps a box from being blank."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ def _choice(page: Image.Image, cells: Sequence[Cell], box: Box) -> _Row:
     inside, outside = shares[:, 0], shares[:, 1]
     filled, touched = inside > 0.6, inside > 0.04
     if not touched.any():
-        return _Row(sure=True, blank=True)
+        faint = any((ink_in(page, around([cell], -1.2)) > FAINT).mean() > 0.15 for cell in cells)
+        return _Row(sure=not faint, blank=not faint)
     crossed = (outside[filled] > 0.05).any()
     if filled.any() and ((touched & ~filled).sum() >= min(2, (~filled).sum() or 1)):
         return _Row(struck=True)

@@ -1,5 +1,6 @@
 """The pages of a PDF, a picture, a folder or a zip, one grey picture at a time."""
 
+import lzma
 import shutil
 import tempfile
 import threading
@@ -26,7 +27,17 @@ _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _TOO_LARGE = f"It is larger than {FILE_BYTES / 1e9:g} GB. Split it."
 _TOO_FINE = f"It has more than {PIXELS / 1e6:g} million pixels. Scan at 200 or 300 dpi."
 # Pillow and zipfile report damage through all of these.
-_DAMAGE = (OSError, ValueError, EOFError, SyntaxError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (
+    OSError,
+    ValueError,
+    EOFError,
+    SyntaxError,
+    RuntimeError,
+    TypeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 _PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process.
 
 
