@@ -65,7 +65,7 @@ def gradients(
     weights: dict[str, Array], inputs: dict[str, Array], error: Array
 ) -> dict[str, Array]:
     """Back-propagate the error in the last layer's scores."""
-    slopes = {}
+    slopes: dict[str, Array] = {}
     layers = list(SHAPES)
     for depth, layer in reversed(list(enumerate(layers))):
         error = error.reshape(-1, SHAPES[layer][1])
