@@ -315,6 +315,8 @@ def test_an_unnamed_paper_is_matched_by_its_name(small):
     stack = exam.stack([*exam.pages("001"), *exam.pages("003"), *exam.pages(None)])
     course, instructor = site.course, site.instructor()
     assert "nobody's until its name" in reasons(course.json("scan", "hw1", stack))
+    assert "De quem é esta prova?" in instructor.get(f"{SCANS}?lang=pt-BR").text
+    instructor.get(f"{SCANS}?lang=en")
     site.sections(A=["002"])
     assert not site.staff("Assistant A", "A").get(SCANS).html.select(".boxes")
     name = form_of(instructor.get(SCANS))["box"][0]
