@@ -165,7 +165,7 @@ def render_page(template: str, **values: object) -> str:
         "picked": picked_section(),
         "visible_sections": visible_sections,
     }
-    return render(f"instructor/{template}.html", **shared, **values)
+    return render(f"instructor/{template}.html", lang=None, **shared, **values)
 
 
 def tell(message: str) -> None:
