@@ -196,6 +196,7 @@ def enter(token: str) -> Response:
         raise _unknown_link()
     back, is_for_students = session.pop("back", (None, None))
     sign_in(user)
+    session.pop("from_lms", None)
     if back and is_for_students == bool(user.student):
         return redirect(back, 303)
     return redirect(url_for("access.home"), 303)

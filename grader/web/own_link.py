@@ -5,12 +5,23 @@ from werkzeug import Response
 
 from grader.course.people.login_links import token
 from grader.course.people.sessions import new_token, replace_link
+from grader.translation import translator
 from grader.web.access import successor_token
 from grader.web.addresses import link
+from grader.web.errors import Denied
 from grader.web.pages import render
 from grader.web.site import course_site
 
+_ = translator("lti")
+
 views = Blueprint("own_link", __name__)
+
+
+@views.before_request
+def _refuse_lms_sessions() -> None:
+    """A link would outlast the LMS's enrolment, and its student would never notice a stolen one."""
+    if session.get("from_lms"):
+        raise Denied(403, _("You come in through the LMS, so you need no personal link."))
 
 
 @views.get("/link")

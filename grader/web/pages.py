@@ -5,7 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from flask import current_app, g, get_flashed_messages, request, url_for
+from flask import current_app, g, get_flashed_messages, request, session, url_for
 from flask_wtf.csrf import generate_csrf
 from jinja2 import Environment
 from werkzeug import Response
@@ -71,6 +71,7 @@ def render(name: str, *, lang: Language | None = None, **values: object) -> str:
     shared = {
         "course": course,
         "holder": user,
+        "from_lms": session.get("from_lms"),
         # Prefixes this user's drafts in localStorage, which other students and courses may share.
         "owner": f"{course.seed('drafts', user.key):x}" if course and user else "learner",
         "site_name": (course and course.settings.title) or "treegrade",

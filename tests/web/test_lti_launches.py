@@ -77,6 +77,18 @@ def test_a_student_lands_on_the_set_in_the_lmss_language(lms):
     assert "/sets?" in lms.launch(learner(1), custom={"set": ""})[0].url
 
 
+def test_a_session_from_the_lms_cannot_make_a_personal_link(site, lms):
+    link, (reply, visitor) = site.link(), lms.launch(learner(1))
+    assert "Replace your link" not in reply.text
+    for refused in visitor.get("/link"), visitor.post("/link"):
+        assert (refused.status, "no personal link" in refused.text) == (403, True)
+    assert site.link() == link
+    left = visitor.post("/leave").text
+    assert ("in the LMS again" in left, "history" in left) == (True, False)
+    assert "Replace your link" in visitor.get(link).text
+    assert visitor.get("/link").status == 200
+
+
 def test_a_token_that_is_forged_stale_or_misdirected_is_refused(lms):
     long_ago = int(time.time()) - 3600
     cases = [
