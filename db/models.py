@@ -455,6 +455,7 @@ lti_columns = _table(
     _owner("course_pk", "lti_courses"),
     _required("url", SafeText),
     _required("set_id", SafeText),
+    Column("listed_as", SafeText),  # the set's name in the LMS's last list of columns
     UniqueConstraint("course_pk", "url"),
 )
 """The columns of an LMS's gradebook (line items) that take a set's grades."""

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from db import models as db
 from grader.clock import now
 from grader.course.course import Course
 from grader.course.lti import sweep
@@ -133,6 +134,20 @@ def test_columns_are_found_made_and_forgotten_and_follow_a_renamed_set(course, l
     course.submit(RIGHT)
     assert "HTTP 404" in course.run("lti", "sync", status=1).stdout
     assert "hw1: It has no activity" in course.run("lti", "sync").stdout
+
+
+def test_a_column_follows_a_newly_selected_set_and_keeps_a_typed_one(course, lms):
+    course.write_set(GAIN, "hw2")
+    course.submit(RIGHT)
+    assert synced(course, lms) == (5, 5)
+    lms.columns["1"] = "hw2"
+    course.run("lti", "sync")
+    assert (len(lms.scores), "scoreGiven" in lms.scores[-1]) == (2, False)
+    with Course(course.folder) as opened, opened.writing() as connection:
+        column = connection.execute(db.lti_columns.select()).one()
+        store_column(connection, column.course_pk, column.url, "hw1")  # as a launch does
+    course.run("lti", "sync")
+    assert lms.scores[-1]["scoreGiven"] == 5
 
 
 def test_an_lms_that_is_away_is_named_and_nothing_is_lost(tmp_path):

@@ -53,6 +53,7 @@ def upgrade() -> None:
         _key("course_pk", "lti_courses"),
         _required("url"),
         _required("set_id"),
+        sa.Column("listed_as", sa.Text),
         sa.UniqueConstraint("course_pk", "url"),
     )
     create_table(

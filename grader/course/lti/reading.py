@@ -90,21 +90,29 @@ def _by_activity(lms_course: LmsCourse, services: Services) -> dict[str, Person]
 def _read_columns(
     course: Course, lms_course: LmsCourse, services: Services, sets: Mapping[str, ProblemSet]
 ) -> None:
-    """Find the columns of activities that nobody has opened, and forget deleted ones."""
+    """Find the columns of activities that are new or have another set, and forget deleted ones.
+
+    A set typed into an activity shows only in its launches, while the list keeps the old name.
+    So the list moves a column only when the name that it gives has changed.
+    """
     if not lms_course.columns_url:
         return
     listed = {item.id: item for item in services.columns(lms_course.columns_url)}
     table = db.lti_columns
     with course.writing() as connection:
-        query = select(table.c.url, table.c.pk).filter_by(course_pk=lms_course.pk)
-        known = {row.url: row.pk for row in connection.execute(query)}
+        query = select(table).filter_by(course_pk=lms_course.pk)
+        known = {row.url: row for row in connection.execute(query)}
         for url, item in listed.items():
-            named = set_named(item.resource, sets) or set_named(item.tag, sets)
-            if named and url not in known:
+            name = item.resource if set_named(item.resource, sets) else item.tag
+            if not (named := set_named(name, sets)):
+                continue
+            if url not in known or known[url].listed_as not in (None, name):
                 store_column(connection, lms_course.pk, url, named.id)
+            own = table.update().filter_by(course_pk=lms_course.pk, url=url)
+            connection.execute(own.values(listed_as=name))
         # A column that is not listed, but still takes scores, may be newer than the list.
         failing = select(db.lti_scores.c.column_pk).where(db.lti_scores.c.error.is_not(None))
-        gone = [key for url, key in known.items() if url not in listed]
+        gone = [row.pk for url, row in known.items() if url not in listed]
         connection.execute(table.delete().where(table.c.pk.in_(gone), table.c.pk.in_(failing)))
 
 
