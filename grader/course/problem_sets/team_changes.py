@@ -223,7 +223,7 @@ def _pass_papers(
         offered = [own[key] for key in (team.pk, *(s.pk for s in team.members)) if key in own]
         if team.pk not in after and offered:
             after[team.pk] = offered[0]
-    for _, paper_pk in before.items() - after.items():
+    for _holder, paper_pk in before.items() - after.items():
         connection.execute(db.papers.update().filter_by(pk=paper_pk).values(holder=None))
     for key, paper_pk in after.items() - before.items():
         connection.execute(db.papers.update().filter_by(pk=paper_pk).values(holder=key))
