@@ -16,6 +16,7 @@ from grader.render.environment import environment
 from grader.render.images import with_images
 from grader.render.problems import block
 from grader.translation import in_both
+from grader.web import scanned_pictures
 from grader.web.cookies import like_the_session
 from grader.web.images import image_address
 from grader.web.lessons.catalogue import LESSONS, link_sections
@@ -104,6 +105,7 @@ def site_environment(lang: Language) -> Environment:
         "UPLOAD_BYTES": UPLOAD_BYTES,
         "csrf_token": generate_csrf,
         "flashes": get_flashed_messages,
+        "scans": scanned_pictures,
         "too_large": too_large,
         "url_for": url_for,
         "when_marks_come": when_marks_come,

@@ -16,6 +16,7 @@ from grader.course.grades.student_progress import load_progress
 from grader.course.grades.withholding import own_grade, withheld_check
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet
+from grader.course.problem_sets.scanned_pictures import scanned_pages
 from grader.course.problem_sets.sittings import require_time
 from grader.course.submissions.drafts import Draft
 from grader.render.notebook import notebook
@@ -26,6 +27,7 @@ from grader.web.downloads import attachment
 from grader.web.drafts import AnswerPage, hidden_fields, read_posted
 from grader.web.errors import for_student
 from grader.web.forms import Form, posted_form
+from grader.web.images import scan_address
 from grader.web.limits import DRAFT_BYTES
 from grader.web.open_sets import open_set, own_work
 from grader.web.pages import language, render
@@ -80,7 +82,18 @@ def overview(name: str) -> str:
 def _feedback(name: str) -> str:
     problem_set, _grade = handed_back().get(name) or abort(404)
     work = load_progress(course_site().course, problem_set, student())
-    return render("feedback.html", frame="site.html", paper=work.paper, result=work.result({}))
+    return render(
+        "feedback.html",
+        frame="site.html",
+        paper=work.paper,
+        result=work.result({}),
+        scanned=_scanned(problem_set.id),
+    )
+
+
+def _scanned(set_id: str) -> list[tuple[int, str]]:
+    pages = scanned_pages(course_site().course, set_id, student())
+    return [(page.number, scan_address("page", page.pk)) for page in pages]
 
 
 @views.get("/<name>/notebook")
@@ -106,6 +119,7 @@ def attempt(name: str, number: int) -> str:
         sent=sent,
         result=work.result(sent),
         sources=sources,
+        scanned=_scanned(work.problem_set.id) if found.import_number else (),
         waiting=work.is_waiting(sent),
     )
 
