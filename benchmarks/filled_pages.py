@@ -148,7 +148,7 @@ def filled(
 def scanned(page: Image.Image, random: Random) -> Image.Image:
     """Through a copier at 200 dpi: skewed, shifted, and half of them upside down."""
     angle = random.uniform(-1.5, 1.5) + random.choice((0, 180))
-    shift = (random.uniform(-2, 2) * MM, random.uniform(-2, 2) * MM)
+    shift = (round(random.uniform(-2, 2) * MM), round(random.uniform(-2, 2) * MM))
     moved = page.rotate(angle, Image.Resampling.BILINEAR, translate=shift, fillcolor=255)
     return _exposed(moved, random.uniform(0.9, 1), 0.4, 3, random)
 
