@@ -19,9 +19,13 @@ from grader.sandbox.runner import why_no_sandbox
 
 EXTRAS = {
     "pdf": ("printed papers", ("weasyprint", "pypdfium2", "ziamath")),
+    "scan": ("reading scanned papers", ("zxing-cpp",)),
+    "lti": ("living inside an LMS", ("pyjwt", "cryptography")),
     "postgres": ("PostgreSQL", ("psycopg",)),
     "cluster": ("marking on a Dask cluster", ("distributed",)),
 }
+_MODULES = {"zxing-cpp": "zxingcpp", "pyjwt": "jwt"}
+"""The libraries that are imported under another name."""
 STUDENT_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
 SANDBOX_FIX = (
     "Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp (`apt install "
@@ -87,7 +91,7 @@ def _import_fault(libraries: Iterable[str]) -> str | None:
     for library in libraries:
         try:
             with redirect_stdout(sys.stderr):  # keep WeasyPrint's messages out of the JSON
-                import_module(library)
+                import_module(_MODULES.get(library, library))
         except Exception as error:  # a broken library may raise anything
             return f"{library} is installed, but does not load: {error}"
     return None
