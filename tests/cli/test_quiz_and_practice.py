@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -83,7 +84,11 @@ def test_end_of_input_and_quit_leave_cleanly(command, typed):
 
 def test_ctrl_c_leaves_with_the_score():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "quiz"], encoding="utf-8", **pipes) as process:
+    # A shell starts background jobs with SIGINT ignored, and their children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*COMMAND, "quiz"], encoding="utf-8", preexec_fn=heed, **pipes
+    ) as process:
         next(line for line in process.stdout if line.startswith("  A) "))
         process.send_signal(signal.SIGINT)
         assert "Score: 0 of 0." in process.stdout.read()
