@@ -149,7 +149,8 @@ def test_an_exam_goes_from_generate_to_grades(tmp_path, visit):
 
         follow(page, "Start checking")
         check(page)
-        assert "0.892" not in page.content()  # the key, where 002 wrote 0.906
+        # 002 wrote 0.906. The key may show only as the reading of a box in which it is written.
+        assert "0.892" not in re.sub(r'value="0\.892"', "", page.content())
         assert check_in_the_browser(page, exam.truth()) == again["to_check"]
         follow(page, "Accepted")
         assert page.locator(".boxes img").count() == min(again["read"], 120)
