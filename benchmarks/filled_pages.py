@@ -27,7 +27,6 @@ from grader.course.course import Course
 from grader.course.problem_sets.printed_pages import find_page
 from grader.paper_layout import PAGE_HEIGHT, PAGE_WIDTH, Cell
 from grader.scanning.outlines import around
-from grader.scanning.placing import QR_ONLY
 from grader.scanning.training.handwriting import Bytes, penned, posed
 
 MM = 200 / 25.4
@@ -119,7 +118,8 @@ def layout_of(course_folder: Path, out: Path) -> list[Entry]:
     with Course(course_folder) as course, closing(pypdfium2.PdfDocument(out / "papers.pdf")) as pdf:
         for number, entry in listed.items():
             corner = pdf[number - 1].render(3, crop=(480, 730, 0, 0), grayscale=True).to_pil()
-            [code] = zxingcpp.read_barcodes(corner, formats=QR_ONLY)
+            qr_only = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+            [code] = zxingcpp.read_barcodes(corner, formats=qr_only)
             printed = find_page(course, code.text)
             assert printed, "the papers are another course's"
             entries += [entry | vars(box) | {"qr_text": code.text} for box in printed.layout.boxes]

@@ -16,7 +16,6 @@ from grader.scanning.stack import Fault, Picture
 
 Points = NDArray[np.float64]
 
-QR_ONLY = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 _MARKS = np.array(paper.MARK_CENTRES)
 _QR_CENTRE = np.array(paper.QR_CELL[:2]) + paper.QR_CELL[2] / 2
 _QR_SIDE = 0.77 * paper.QR_CELL[2]  # Without its quiet zone, give or take its number of modules.
@@ -80,7 +79,9 @@ def _codes(image: Image.Image) -> dict[str, Points]:
             size = (round(image.width * zoom), round(image.height * zoom))
             tried = image.filter(ImageFilter.UnsharpMask(2)).resize(size, Image.Resampling.BILINEAR)
         found = {}
-        for code in zxingcpp.read_barcodes(tried, formats=QR_ONLY):
+        # Made here: one that is still alive at exit makes zxing-cpp print a list of leaks.
+        qr_only = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+        for code in zxingcpp.read_barcodes(tried, formats=qr_only):
             if code.text.startswith(paper.QR_PREFIX):
                 at = code.position
                 corners = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)

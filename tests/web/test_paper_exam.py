@@ -262,6 +262,39 @@ def test_odd_pages_are_listed_and_are_nobodys_zero(tmp_path):
         assert marker.get("/instructor/sets/hw1/students/1").status == 200
 
 
+def test_a_typed_table_does_not_settle_the_boxes_that_await_a_check(tmp_path):
+    course = make_course(tmp_path, ON_PAPER + GAIN + GAIN.replace('"q1"', '"q2"'), students=1)
+    exam = Exam.printed(course)
+    exam.written["001"] |= UNWEIGHTED
+    stack = exam.stack(exam.pages("001"))
+    assert "leaked" not in course.run("scan", "hw1", stack).stderr
+    table = tmp_path / "table.csv"
+    table.write_text("id,q2.gain\n001,0.048\n")
+    course.run("grade", "hw1", table)
+    assert course.standing()[2] is True
+
+    table.write_text("id,q1.gain,q2.gain\n001,0.035,0.048\n")
+    course.run("grade", "hw1", table)
+    assert course.standing()[2] is False
+
+
+def test_a_lost_page_that_was_typed_in_is_not_missed_after_the_check(tmp_path):
+    items = "".join(GAIN.replace('"q1"', f'"q{n}"') for n in range(1, 5))
+    course = make_course(tmp_path, ON_PAPER + items, students=1)
+    exam = Exam.printed(course)
+    exam.written["001"] |= UNWEIGHTED
+    first = exam.pages("001")[0]
+    course.run("scan", "hw1", exam.stack([first]))
+    lost = sorted({f"{x['item']}.gain" for x in exam.layout if x["page"] != first})
+    assert lost
+    table = tmp_path / "table.csv"
+    table.write_text(f"id,{','.join(lost)}\n001{',0.048' * len(lost)}\n")
+    course.run("grade", "hw1", table)
+    with serving(course, "--jobs", 1) as site:
+        check_all(site.instructor(), exam)
+    assert course.standing()[2] is False
+
+
 @pytest.fixture
 def small(tmp_path):
     """A site, and an exam with one unnamed paper, on which everyone forgets the weights."""

@@ -10,6 +10,12 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import Team
 from grader.marking.job import State, load_marks
 from grader.marking.marks import PartMark
+from grader.translation import translator
+
+_ = translator("scans")
+
+UNCHECKED = _("Some answers on the scanned paper are still to be checked by a person.")
+"""The fault of a scanned paper's attempt, until its last box is checked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +123,11 @@ class Record:
     def unread(self) -> bool:
         """Whether the latest attempt held something that could not be read."""
         return bool(self.attempts and self.attempts[-1].faults)
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether a scanned paper has boxes that await a person, whatever has come since."""
+        return any(fault.en == UNCHECKED.en for each in self.attempts for fault in each.faults)
 
     def without_void(self) -> "Record":
         """A copy with no void attempts. Their answers pass to any attempt that repeated them."""

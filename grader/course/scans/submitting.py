@@ -19,6 +19,7 @@ from db.amended import IS_VOID, SCAN_IS_VOID
 from exercises.text import Text
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course, decision
+from grader.course.grades.records import UNCHECKED
 from grader.course.people.teams import load_holder, load_members
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers
@@ -45,6 +46,8 @@ class _Sheet:
     paper: Variant
     pages: Sequence[Any]
     boxes: Sequence[Any]
+    typed_in: frozenset[str]
+    """The items that a later import, such as a class table, has answered."""
 
     def typed(self) -> dict[str, dict[str, str]]:
         """The answers to each item that is wholly scanned and checked."""
@@ -61,11 +64,12 @@ class _Sheet:
     def faults(self) -> Iterator[Text]:
         """What keeps the grade provisional."""
         if any(box.text is None for box in self.boxes):
-            yield _("Some answers on the scanned paper are still to be checked by a person.")
+            yield UNCHECKED
         if len({page.number for page in self.pages}) < self.row.printed_pages:
             seen = {(box.item_id, box.part_id) for box in self.boxes}
             for item, problem in self.paper.problems.items():
-                if any((item, part.id) not in seen for part in problem.parts):
+                is_missing = any((item, part.id) not in seen for part in problem.parts)
+                if is_missing and item not in self.typed_in:
                     yield _("A page with answers to {item} has not been scanned.", item=item)
 
     def record(self) -> bytes:
@@ -148,4 +152,11 @@ def _load(connection: Connection, problem_set: ProblemSet, key: int) -> _Sheet |
     pages = select(p.number, p.source).filter_by(scanned_paper_pk=key).order_by(p.number)
     boxes = select(b.item_id, b.part_id, b.kind, b.proposed, b.text, b.checked_by).order_by(b.pk)
     boxes = boxes.filter_by(scanned_paper_pk=key)
-    return _Sheet(row, paper, connection.execute(pages).all(), connection.execute(boxes).all())
+    a = db.attempts.c
+    answered = db.answers.join(db.attempts).join(db.problems).join(db.items)
+    later = select(db.items.c.id).select_from(answered)
+    later = later.where(a.student_pk == row.student_pk, a.set_id == problem_set.id, ~IS_VOID)
+    typed_in = frozenset(connection.scalars(later.where(a.import_number > row.import_number)))
+    return _Sheet(
+        row, paper, connection.execute(pages).all(), connection.execute(boxes).all(), typed_in
+    )
