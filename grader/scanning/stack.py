@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 import pypdfium2
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 FILE_BYTES = 2_000_000_000
 """Of one file, and of all that a zip unpacks to."""
@@ -151,6 +151,8 @@ def _pdf_page(path: Path, index: int, where: str) -> Picture | Fault:
 
 def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:
     """Only a TIFF has pages. A phone's JPEG may have a second frame too, but of the same scene."""
+    # Importing WeasyPrint turns this on, and half a photo would then pass for a whole one.
+    ImageFile.LOAD_TRUNCATED_IMAGES = False
     with Image.open(path, formats=_FORMATS) as image:
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         for index in range(pages):

@@ -295,6 +295,11 @@ def test_a_lost_page_that_was_typed_in_is_not_missed_after_the_check(tmp_path):
         check_all(site.instructor(), exam)
     assert course.standing()[2] is False
 
+    course.run("void", "hw1", "--import", 2, "--reason", "Another student's page")
+    table.write_text("id,q1.gain\n001,0.048\n")
+    course.run("grade", "hw1", table)
+    assert course.standing()[2] is True  # that table says nothing of the lost page
+
 
 @pytest.fixture
 def small(tmp_path):

@@ -89,7 +89,7 @@ def derive_grade(problem_set: ProblemSet, record: Record) -> SetGrade:
         attempts=len(attempts),
         provisional=any(grade.provisional for grade in items)
         or (record.unread and not all(grade.override or grade.item.annulled for grade in items))
-        or (record.unchecked and any(grade.points is None for grade in items)),
+        or any(grade.points is None and record.awaits_scan(grade.item.id) for grade in items),
         pending=any(grade.pending for grade in items),
         policy=policy,
     )

@@ -18,6 +18,11 @@ UNCHECKED = _("Some answers on the scanned paper are still to be checked by a pe
 """The fault of a scanned paper's attempt, until its last box is checked."""
 
 
+def unscanned(item: str) -> Text:
+    """The fault of a scanned paper's attempt that lacks the page with this item."""
+    return _("A page with answers to {item} has not been scanned.", item=item)
+
+
 @dataclass(frozen=True, slots=True)
 class Attempt:
     """One stored submission. With no known `sent_at` it counts as on time."""
@@ -121,13 +126,17 @@ class Record:
 
     @property
     def unread(self) -> bool:
-        """Whether the latest attempt held something that could not be read."""
-        return bool(self.attempts and self.attempts[-1].faults)
+        """Whether the latest attempt held something that could not be read.
 
-    @property
-    def unchecked(self) -> bool:
-        """Whether a scanned paper has boxes that await a person, whatever has come since."""
-        return any(fault.en == UNCHECKED.en for each in self.attempts for fault in each.faults)
+        A lost page of a scanned paper does not count once its item has been typed in.
+        """
+        faults = {fault.en for attempt in self.attempts[-1:] for fault in attempt.faults}
+        return bool(faults and faults - {unscanned(item).en for item in self.answers})
+
+    def awaits_scan(self, item: str) -> bool:
+        """Whether a scanned paper lacks this item's page or a check, whatever has come since."""
+        faults = {fault.en for each in self.attempts for fault in each.faults}
+        return bool(faults and faults & {UNCHECKED.en, unscanned(item).en})
 
     def without_void(self) -> "Record":
         """A copy with no void attempts. Their answers pass to any attempt that repeated them."""

@@ -19,7 +19,7 @@ from db.amended import IS_VOID, SCAN_IS_VOID
 from exercises.text import Text
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course, decision
-from grader.course.grades.records import UNCHECKED
+from grader.course.grades.records import UNCHECKED, unscanned
 from grader.course.people.teams import load_holder, load_members
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers
@@ -28,9 +28,6 @@ from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.submission import Submission
 from grader.course.submissions.submit import submit
 from grader.files import digest
-from grader.translation import translator
-
-_ = translator("scans")
 
 RECORD = "(scan).json"
 """The file of an attempt that says what the machine read in each box, and who checked it."""
@@ -46,8 +43,6 @@ class _Sheet:
     paper: Variant
     pages: Sequence[Any]
     boxes: Sequence[Any]
-    typed_in: frozenset[str]
-    """The items that a later import, such as a class table, has answered."""
 
     def typed(self) -> dict[str, dict[str, str]]:
         """The answers to each item that is wholly scanned and checked."""
@@ -68,9 +63,8 @@ class _Sheet:
         if len({page.number for page in self.pages}) < self.row.printed_pages:
             seen = {(box.item_id, box.part_id) for box in self.boxes}
             for item, problem in self.paper.problems.items():
-                is_missing = any((item, part.id) not in seen for part in problem.parts)
-                if is_missing and item not in self.typed_in:
-                    yield _("A page with answers to {item} has not been scanned.", item=item)
+                if any((item, part.id) not in seen for part in problem.parts):
+                    yield unscanned(item)
 
     def record(self) -> bytes:
         boxes = {
@@ -152,11 +146,4 @@ def _load(connection: Connection, problem_set: ProblemSet, key: int) -> _Sheet |
     pages = select(p.number, p.source).filter_by(scanned_paper_pk=key).order_by(p.number)
     boxes = select(b.item_id, b.part_id, b.kind, b.proposed, b.text, b.checked_by).order_by(b.pk)
     boxes = boxes.filter_by(scanned_paper_pk=key)
-    a = db.attempts.c
-    answered = db.answers.join(db.attempts).join(db.problems).join(db.items)
-    later = select(db.items.c.id).select_from(answered)
-    later = later.where(a.student_pk == row.student_pk, a.set_id == problem_set.id, ~IS_VOID)
-    typed_in = frozenset(connection.scalars(later.where(a.import_number > row.import_number)))
-    return _Sheet(
-        row, paper, connection.execute(pages).all(), connection.execute(boxes).all(), typed_in
-    )
+    return _Sheet(row, paper, connection.execute(pages).all(), connection.execute(boxes).all())
