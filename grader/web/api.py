@@ -38,7 +38,7 @@ def _require_open_set() -> None:
         (request.view_args or {}).get("name"),
     )
     if asked is not None and asked not in names:
-        if request.endpoint == "api.result" and asked in handed_back():
+        if request.endpoint == "api.result" and handed_back(asked):
             return
         text = _("No open set has that name. Open now: {sets}.", sets=", ".join(names) or "–")
         raise Denied(404, text)
@@ -93,7 +93,8 @@ def submit(name: str) -> tuple[Json, int]:
 @views.get("/<name>/result")
 def result(name: str) -> Json:
     """The marks of each `?answer=ITEM:NUMBER` or, by default, of the answers that count."""
-    problem_set = handed_back()[name][0] if name in handed_back() else shown_set(name)
+    returned = handed_back(name)
+    problem_set = returned[name][0] if returned else shown_set(name)
     work = load_progress(course_site().course, problem_set, student())
     numbers = {}
     for answer in request.args.getlist("answer"):

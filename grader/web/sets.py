@@ -41,12 +41,16 @@ _ = translator("web")
 views = Blueprint("sets", __name__, url_prefix="/sets")
 
 
-def handed_back() -> dict[str, tuple[ProblemSet, SetGrade]]:
-    """The released sets that the student did on paper or as files, of which they see feedback."""
+def handed_back(only: str | None = None) -> dict[str, tuple[ProblemSet, SetGrade]]:
+    """The released sets that the student did on paper or as files, of which they see feedback.
+
+    `only` names the one set that is wanted, so that no other's grade is derived.
+    """
     here = course_site()
     return {
         id: (each, grade)
         for id, each in here.set_cache.sets().handed_back_to(student()).items()
+        if only in (None, id)
         for grade in [own_grade(here.course, each, student())]
         if grade.record.answers or grade.record.overrides
     }
@@ -56,7 +60,7 @@ def handed_back() -> dict[str, tuple[ProblemSet, SetGrade]]:
 def index() -> str:
     here = course_site()
     rows = [
-        (each, grade, _credit(grade), _late_steps(grade))
+        (each, grade, credit_now(grade.policy), _late_steps(grade))
         for each in here.set_cache.sets().open_to(student()).values()
         for grade in [own_grade(here.course, each, student())]
     ]
@@ -73,14 +77,14 @@ def overview(name: str) -> str:
     return render(
         "set.html",
         work=work,
-        credit=_credit(work.grade),
+        credit=credit_now(work.grade.policy),
         steps=_late_steps(work.grade),
         waiting=work.is_waiting(work.latest),
     )
 
 
 def _feedback(name: str) -> str:
-    problem_set, _grade = handed_back().get(name) or abort(404)
+    problem_set, _grade = handed_back(name).get(name) or abort(404)
     work = load_progress(course_site().course, problem_set, student())
     return render(
         "feedback.html",
@@ -202,7 +206,7 @@ def _show(page: AnswerPage, draft: Draft, form: Form) -> str:
         hidden=hidden_fields(draft),
         code_parts=page.code_parts,
         trial=trial,
-        credit=_credit(work.grade),
+        credit=credit_now(work.grade.policy),
         steps=_late_steps(work.grade),
         repeated=session.pop("repeated", None),
         before=pages[place - 1][0] if place else None,
@@ -229,8 +233,3 @@ def _late_steps(grade: SetGrade) -> list[tuple[datetime, float]]:
             steps.append((end.astimezone(zone), step.credit))
             start = end
     return steps
-
-
-def _credit(grade: SetGrade) -> float:
-    """The share of its points that an answer would keep if it were sent now."""
-    return credit_now(grade.policy)

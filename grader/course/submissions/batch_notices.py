@@ -37,7 +37,7 @@ class BatchNotices:
         submission = stored.parsed.submission
         if len(self._sample) < SAMPLE and (stored.numbers or stored.parsed.faults):
             self._sample.append((submission, mean_credit(stored, grade)))
-        reasons = [*_reasons(self.course, stored, grade), *order_notices(stored, grade)]
+        reasons = [*_reasons(self.course, stored, grade), *_order_notices(stored, grade)]
         if (team := grade.record.team) and stored.new:
             first = self._senders.setdefault(team.pk, replace(submission, files={}, typed={}))
             if first.student != submission.student:
@@ -107,7 +107,7 @@ def time_notice(course: Course, old: Attempt) -> str:
     )
 
 
-def order_notices(stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
+def _order_notices(stored: StoredSubmission, grade: SetGrade) -> Iterator[str]:
     """Where a missing time may decide which answer counts."""
     submission = stored.parsed.submission
     items = [own for own in grade.items if own.item.id in stored.numbers and own.counting]
