@@ -22,21 +22,6 @@ from grader.web import (
     forms,
     images,
     instructor,
-    instructor_actions,
-    instructor_downloads,
-    instructor_exports,
-    instructor_extensions,
-    instructor_final,
-    instructor_imports,
-    instructor_lti,
-    instructor_points,
-    instructor_review,
-    instructor_roster,
-    instructor_scans,
-    instructor_tasks,
-    instructor_teams,
-    instructor_timed,
-    instructor_upload,
     lti,
     own_link,
     sets,
@@ -89,32 +74,10 @@ def course_app(
     forms_guard = CSRFProtect(app)
     forms_guard.exempt(api.views)  # the API uses tokens, not cookies, so CSRF cannot occur
     forms_guard.exempt(lti.views)  # an LMS posts these, and a launch's `state` guards them
-    for module in (
-        access,
-        lti,
-        own_link,
-        sets,
-        timed,
-        final,
-        api,
-        instructor,
-        instructor_actions,
-        instructor_downloads,
-        instructor_exports,
-        instructor_extensions,
-        instructor_final,
-        instructor_imports,
-        instructor_lti,
-        instructor_points,
-        instructor_review,
-        instructor_roster,
-        instructor_scans,
-        instructor_tasks,
-        instructor_teams,
-        instructor_timed,
-        instructor_upload,
-    ):
+    for module in (access, lti, own_link, sets, timed, final, api):
         app.register_blueprint(module.views)
+    for views in instructor.BLUEPRINTS:
+        app.register_blueprint(views)
     return app
 
 

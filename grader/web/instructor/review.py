@@ -23,7 +23,7 @@ from grader.course.adjustments.manual_grading import (
 from grader.course.problem_sets.loading import ProblemSet
 from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import any_set, render_page, tell
+from grader.web.instructor.frame import any_set, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 

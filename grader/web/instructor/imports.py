@@ -11,7 +11,8 @@ from grader.course.adjustments.amendments import Target, retime, void
 from grader.course.submissions.imports import list_imports
 from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import Refused, any_set, appeal, render_page, tell
+from grader.web.instructor.frame import Refused, any_set, render_page, tell
+from grader.web.instructor.gradebook import appeal
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student
 

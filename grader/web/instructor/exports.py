@@ -14,7 +14,7 @@ from grader.lms.tables import extension, table_bytes
 from grader.marking.parse_number import read_number
 from grader.translation import staff_translator
 from grader.web.downloads import attachment
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor.frame import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.uploads import Upload, posted_table, stamp

@@ -7,7 +7,7 @@ from grader.course.people.roster import enrol
 from grader.course.people.staff import list_staff
 from grader.lms.roster import read_roster
 from grader.translation import staff_translator
-from grader.web.instructor import STUDENTS_A_PAGE, paged, render_page
+from grader.web.instructor.frame import STUDENTS_A_PAGE, paged, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import visible_students
 from grader.web.uploads import uploads

@@ -10,7 +10,7 @@ from grader.lms.models import ExportTable
 from grader.lms.tables import extension, table_bytes
 from grader.web.downloads import attachment
 from grader.web.final import settings_and_sets
-from grader.web.instructor import STUDENTS_A_PAGE, paged, render_page
+from grader.web.instructor.frame import STUDENTS_A_PAGE, paged, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import picked_section, picked_students
 from grader.web.uploads import Upload, posted_table, stamp

@@ -6,7 +6,7 @@ from werkzeug import Response
 from grader.translation import in_both, staff_translator
 from grader.web.downloads import attachment
 from grader.web.errors import Denied
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor.frame import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_tasks import Task, Work
 

@@ -20,8 +20,8 @@ from grader.course.submissions.batch_summary import summarise
 from grader.course.submissions.imports import RunningImport
 from grader.lms.models import ImportIssue
 from grader.translation import staff_translator
-from grader.web.instructor import any_set, render_page
-from grader.web.instructor_tasks import start_task
+from grader.web.instructor.frame import any_set, render_page
+from grader.web.instructor.tasks import start_task
 from grader.web.site import CourseSite, course_site
 from grader.web.staff_tasks import Outcome, Task
 from grader.web.uploads import Upload, on_disk, uploads

@@ -9,7 +9,8 @@ from grader.course.adjustments.overrides import override
 from grader.marking.parse_number import read_number
 from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import Refused, any_set, appeal, tell
+from grader.web.instructor.frame import Refused, any_set, tell
+from grader.web.instructor.gradebook import appeal
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student
 

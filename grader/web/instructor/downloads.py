@@ -24,8 +24,8 @@ from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import named_papers
 from grader.lms.moodle import write_feedback_zip
 from grader.translation import staff_translator
-from grader.web.instructor import any_set, render_page
-from grader.web.instructor_tasks import start_task
+from grader.web.instructor.frame import any_set, render_page
+from grader.web.instructor.tasks import start_task
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.staff_tasks import Outcome, Task

@@ -12,7 +12,7 @@ from grader.course.problem_sets.policy import policy_for
 from grader.marking.parse_number import read_number
 from grader.translation import staff_translator
 from grader.web.access import author, can
-from grader.web.instructor import any_set, render_page, tell
+from grader.web.instructor.frame import any_set, render_page, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student, shown_students
 

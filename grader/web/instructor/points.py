@@ -8,10 +8,10 @@ from grader.course.adjustments.given_points import give_points
 from grader.lms.points_table import blank_points_table
 from grader.lms.tables import table_bytes
 from grader.translation import staff_translator
-from grader.web import instructor_imports
 from grader.web.access import author
 from grader.web.downloads import attachment
-from grader.web.instructor import Refused, any_set, tell
+from grader.web.instructor import imports
+from grader.web.instructor.frame import Refused, any_set, tell
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students, visible_students
 from grader.web.uploads import posted_table
@@ -45,7 +45,7 @@ def upload(name: str) -> Response | tuple[str, int]:
                 author=author(),
             )
     except Refusal as refusal:
-        return instructor_imports.page(name, Refused("points", refusal, request.form)), 422
+        return imports.page(name, Refused("points", refusal, request.form)), 422
     if given.number is None:
         tell(_("The table holds no new points, so nothing was stored."))
     else:
@@ -58,5 +58,5 @@ def upload(name: str) -> Response | tuple[str, int]:
         )
     # Not flashed: the cookie that holds flashes is too small for them.
     if given.notices:
-        return instructor_imports.page(name, notices=given.notices), 200
+        return imports.page(name, notices=given.notices), 200
     return redirect(url_for("imports.page", name=name), 303)

@@ -18,8 +18,8 @@ from grader.course.scans.gaps import gaps
 from grader.course.scans.stack import scan_stack
 from grader.translation import translator
 from grader.web.access import author
-from grader.web.instructor import any_set, paged, render_page
-from grader.web.instructor_tasks import start_task
+from grader.web.instructor.frame import any_set, paged, render_page
+from grader.web.instructor.tasks import start_task
 from grader.web.limits import SCANS_MB
 from grader.web.pages import language
 from grader.web.site import CourseSite, course_site

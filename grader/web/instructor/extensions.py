@@ -13,7 +13,8 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.policy import policy_for, section_policy
 from grader.translation import staff_translator
 from grader.web.access import author, can
-from grader.web.instructor import Refused, any_set, appeal, render_page, tell
+from grader.web.instructor.frame import Refused, any_set, render_page, tell
+from grader.web.instructor.gradebook import appeal
 from grader.web.site import course_site
 from grader.web.staff_scope import any_student, shown_students
 

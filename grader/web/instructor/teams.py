@@ -7,7 +7,7 @@ from grader.course.people.teams import each_team, load_teams
 from grader.course.problem_sets.team_changes import TeamChanges, import_teams
 from grader.translation import staff_translator
 from grader.web.access import author
-from grader.web.instructor import any_set, render_page
+from grader.web.instructor.frame import any_set, render_page
 from grader.web.site import course_site
 from grader.web.staff_scope import shown_students
 from grader.web.uploads import uploads
