@@ -69,7 +69,7 @@ def test_a_code_task_is_documented_with_its_parameters(task):
 
 
 def test_every_mistake_is_documented():
-    assert set(re.findall(r"\| `([a-z0-9-]+)` \|", page("mistakes.md"))) == set(MISTAKES)
+    assert set(re.findall(r"\| `([a-z0-9-]+)` \|", page("marking.md"))) == set(MISTAKES)
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.commands import ROOT, run, run_json
 
-GUIDE = (ROOT / "docs" / "own-kinds.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs" / "own-exercises.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
 
 

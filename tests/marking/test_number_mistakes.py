@@ -55,7 +55,7 @@ def test_rounding_goes_before_a_method_that_lands_nearby():
 
 
 def test_under_5_percent_of_random_wrong_numbers_get_a_name():
-    """The figures in docs/mistakes.md; `pytest -s` prints them."""
+    """The figures in docs/marking.md; `pytest -s` prints them."""
     rng, wrong, named = random.Random(16), Counter(), Counter()
     for kind in ("entropy", "gini", "gain", "best-attribute", "root", "threshold", "regression"):
         for seed in range(8):

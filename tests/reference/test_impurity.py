@@ -110,7 +110,7 @@ def test_the_public_names_do_not_load_numpy():
 
 
 def test_the_examples_in_the_manual_run():
-    page = ROOT / "docs" / "library.md"
+    page = ROOT / "docs" / "commands.md"
     outcome = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert outcome.attempted > 0
     assert outcome.failed == 0

@@ -170,7 +170,7 @@ def _connect(address: str) -> Any:
         cause = re.sub(r"^in <.*?>: |\.$", "", str(error.__cause__ or error)) or "no answer"
         raise Refusal(
             f"Cannot reach a Dask scheduler at {address}: {cause}. Check that it runs, and that "
-            "the address and Dask's TLS settings are as in docs/scaling.md."
+            "the address and Dask's TLS settings are as in docs/web.md."
         ) from error
 
 

@@ -1,4 +1,4 @@
-"""Follows docs/scaling.md: its commands make the certificates, and its file configures Dask."""
+"""Follows docs/web.md: its commands make the certificates, and its file configures Dask."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from tests.commands import ROOT, need
 from tests.course.autograding.clusters import Dask
 from tests.courses import CODE, ENTROPY, make_course, write
 
-MANUAL = ROOT / "docs" / "scaling.md"
+MANUAL = ROOT / "docs" / "web.md"
 
 
 def block(word):

@@ -14,7 +14,7 @@ from grader.render.problems import block
 from grader.render.terminal import problem_text
 from tests.commands import ROOT, run
 
-DOC = (ROOT / "docs" / "quiz.md").read_text(encoding="utf-8")
+DOC = (ROOT / "docs" / "own-exercises.md").read_text(encoding="utf-8")
 EXAMPLE = re.findall(r"```toml\n(.*?)```", DOC, re.DOTALL)[-1]
 NEW = '[mine]\nsection = "3.3"\nask = "Why?"\nanswer = "Because."\n'
 FORM = f"{NEW}[mine.closed.f]\n"
