@@ -10,9 +10,9 @@ from sqlalchemy import Connection, Row, Select, Table, select
 
 from db import models as db
 from db.amended import IS_VOID, IS_VOID_WITH_IMPORT, OVERRIDE_IS_VOID, RETIMED_TO
-from exercises.text import Text
 from grader.batching import chunks
 from grader.course.course import Course
+from grader.course.grades.faults import load_faults
 from grader.course.grades.records import Answer, Attempt, Mark, Override, Record
 from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import load_teams
@@ -68,7 +68,7 @@ def _attempt(row: Row[Any]) -> Attempt:
         sent_at=row.retimed_to or row.sent_at,
         received_at=row.received_at,
         digests=frozenset(row.digests.split()),
-        faults=tuple(Text(**fault) for fault in json.loads(row.faults)) if row.faults else (),
+        faults=load_faults(row.faults),
         saw_key=row.saw_key and not row.retimed_to,
         section=row.section,
         import_number=row.import_number,

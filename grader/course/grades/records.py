@@ -5,22 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import pairwise
 
-from exercises.text import Text
+from grader.course.grades.faults import Fault
 from grader.course.people.roster import EnrolledStudent
 from grader.course.people.teams import Team
 from grader.marking.job import State, load_marks
 from grader.marking.marks import PartMark
-from grader.translation import translator
-
-_ = translator("scans")
-
-UNCHECKED = _("Some answers on the scanned paper are still to be checked by a person.")
-"""The fault of a scanned paper's attempt, until its last box is checked."""
-
-
-def unscanned(item: str) -> Text:
-    """The fault of a scanned paper's attempt that lacks the page with this item."""
-    return _("A page with answers to {item} has not been scanned.", item=item)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +22,8 @@ class Attempt:
     sent_at: datetime | None
     received_at: datetime
     digests: frozenset[str]
-    faults: tuple[Text, ...]
-    """A message for each thing that could not be read, and so may hold unmarked answers."""
+    faults: tuple[Fault, ...]
+    """Each thing that could not be read, and so may hold unmarked answers."""
     saw_key: bool = False
     section: str | None = None
     """Its student's section when it was stored."""
@@ -130,13 +119,16 @@ class Record:
 
         A lost page of a scanned paper does not count once its item has been typed in.
         """
-        faults = {fault.en for attempt in self.attempts[-1:] for fault in attempt.faults}
-        return bool(faults and faults - {unscanned(item).en for item in self.answers})
+        faults = self.attempts[-1].faults if self.attempts else ()
+        return any(each.kind != "unscanned" or each.item not in self.answers for each in faults)
 
     def awaits_scan(self, item: str) -> bool:
         """Whether a scanned paper lacks this item's page or a check, whatever has come since."""
-        faults = {fault.en for each in self.attempts for fault in each.faults}
-        return bool(faults and faults & {UNCHECKED.en, unscanned(item).en})
+        return any(
+            fault.kind == "unchecked" or (fault.kind == "unscanned" and fault.item == item)
+            for attempt in self.attempts
+            for fault in attempt.faults
+        )
 
     def without_void(self) -> "Record":
         """A copy with no void attempts. Their answers pass to any attempt that repeated them."""

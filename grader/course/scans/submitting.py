@@ -16,10 +16,9 @@ from sqlalchemy import Connection, Row, select
 
 from db import models as db
 from db.amended import IS_VOID, SCAN_IS_VOID
-from exercises.text import Text
 from grader.course.autograding.executors import JobRunner
 from grader.course.course import Course, decision
-from grader.course.grades.records import UNCHECKED, unscanned
+from grader.course.grades.faults import Fault
 from grader.course.people.teams import load_holder, load_members
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variant_codes import free_spare_papers
@@ -28,6 +27,9 @@ from grader.course.submissions.imports import RunningImport
 from grader.course.submissions.submission import Submission
 from grader.course.submissions.submit import submit
 from grader.files import digest
+from grader.translation import translator
+
+_ = translator("scans")
 
 RECORD = "(scan).json"
 """The file of an attempt that says what the machine read in each box, and who checked it."""
@@ -56,15 +58,17 @@ class _Sheet:
             if any(known[item].values()) and all(part.id in known[item] for part in problem.parts)
         }
 
-    def faults(self) -> Iterator[Text]:
+    def faults(self) -> Iterator[Fault]:
         """What keeps the grade provisional."""
         if any(box.text is None for box in self.boxes):
-            yield UNCHECKED
+            said = _("Some answers on the scanned paper are still to be checked by a person.")
+            yield Fault(said.en, said.pt, "unchecked")
         if len({page.number for page in self.pages}) < self.row.printed_pages:
             seen = {(box.item_id, box.part_id) for box in self.boxes}
             for item, problem in self.paper.problems.items():
                 if any((item, part.id) not in seen for part in problem.parts):
-                    yield unscanned(item)
+                    said = _("A page with answers to {item} has not been scanned.", item=item)
+                    yield Fault(said.en, said.pt, "unscanned", item)
 
     def record(self) -> bytes:
         boxes = {
