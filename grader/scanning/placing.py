@@ -13,6 +13,9 @@ from PIL import Image, ImageFilter
 from grader import paper_layout as paper
 from grader.scanning.network import PIXELS_PER_MM, Array
 from grader.scanning.stack import Fault, Picture
+from grader.translation import staff_translator
+
+_ = staff_translator("scans")
 
 Points = NDArray[np.float64]
 
@@ -46,13 +49,13 @@ def place(picture: Picture) -> Page | Fault:
     image = _evenly_lit(picture.image)
     codes = _codes(image)
     if not codes:
-        return Fault(picture.where, "No QR code of an exam can be read on it.")
+        return Fault(picture.where, _("No QR code of an exam can be read on it."))
     if len(codes) > 1:
-        return Fault(picture.where, "It shows more than one page. Take each by itself.")
+        return Fault(picture.where, _("It shows more than one page. Take each by itself."))
     [(text, corners)] = codes.items()
     to_picture = _fit(image, corners)
     if to_picture is None:
-        return Fault(picture.where, "Its four corner marks are not all in view. Take it again.")
+        return Fault(picture.where, _("Its four corner marks are not all in view. Take it again."))
     whole = _view(image, to_picture, (0, 0, paper.PAGE_WIDTH, paper.PAGE_HEIGHT))
     return Page(picture.where, text, whole)
 

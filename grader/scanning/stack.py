@@ -14,6 +14,11 @@ from pathlib import Path, PurePath
 import pypdfium2
 from PIL import Image, ImageFile, UnidentifiedImageError
 
+from exercises.text import grouped, plain
+from grader.translation import staff_translator
+
+_ = staff_translator("scans")
+
 FILE_BYTES = 2_000_000_000
 """Of one file, and of all that a zip unpacks to."""
 PAGES = 5_000
@@ -24,8 +29,10 @@ LONG_SIDE = 2_400
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
-_TOO_LARGE = f"It is larger than {FILE_BYTES / 1e9:g} GB. Split it."
-_TOO_FINE = f"It has more than {PIXELS / 1e6:g} million pixels. Scan at 200 or 300 dpi."
+_TOO_LARGE = _("It is larger than {size} GB. Split it.", size=plain(FILE_BYTES / 1e9))
+_TOO_FINE = _(
+    "It has more than {count} million pixels. Scan at 200 or 300 dpi.", count=plain(PIXELS / 1e6)
+)
 # Pillow and zipfile report damage through all of these.
 _DAMAGE = (
     OSError,
@@ -63,11 +70,16 @@ def pictures(path: Path, name: str | None = None) -> Iterator[Picture | Fault]:
     seen = 0
     for seen, found in enumerate(_folder(path, name) if path.is_dir() else _file(path, name), 1):
         if seen > PAGES:
-            yield Fault(name, f"It has more than {PAGES:,} pages. The rest were not read.")
+            why = _("It has more than {count} pages. The rest were not read.", count=grouped(PAGES))
+            yield Fault(name, why)
             return
         yield found
     if not seen:
-        yield Fault(name, "It holds no pages.")
+        yield Fault(name, _("It holds no pages."))
+
+
+def _page_of(name: str, index: int) -> str:
+    return _("{file}, page {number}", file=name, number=index + 1)
 
 
 def _is_litter(path: PurePath) -> bool:
@@ -87,21 +99,21 @@ def _file(path: Path, name: str, *, zipped: bool = False) -> Iterator[Picture | 
             start = file.read(1024)
         if path.stat().st_size > FILE_BYTES:
             yield Fault(name, _TOO_LARGE)
+        elif start.startswith(b"PK") and zipped:
+            yield Fault(name, _("It is a zip in a zip. Unpack it."))
         elif start.startswith(b"PK"):
-            yield from (
-                [Fault(name, "It is a zip in a zip. Unpack it.")] if zipped else _zip(path, name)
-            )
+            yield from _zip(path, name)
         elif b"%PDF-" in start:
             yield from _pdf(path, name)
         else:
             yield from _frames(path, name)
     except UnidentifiedImageError:
-        yield Fault(name, "It is not a PDF, a zip, or a JPEG, PNG, TIFF, WebP or BMP picture.")
+        yield Fault(name, _("It is not a PDF, a zip, or a JPEG, PNG, TIFF, WebP or BMP picture."))
     except Image.DecompressionBombError:
         yield Fault(name, _TOO_FINE)
     except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or has a password"
-        yield Fault(name, f"It cannot be read: {cause}.")
+        cause = getattr(error, "strerror", None) or _("it is damaged, or has a password")
+        yield Fault(name, _("It cannot be read: {cause}.", cause=cause))
 
 
 def _zip(path: Path, name: str) -> Iterator[Picture | Fault]:
@@ -119,7 +131,7 @@ def _zip(path: Path, name: str) -> Iterator[Picture | Fault]:
                 with archive.open(entry) as packed, copy.open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
             except _DAMAGE:
-                yield Fault(where, "It cannot be unpacked: it is damaged, or has a password.")
+                yield Fault(where, _("It cannot be unpacked: it is damaged, or has a password."))
             else:
                 yield from _file(copy, where, zipped=True)
 
@@ -128,10 +140,10 @@ def _pdf(path: Path, name: str) -> Iterator[Picture | Fault]:
     with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
         pages = len(pdf)
     if pages > PAGES:
-        yield Fault(name, f"It has more than {PAGES:,} pages. Split it.")
+        yield Fault(name, _("It has more than {count} pages. Split it.", count=grouped(PAGES)))
         return
     for index in range(pages):
-        yield _pdf_page(path, index, f"{name}, page {index + 1}")
+        yield _pdf_page(path, index, _page_of(name, index))
 
 
 def _pdf_page(path: Path, index: int, where: str) -> Picture | Fault:
@@ -146,7 +158,7 @@ def _pdf_page(path: Path, index: int, where: str) -> Picture | Fault:
             with closing(page.render(LONG_SIDE / max(page.get_size()), grayscale=True)) as bitmap:
                 return Picture(where, bitmap.to_pil().convert("L"))
     except _DAMAGE:
-        return Fault(where, "It cannot be read: it is damaged.")
+        return Fault(where, _("It cannot be read: it is damaged."))
 
 
 def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:
@@ -157,7 +169,7 @@ def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         for index in range(pages):
             image.seek(index)
-            where = f"{name}, page {index + 1}" if pages > 1 else name
+            where = _page_of(name, index) if pages > 1 else name
             if image.width * image.height > PIXELS:
                 yield Fault(where, _TOO_FINE)
                 continue

@@ -226,6 +226,15 @@ def test_odd_pages_are_listed_and_are_nobodys_zero(tmp_path):
         large = {("scans", "large.pdf"): bytes(UPLOAD_BYTES + 1)}  # more than a student may send
         uploaded = marker.finished(marker.post(f"{SCANS}/upload", None, large))
         assert "large.pdf : It is not a PDF" in uploaded.text
+        smudged = {
+            ("scans", "a.pdf"): write_pdf(
+                [Image.open(odd / "smudge.png")], odd / "a.pdf"
+            ).read_bytes()
+        }
+        translated = site.instructor()
+        translated.get(f"{SCANS}/upload?lang=pt-BR")
+        uploaded = translated.finished(translated.post(f"{SCANS}/upload", None, smudged))
+        assert "a.pdf, página 1 : Não foi possível ler nenhum QR code" in uploaded.text
         check_all(marker, exam)
         points, _, provisional = course.standing()
         assert (points >= 5, provisional) == (True, True)

@@ -20,7 +20,7 @@ from grader.course.scans.submitting import submit_changed
 from grader.course.submissions.imports import RunningImport
 from grader.extras import install_command
 from grader.files import digest
-from grader.translation import translator
+from grader.translation import in_both, translator
 
 if TYPE_CHECKING:
     from grader.scanning import Fault, Page
@@ -69,14 +69,14 @@ def scan_stack(
         progress(count)
         why: Text | None
         if isinstance(page, Fault):
-            why = Text.same(page.reason)
+            why = in_both(page.reason)
         elif (printed := find_page(course, page.qr_text)) is None:
             why = _("It is not a page of this course.")
         elif printed.set_id != problem_set.id:
             why = _("It is a page of another set: {set}.", set=printed.set_id)
         else:
             readings = [(box, read_box(page, box)) for box in printed.layout.boxes]
-            read = ReadPage(printed, page.where, page.jpeg(), readings)
+            read = ReadPage(printed, str(page.where), page.jpeg(), readings)
             kept = keep_page(
                 course, problem_set, read, batch, is_repeat=digest(read.picture) in seen
             )
@@ -84,7 +84,7 @@ def scan_stack(
             sheets.add(kept.sheet)
             scanned.pages, scanned.new, why = scanned.pages + 1, scanned.new + kept.is_new, kept.why
         if why:
-            scanned.attention.append((Text.same(page.where), why))
+            scanned.attention.append((in_both(page.where), why))
     submit_changed(course, problem_set)
     scanned.read, scanned.to_check = _count_boxes(course, sheets)
     scanned.attention += gaps(course, problem_set)
