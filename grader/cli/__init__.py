@@ -3,7 +3,8 @@
 `treegrade NAME` is the function `command` in NAME.py, and `main` lists them all. Shared code:
 
 Every command:     invocation (--course and --lang), terminal (printing)
-With a course:     courses (opening it and its sets), workers (where marking runs)
+With a course:     courses (opening it and its sets), workers (where marking runs),
+                   graded (printing a batch)
 Course optional:   library (the kinds of exercise), results (printing marks)
 Quiz and practice: dialogue (asking for answers)
 """

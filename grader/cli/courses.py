@@ -1,21 +1,22 @@
-"""Options and helpers shared by the commands that work on a course."""
+"""Options and helpers shared by the commands that work on a course.
+
+A course's modules are imported only when one is opened, so that `grade` can start workers first.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from exercises.refusal import Refusal
 from grader.cli.invocation import Invocation
 from grader.cli.terminal import console, notice
-from grader.course.course import Course
-from grader.course.problem_sets.code_items import task_edits
-from grader.course.problem_sets.loading import ProblemSet, load_set
-from grader.course.problem_sets.names import rename_notices
-from grader.course.problem_sets.quiz_keys import question_edits
-from grader.course.problem_sets.set_files import set_paths
+
+if TYPE_CHECKING:
+    from grader.course.course import Course
+    from grader.course.problem_sets.loading import ProblemSet
 
 T = TypeVar("T")
 
@@ -24,6 +25,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def complete_set(ctx: click.Context, _argument: click.Parameter, begun: str) -> list[str]:
+    from grader.course.problem_sets.set_files import set_paths
+
     course = ctx.find_root().ensure_object(Invocation).course
     return [name for name in set_paths(course) if name.startswith(begun)]
 
@@ -50,18 +53,25 @@ no_sandbox_option = click.option(
 )
 
 
-def open_course(invocation: Invocation) -> Course:
+def open_course(invocation: Invocation) -> "Course":
     """Open the course, for use in a `with` block, and make its language the default."""
+    from grader.course.course import Course
+
     course = Course(invocation.course)
     invocation.choose_language(course.settings.language)
     return course
 
 
-def read_set(course: Course, name: str) -> ProblemSet:
+def read_set(course: "Course", name: str) -> "ProblemSet":
     """Load a set, and warn the instructor of edits that have no effect on issued problems.
 
     Answers that students had saved when their time ran out are stored first, if no server has.
     """
+    from grader.course.problem_sets.code_items import task_edits
+    from grader.course.problem_sets.loading import load_set
+    from grader.course.problem_sets.names import rename_notices
+    from grader.course.problem_sets.quiz_keys import question_edits
+
     problem_set = load_set(course, name)
     edits = (*question_edits(course, problem_set), *task_edits(problem_set))
     for line in (*problem_set.notices, *edits, *rename_notices(course, problem_set.id)):
@@ -77,7 +87,7 @@ def read_set(course: Course, name: str) -> ProblemSet:
 
 
 @contextmanager
-def open_set(invocation: Invocation, name: str) -> Iterator[tuple[Course, ProblemSet]]:
+def open_set(invocation: Invocation, name: str) -> Iterator[tuple["Course", "ProblemSet"]]:
     with open_course(invocation) as course:
         yield course, read_set(course, name)
 

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
-from rich.console import Console
-from rich.text import Text as Styled
+
+if TYPE_CHECKING:  # Rich is slow to import, and many commands print only plain text
+    from rich.console import Console
+    from rich.text import Text as Styled
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -18,13 +20,17 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def styled(text: str, style: str = "") -> Styled:
+def styled(text: str, style: str = "") -> "Styled":
     """Styled text that is safe to print, even if a student wrote it."""
+    from rich.text import Text as Styled
+
     return Styled(printable(text), style)
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
     """A console that prints text literally: no markup, highlighting or emoji codes."""
+    from rich.console import Console
+
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 

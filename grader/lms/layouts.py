@@ -5,8 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-from bs4 import BeautifulSoup
-
 from grader.decoding import decode
 
 _MOODLE = re.compile(
@@ -74,6 +72,8 @@ def _canvas_keeps(letter: str) -> bool:
 
 def plain_text(page: bytes) -> bytes:
     """What a student typed in an LMS's editor, line for line, from the page that holds it."""
+    from bs4 import BeautifulSoup  # slow to import
+
     markup = decode(page).replace("<![", "<! [")  # the parser rejects an unknown marked section
     soup = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
     for extra in soup.select("head, script, style, body > h1:first-child"):

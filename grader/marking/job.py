@@ -1,12 +1,7 @@
 """Marking as plain data in and plain data out, so that any process on any machine can do it."""
 
-import gc
 import json
-import multiprocessing
-import os
 import pickle
-import signal
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,7 +16,7 @@ from grader.marking.marks import PartMark, credit
 from grader.marking.typed import mark_typed
 from grader.sandbox.libraries import installed_libraries
 from grader.sandbox.limits import Limits
-from grader.sandbox.runner import warm_sandbox, why_no_sandbox
+from grader.sandbox.runner import why_no_sandbox
 from grader.translation import translator
 
 _ = translator("course")
@@ -130,23 +125,6 @@ def load_marks(stored: str) -> tuple[PartMark, ...]:
         return PartMark(**fields)
 
     return tuple(map(load, json.loads(stored)))
-
-
-def start_worker(warm: bool, niceness: int) -> None:
-    """Prepare a local worker process, which exits with its parent even if the parent is killed."""
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    gc.freeze()  # imported objects live for good, so the garbage collector can skip them
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-    if niceness and hasattr(os, "nice"):  # Windows has none
-        os.nice(niceness)
-    if warm:
-        warm_sandbox()
 
 
 def why_unfit(version: str, confined: bool, libraries: Sequence[str] = ()) -> str | None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.render.images import read_image
-from grader.render.markdown import formula_faults, image_names
 
 
 def texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
@@ -22,6 +21,8 @@ def texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
 
 def shown_images(folder: Path, values: object, where: str) -> list[str]:
     """The path from the course folder of each image shown. Refuses one that cannot be shown."""
+    from grader.render.markdown import image_names  # slow to import
+
     names = []
     for key, text in texts(values):
         try:
@@ -33,6 +34,8 @@ def shown_images(folder: Path, values: object, where: str) -> list[str]:
 
 def bad_formulas(values: object, where: str) -> list[str]:
     """A message for each formula that cannot be typeset."""
+    from grader.render.markdown import formula_faults  # slow to import
+
     return [
         f"{where}, `{key}`: {fault}"
         for key, text in texts(values)

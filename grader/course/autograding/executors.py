@@ -1,71 +1,24 @@
 """Runs marking jobs in this process, on local workers or on any other `Executor`."""
 
-import multiprocessing
 import os
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import (
-    BrokenExecutor,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-)
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import Any, Self, TypeVar
 
 from exercises.refusal import Refusal
 from grader.batching import chunks
-from grader.marking.job import Job, MarkedAnswer, failed, run_jobs, start_worker
+from grader.course.autograding.local_workers import LocalWorkers
+from grader.marking.job import Job, MarkedAnswer, failed, run_jobs
 from grader.sandbox.runner import why_no_sandbox
 
 T = TypeVar("T")
 
 MAX_BUNDLE = 10
 """Jobs sent to a worker together: enough to hide the cost of sending, few enough to share out."""
-SITE_NICENESS = 10
 MAX_IN_FLIGHT = 16
 """The most chunks of students that are being marked, and so held in memory, at once."""
 
 StartedJobs = list[tuple[Sequence[Job], Future[list[MarkedAnswer]]]]
-
-
-class LocalWorkers(Executor):
-    """A pool of spawned processes, which is restarted if one of them dies.
-
-    With `for_a_site` they run at a lower priority than the pages, and are killed mid-job on
-    shutdown: an endless loop is not worth waiting for, and the answer is marked at the next start.
-    """
-
-    def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
-        self._count, self._setup = count, (warm, SITE_NICENESS if for_a_site else 0)
-        self._for_a_site, self._stopped = for_a_site, False
-        self._lock = threading.Lock()
-        self._pool = self._start()
-
-    def _start(self) -> ProcessPoolExecutor:
-        context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(self._count, context, start_worker, self._setup)
-        for _ in range(self._count):  # a pool starts its processes only when work is queued
-            pool.submit(int)
-        return pool
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if self._stopped:
-            raise Refusal("The workers are stopping.")
-        with self._lock:
-            try:
-                return self._pool.submit(fn, *args, **kwargs)
-            except BrokenExecutor:
-                self._pool.shutdown()
-                self._pool = self._start()
-                return self._pool.submit(fn, *args, **kwargs)
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._stopped = True
-        if self._for_a_site:
-            for worker in multiprocessing.active_children():  # a site has no other children
-                worker.kill()
-        self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
 def outcome(future: Future[T]) -> T:

@@ -10,7 +10,8 @@ from pathlib import Path
 from exercises.tasks.starter import starter
 from exercises.text import Language
 from grader.batching import chunks, look_ahead
-from grader.course.autograding.executors import LocalWorkers, outcome
+from grader.course.autograding.executors import outcome
+from grader.course.autograding.local_workers import LocalWorkers
 from grader.course.course import Course
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.code_items import code_items

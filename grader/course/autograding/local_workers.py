@@ -1,0 +1,77 @@
+"""Worker processes on this machine. This module imports little, so that they can start early."""
+
+import gc
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from typing import Any, TypeVar
+
+from exercises.refusal import Refusal
+
+T = TypeVar("T")
+
+SITE_NICENESS = 10
+
+
+class LocalWorkers(Executor):
+    """A pool of spawned processes, which is restarted if one of them dies.
+
+    With `for_a_site` they run at a lower priority than the pages, and are killed mid-job on
+    shutdown: an endless loop is not worth waiting for, and the answer is marked at the next start.
+    """
+
+    def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
+        self._count, self._setup = count, (warm, SITE_NICENESS if for_a_site else 0)
+        self._for_a_site, self._stopped = for_a_site, False
+        self._lock = threading.Lock()
+        self._pool = self._start()
+
+    def _start(self) -> ProcessPoolExecutor:
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(self._count, context, _start_worker, self._setup)
+        for _ in range(self._count):  # a pool starts its processes only when work is queued
+            pool.submit(int)
+        return pool
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self._stopped:
+            raise Refusal("The workers are stopping.")
+        with self._lock:
+            try:
+                return self._pool.submit(fn, *args, **kwargs)
+            except BrokenExecutor:
+                self._pool.shutdown()
+                self._pool = self._start()
+                return self._pool.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._stopped = True
+        if self._for_a_site:
+            for worker in multiprocessing.active_children():  # a site has no other children
+                worker.kill()
+        self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _start_worker(warm: bool, niceness: int) -> None:
+    """Prepare a worker process, which exits with its parent even if the parent is killed."""
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    gc.set_threshold(20_000)  # marking leaves little garbage in cycles, and imports leave none
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if niceness and hasattr(os, "nice"):  # Windows has none
+        os.nice(niceness)
+    if warm:  # first, so that the sandbox gets ready during the slow import below
+        from grader.sandbox.runner import warm_sandbox
+
+        warm_sandbox()
+    importlib.import_module("grader.marking.job")
+    gc.freeze()  # imported objects live for good, so the garbage collector can skip them
