@@ -3,7 +3,6 @@
 import lzma
 import shutil
 import tempfile
-import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,10 +10,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-import pypdfium2
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from exercises.text import grouped, plain
+from grader.scanning.pdf_pages import Drawn, draw_pages
 from grader.translation import staff_translator
 
 _ = staff_translator("scans")
@@ -24,6 +23,10 @@ FILE_BYTES = 2_000_000_000
 PAGES = 5_000
 PIXELS = 52_000_000
 """Of one picture, alone or in a PDF. An A4 page at 600 dpi has 35 million."""
+PAGE_SECONDS = 30
+"""To draw one page of a PDF. A scanned page takes a fraction of a second."""
+SLOW_PAGES = 3
+"""The rest of a PDF is given up once this many of its pages have run out of time."""
 LONG_SIDE = 2_400
 """Pictures are reduced to this many pixels, which is 205 dpi for a page that fills them."""
 
@@ -45,7 +48,6 @@ _DAMAGE = (
     zlib.error,
     lzma.LZMAError,
 )
-_PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process.
 
 
 @dataclass(frozen=True)
@@ -112,8 +114,7 @@ def _file(path: Path, name: str, *, zipped: bool = False) -> Iterator[Picture | 
     except Image.DecompressionBombError:
         yield Fault(name, _TOO_FINE)
     except _DAMAGE as error:
-        cause = getattr(error, "strerror", None) or _("it is damaged, or has a password")
-        yield Fault(name, _("It cannot be read: {cause}.", cause=cause))
+        yield Fault(name, _cannot_read(getattr(error, "strerror", None)))
 
 
 def _zip(path: Path, name: str) -> Iterator[Picture | Fault]:
@@ -137,28 +138,46 @@ def _zip(path: Path, name: str) -> Iterator[Picture | Fault]:
 
 
 def _pdf(path: Path, name: str) -> Iterator[Picture | Fault]:
-    with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
-        pages = len(pdf)
-    if pages > PAGES:
-        yield Fault(name, _("It has more than {count} pages. Split it.", count=grouped(PAGES)))
-        return
-    for index in range(pages):
-        yield _pdf_page(path, index, _page_of(name, index))
+    """A page that stops the drawing program costs only itself: a new one starts after it."""
+    index = slow = 0
+    while True:
+        drawing = draw_pages(path, index, long_side=LONG_SIDE, pixels=PIXELS, seconds=PAGE_SECONDS)
+        with closing(drawing):
+            if not isinstance(count := next(drawing), int):
+                yield Fault(name, _too_slow() if count == "too slow" else _cannot_read())
+                return
+            if count > PAGES:
+                why = _("It has more than {count} pages. Split it.", count=grouped(PAGES))
+                yield Fault(name, why)
+                return
+            for page in drawing:
+                yield _pdf_page(page, _page_of(name, index))
+                index, slow = index + 1, slow + (page == "too slow")
+        if index >= count:
+            return
+        if slow >= SLOW_PAGES:
+            yield Fault(name, _("Its pages after page {number} were not read.", number=index))
+            return
 
 
-def _pdf_page(path: Path, index: int, where: str) -> Picture | Fault:
-    """Opens the file anew, because an open document keeps every picture that it has shown."""
-    try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
-            page = pdf[index]
-            for embedded in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-                wide, high = embedded.get_px_size()
-                if wide * high > PIXELS:
-                    return Fault(where, _TOO_FINE)
-            with closing(page.render(LONG_SIDE / max(page.get_size()), grayscale=True)) as bitmap:
-                return Picture(where, bitmap.to_pil().convert("L"))
-    except _DAMAGE:
+def _pdf_page(page: int | Drawn, where: str) -> Picture | Fault:
+    if isinstance(page, Image.Image):
+        return Picture(where, page)
+    if page == "damaged":
         return Fault(where, _("It cannot be read: it is damaged."))
+    return Fault(where, _too_slow() if page == "too slow" else _TOO_FINE)
+
+
+def _too_slow() -> str:
+    return _(
+        "It took more than {count} seconds to open. Scan it again, as a plain picture.",
+        count=plain(PAGE_SECONDS),
+    )
+
+
+def _cannot_read(cause: str | None = None) -> str:
+    cause = cause or _("it is damaged, or has a password")
+    return _("It cannot be read: {cause}.", cause=cause)
 
 
 def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:

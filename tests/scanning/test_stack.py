@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.filled_pages import write_pdf
-from grader.scanning import Fault, Picture, pictures, stack
+from grader.scanning import Fault, Picture, is_empty, pictures, place, stack
 
 
 def grey(shade):
@@ -86,3 +86,49 @@ def test_a_tiff_that_is_cut_short_anywhere_is_read_or_listed(folder):
             found = list(pictures(folder / "c.tif"))
         assert found
         assert all(each.where.startswith("c.tif") for each in found)
+
+
+def drawn_pdf(path, *pages):
+    """A PDF with a page for each (width, height, depth). It paints itself 10**depth times."""
+    forms = "".join(
+        f"{100 + n} 0 obj <</Subtype/Form/BBox[0 0 99 99]/Resources<</XObject<</F {99 + n} 0 R>>>>"
+        f"/Length {len(body)}>> stream\n{body}\nendstream endobj\n"
+        for n in range(6)
+        for body in ["/F Do " * 10 if n else "0 0 m 99 9 l 9 99 l f"]
+    )
+    kids = "".join(
+        f"{10 + n} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 {wide} {high}]/Contents 3 0 R"
+        f"/Resources<</XObject<</F {100 + depth} 0 R>>>>>> endobj\n"
+        for n, (wide, high, depth) in enumerate(pages)
+    )
+    names = " ".join(f"{10 + n} 0 R" for n in range(len(pages)))
+    path.write_text(
+        "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"
+        f"2 0 obj <</Type/Pages/Count {len(pages)}/Kids[{names}]>> endobj\n"
+        f"3 0 obj <</Length 5>> stream\n/F Do\nendstream endobj\n{forms}{kids}"
+        "trailer <</Root 1 0 R>>\n%%EOF",
+        newline="\n",
+    )
+    return path
+
+
+def test_a_page_that_takes_too_long_costs_only_itself_until_the_file_is_given_up(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(stack, "PAGE_SECONDS", 1.5)
+    monkeypatch.setattr(stack, "SLOW_PAGES", 2)
+    plain, endless = (99, 99, 0), (99, 99, 5)
+    path = drawn_pdf(tmp_path / "a.pdf", plain, endless, plain, endless, plain)
+    found = list(pictures(path))
+    assert [type(each) for each in found] == [Picture, Fault, Picture, Fault, Fault]
+    assert [each.where for each in found[1:3]] == ["a.pdf, page 2", "a.pdf, page 3"]
+    assert "more than 1.5 seconds" in found[1].reason
+    assert found[4] == Fault("a.pdf", "Its pages after page 4 were not read.")
+
+
+def test_a_page_of_any_size_is_drawn_within_the_limit_and_listed(tmp_path):
+    path = drawn_pdf(tmp_path / "a.pdf", (10**8, 10**8, 0), (14400, 1, 0), (1, 14400, 0))
+    found = list(pictures(path))
+    assert [max(each.image.size) <= stack.LONG_SIDE + 1 for each in found] == [True] * 3
+    assert all("No QR code" in place(each).reason for each in found)
+    assert is_empty(found[0])
