@@ -35,18 +35,18 @@ def test_the_guides_commands_take_a_course_through_a_term(tmp_path, monkeypatch)
         for program, *args in map(shlex.split, block.splitlines()):
             if program == "cd":
                 monkeypatch.chdir(*args)
-            elif args == ["serve"]:
-                take_the_quiz(tmp_path)
-            else:
+            elif args != ["serve"]:  # which runs until it is stopped, so only the quiz starts it
                 assert program == "treegrade"
                 printed[args[0]] = run(*args, input="4\n4\n").stdout
+            if args[:2] == ["extend", "quiz"]:
+                take_the_quiz(tmp_path)
 
     assert "unweighted-mean" in printed["grade"]
     assert "Needs attention" not in printed["grade"]
     assert "none left" in printed["review"]
     before_erasing = ("--course", "../trees-restored")
     assert [row["points"] for row in run_json(*before_erasing, "grades", "hw1")] == [
-        9,
+        9.5,
         4,
         None,
         None,

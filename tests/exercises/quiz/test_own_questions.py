@@ -21,9 +21,10 @@ FORM = f"{NEW}[mine.closed.f]\n"
 
 
 def test_the_docs_list_every_question_and_form():
+    kinds = (ROOT / "docs" / "kinds.md").read_text(encoding="utf-8")
     for id, question in load_bank().items():
         forms = ", ".join(f"`{name}`" for name in question.closed)
-        assert f"| `{id}` | {question.section} | {forms} |" in DOC
+        assert f"| `{id}` | {question.section} | {forms} |" in kinds
 
 
 def test_the_docs_example_rewords_one_question_and_adds_another():
