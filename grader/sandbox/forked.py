@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
+from grader.sandbox.inside.pidfds import open_pidfd, send_signal
 from grader.sandbox.inside.signals import TIME_IS_UP
 from grader.sandbox.outcomes import Interrupted, SandboxFault
 from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, command
@@ -135,7 +136,7 @@ class ForkedChild(Child):
         self._cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid(3) computes it
         self._cpu_used = 0.0
         try:
-            self._handle = os.pidfd_open(pid)  # unlike a pid, a pidfd is never reused
+            self._handle = open_pidfd(pid)
         except ProcessLookupError:
             raise SandboxFault("a confined process ended before it was given any code") from None
 
@@ -155,7 +156,7 @@ class ForkedChild(Child):
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self._handle, number)
+            send_signal(self._handle, number)
 
     def _wait(self, seconds: float) -> int | None:
         has_ended = _is_ready(self._handle, select.POLLIN, seconds)

@@ -16,6 +16,8 @@ import py_landlock as landlock
 import pyseccomp as seccomp
 from py_landlock.abi import get_supported_fs
 
+from grader.sandbox.inside.pidfds import open_pidfd
+
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION = 0x20080522
@@ -45,7 +47,7 @@ class Confinement:
     """Created in the fork server, which drops its privileges. Each child then calls `enter`."""
 
     def __init__(self, packages: Iterable[Path]) -> None:
-        os.close(os.pidfd_open(os.getpid()))  # the grader needs pidfds, so fail early without them
+        os.close(open_pidfd(os.getpid()))  # the grader needs pidfds, so fail early without them
         self._ruleset = _ruleset([*packages, *_python_files(), *map(Path, SYSTEM_FILES)])
         instructions = _system_call_filter()
         self._filter = _FilterProgram(len(instructions) // 8, instructions)
@@ -132,7 +134,8 @@ def _system_call_filter() -> bytes:
     rules.add_rule(seccomp.ALLOW, "openat", seccomp.Arg(2, seccomp.MASKED_EQ, changing, 0))
     for request in (F_GETFD, F_SETFD, F_GETFL):  # F_SETOWN could send a signal
         rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, request))
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    reading, writing = os.pipe()  # which holds far more than the filter
+    with os.fdopen(reading, "rb") as exported:
+        with os.fdopen(writing, "wb") as pipe:
+            rules.export_bpf(pipe)
+        return exported.read()
