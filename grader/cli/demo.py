@@ -23,7 +23,7 @@ from grader.course.people.roster import whole_class
 from grader.course.problem_sets.loading import load_set
 from grader.course.reports.class_report import class_report
 from grader.render.report_data import Report
-from grader.sandbox.runner import why_no_sandbox
+from grader.sandbox.runner import why_own_code_is_unconfined
 
 WIDTH = 88
 SITE = "http://127.0.0.1:8000"
@@ -63,7 +63,7 @@ def _run_course(lang: Language) -> Report:
         synthetic.write_submissions(course)
     _comment("The synthetic class answers on paper and in Python.")
     unconfined = []
-    if reason := why_no_sandbox():
+    if reason := why_own_code_is_unconfined():
         _comment(f"No sandbox here ({reason}). The code is our own, so it runs without one.")
         unconfined = ["--no-sandbox"]
     _run("grade", SET, synthetic.FIRST_BATCH, *unconfined)

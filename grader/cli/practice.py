@@ -16,7 +16,7 @@ from grader.course.practice.store import Learner
 from grader.course.practice.topics import SEEDS, Exercise, topics
 from grader.marking.marks import credit
 from grader.sandbox.limits import Limits
-from grader.sandbox.runner import why_no_sandbox
+from grader.sandbox.runner import why_own_code_is_unconfined
 from grader.translation import translator
 
 _ = translator("study")
@@ -82,7 +82,7 @@ def _serve(learner: Learner, library: Library, lang: Language, kind: str | None,
     # The code is the learner's own, so as in `check` it may run even if there is no sandbox.
     with (
         listen("127.0.0.1", port) as listener,
-        site_runner(1, confined=not why_no_sandbox()) as runner,
+        site_runner(1, confined=not why_own_code_is_unconfined()) as runner,
         BackgroundMarker(runner, Limits()) as pool,
     ):
         serve(practice_app(learner, pool, library, lang), listener, announce)

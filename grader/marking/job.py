@@ -14,9 +14,8 @@ from grader import __version__
 from grader.marking.code.marker import CodeItem, mark_code
 from grader.marking.marks import PartMark, credit
 from grader.marking.typed import mark_typed
-from grader.sandbox.libraries import installed_libraries
 from grader.sandbox.limits import Limits
-from grader.sandbox.runner import why_no_sandbox
+from grader.sandbox.runner import warm_sandbox, why_no_sandbox
 from grader.translation import translator
 
 _ = translator("course")
@@ -133,7 +132,7 @@ def why_unfit(version: str, confined: bool, libraries: Sequence[str] = ()) -> st
         return f"it has treegrade {__version__}, not {version}"
     if confined and (reason := why_no_sandbox()):
         return f"it cannot confine code ({reason})"
-    if missing := [name for name in libraries if name not in installed_libraries()]:
+    if missing := [name for name in libraries if name not in warm_sandbox(confined).libraries()]:
         return f"it lacks {', '.join(missing)}, which students' code can import on this machine"
     return None
 

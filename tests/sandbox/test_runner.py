@@ -11,7 +11,7 @@ import pytest
 from grader.sandbox import forked
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Returned, SandboxFault
-from grader.sandbox.runner import PRETEND_NO_SANDBOX, Sandbox, warm_sandbox, why_no_sandbox
+from grader.sandbox.runner import PRETEND_NO_SANDBOX, SANDBOX, Sandbox, warm_sandbox, why_no_sandbox
 from tests.courses import wait_for
 from tests.sandbox.conftest import USUAL, answer, load, need_sandbox, program
 
@@ -65,6 +65,7 @@ def test_a_process_that_died_while_it_waited_for_code_gets_nobody_blamed(sandbox
 
 def test_a_server_that_cannot_start_is_our_fault_and_says_why(monkeypatch):
     need_sandbox()
+    monkeypatch.setenv(SANDBOX, "native")
     monkeypatch.setattr(forked, "command", lambda *_: [sys.executable, "-c", "exit('no Landlock')"])
     with Sandbox() as broken, pytest.raises(SandboxFault, match="no Landlock"):
         broken.load(SLEEPER, USUAL, ["f"])

@@ -9,7 +9,7 @@ from exercises.refusal import Refusal
 from grader.batching import chunks
 from grader.course.autograding.local_workers import LocalWorkers
 from grader.marking.job import Job, MarkedAnswer, failed, run_jobs
-from grader.sandbox.runner import why_no_sandbox
+from grader.sandbox.runner import how_to_confine, why_no_sandbox
 
 T = TypeVar("T")
 
@@ -76,8 +76,8 @@ class JobRunner:
             return
         if reason := self.call(why_no_sandbox):
             raise Refusal(
-                f"Students' code cannot be confined on this machine: {reason}. Grade it on Linux, "
-                "in WSL2 or in a container, or pass --no-sandbox to run it with your own rights."
+                f"Students' code cannot be confined on this machine: {reason}. {how_to_confine()}\n"
+                "As a last resort, --no-sandbox runs it with your own rights."
             )
         self._may_run_code = True
 

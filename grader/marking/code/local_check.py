@@ -22,7 +22,7 @@ from grader.marking.marks import PartMark
 from grader.marking.results import ItemResult, Result
 from grader.sandbox.limits import MAX_FILE_MB, MAX_FILES, Limits
 from grader.sandbox.program import imported_paths, read_program, read_sources
-from grader.sandbox.runner import why_no_sandbox
+from grader.sandbox.runner import why_own_code_is_unconfined
 from grader.translation import translator
 
 _ = translator("code")
@@ -55,7 +55,7 @@ def mark_locally(
     parts, code = [one.part for one in asked], code_text(files)
     states = presence(parts, files, starter)
     written = [one for one, state in zip(asked, states, strict=True) if state == "written"]
-    confined = bool(written) and not why_no_sandbox()
+    confined = bool(written) and not why_own_code_is_unconfined()
     marks = iter(mark_code(written, files, limits, confined=confined) if written else ())
     names = [part.id for part in parts]
 

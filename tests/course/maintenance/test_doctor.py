@@ -2,7 +2,7 @@ import pytest
 
 from grader.cli import doctor
 from grader.extras import install_command
-from grader.sandbox.runner import PRETEND_NO_SANDBOX, why_no_sandbox
+from grader.sandbox.runner import PRETEND_NO_SANDBOX, warm_sandbox, why_no_sandbox
 from tests.commands import need, run, run_json
 from tests.courses import make_course, write
 
@@ -22,7 +22,12 @@ def checks(course):
 def test_it_finds_the_sandbox_and_the_libraries_outside_a_course():
     need(not why_no_sandbox(), "a sandbox")
     found = run_json("doctor")
-    assert found["sandbox"] == {"available": True, "reason": None, "fix": None}
+    assert found["sandbox"] == {
+        "available": True,
+        "reason": None,
+        "fix": None,
+        "kind": warm_sandbox().kind,
+    }
     assert found["libraries"]["numpy"].startswith("2.")
     assert found["course"] is None
 
