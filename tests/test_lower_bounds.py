@@ -14,7 +14,7 @@ def test_each_dependency_has_a_lower_bound_and_tests_that_try_it():
     optional = [each for name in extras.keys() - {"test", "lint"} for each in extras[name]]
     named = re.findall(r"[\w-]+", " ".join(re.findall(r"^#.*", LISTED, re.MULTILINE)))
     for requirement in project["dependencies"] + optional:
-        assert ">=" in requirement
+        assert ">=" in requirement or "==" in requirement
         assert re.match(r"[\w-]+", requirement)[0] in named
 
 

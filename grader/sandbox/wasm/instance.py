@@ -85,7 +85,7 @@ class Instance:
         store.set_limits(memory_size=max_bytes, instances=1, memories=1, tables=1)
         store.set_epoch_deadline(_NEVER)
         self._exports: Any = interpreter.linked.instantiate(store).exports(store)
-        self._memory: wasmtime.Memory = self._exports["memory"]
+        self._memory: Any = self._exports["memory"]
         # wasmtime reserves all 4 GB of addresses, so the memory does not move as it grows.
         self._base = ctypes.addressof(self._memory.data_ptr(store).contents)
         self._known_size = 0
