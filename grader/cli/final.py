@@ -33,7 +33,7 @@ from grader.lms.tables import csv_text, write_table
 @click.option(
     "--so-far",
     is_flag=True,
-    help="Also fill in the grades of students with written answers to mark.",
+    help="Also fill in the grades that are provisional, or have a set still to come.",
 )
 @section_option
 @map_option

@@ -62,7 +62,8 @@ def test_the_staff_upload_points_and_fill_in_a_sections_sheet(site, visit):
     held = staff.post(address, {"shown": "other notices"}, files)
     assert "Filled in the column 'Nota'" in held.text
     form = {field["name"]: field["value"] for field in held.html.select("main input[value]")}
-    assert staff.post(address, form).body.decode() == sheet.format("9,0")
+    assert staff.post(address, form).body.decode() == sheet.format("")  # a set is still to come
+    assert staff.post(address, {"so-far": "on"}, files).body.decode() == sheet.format("9,0")
 
 
 def test_an_assistant_sees_the_final_grades_of_their_own_sections(site):

@@ -118,20 +118,32 @@ def final_file(
     column: str | None = None,
     so_far: bool = False,
 ) -> ExportTable:
-    """Our own table or, filled in, a university's sheet or an LMS's file."""
+    """Our own table or, filled in, a university's sheet or an LMS's file.
+
+    Only our table can say that a grade is unfinished. The others get such a grade only if `so_far`.
+    """
     rows = [
         GradeRow(each.student, each.grade, book.settings.scale, each.provisional, each.pending)
         for each in book.grades
     ]
+    hints = []
     if template is None:
         export = ExportTable(_own_table(book), tuple(unfinished_notices(rows)))
     else:
+        if not so_far and any(status(each) != "final" for each in book.grades):
+            hints = [
+                _("To fill in unfinished grades too, give --so-far, or tick its box on the site.")
+            ]
+            rows = [
+                row if status(each) == "final" else replace(row, points=None, provisional=True)
+                for row, each in zip(rows, book.grades, strict=True)
+            ]
         titles = [TITLE[course.settings.language], *TITLE.values()]
         decimals = book.settings.decimals
         export = grade_file(
             rows, titles, None, template, mapping, so_far=so_far, column=column, decimals=decimals
         )
-    return replace(export, notices=(*book.notices, *export.notices))
+    return replace(export, notices=(*book.notices, *export.notices, *hints))
 
 
 def status(final: FinalGrade) -> str:

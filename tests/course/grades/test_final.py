@@ -108,8 +108,25 @@ def test_what_is_still_to_be_marked_or_entered_makes_the_grade_provisional(tmp_p
     give(course, "exam", s001=4, s002=3)
     assert [row["provisional"] for row in course.json("final")] == [True, False, False]
     sheet = write(course.scratch / "sheet.csv", "id,grade\n001,\n002,\n003,\n")
-    assert course.run("final", "--template", sheet).stdout == "id,grade\n001,\n002,6.0\n003,0.0\n"
-    assert "001,8.0" in course.run("final", "--template", sheet, "--so-far").stdout
+    filled = course.run("final", "--template", sheet)
+    assert filled.stdout == "id,grade\n001,\n002,\n003,\n"  # hw1 is still to come for two
+    assert "give --so-far" in filled.stderr
+    filled = course.run("final", "--template", sheet, "--so-far")
+    assert filled.stdout == "id,grade\n001,8.0\n002,6.0\n003,0.0\n"
+
+
+def test_an_exam_that_is_not_entered_yet_does_not_halve_the_grade_in_a_sheet(tmp_path):
+    course = make_course(tmp_path, PAST + GAIN, students=1)
+    course.write_set('delivery = "paper"\n' + PAST + GAIN, "exam")
+    course.configure(categories(("All", 1, ["hw1", "exam"], 0)))
+    give(course, "hw1", s001=5)
+    sheet = write(course.scratch / "sheet.csv", "id,grade\n001,\n")
+    filled = course.run("final", "--template", sheet)
+    assert filled.stdout == "id,grade\n001,\n"
+    assert "Left out while the grade is provisional: 001" in filled.stderr
+    assert "001,5.0" in course.run("final", "--template", sheet, "--so-far").stdout
+    give(course, "exam", s001=5)
+    assert "001,10.0" in course.run("final", "--template", sheet).stdout
 
 
 def in_two_sections(tmp_path, hw1):
