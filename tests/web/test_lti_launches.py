@@ -240,6 +240,22 @@ def test_a_teacher_whom_the_list_calls_a_learner_is_not_enrolled(site, lms):
     assert status(site)["accounts"] == []
 
 
+def test_a_new_teacher_only_assists_if_the_list_calls_them_a_learner_or_cannot_be_read(site, lms):
+    def manages(number):
+        reply, visitor = lms.launch(teacher(number))
+        assert reply.status == 200
+        return visitor.get("/instructor/lms").status == 200
+
+    lms.members = [teacher(7), teacher(8, ["Learner"]), teacher(9)]
+    assert [manages(7), manages(8), manages(8)] == [True, False, False]
+    site.course.run(
+        "staff", "add", "Teacher 8", "--email", "t8@example.edu", "--role", "instructor"
+    )
+    assert manages(8)
+    lms.next_page = f"{lms.address}/absent"
+    assert [manages(7), manages(9)] == [True, False]
+
+
 def test_an_invitation_registers_one_platform_which_is_who_it_says(site, stranger):
     address, visitor = invitation(site, stranger), site.nobody()
     assert "unknown, used" in visitor.get(address.replace("invitation=", "invitation=0")).text
