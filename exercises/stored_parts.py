@@ -1,12 +1,13 @@
 """Parts as JSON. Kept apart from `problem`, so that workers avoid its slow imports."""
 
 from functools import cache
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field, TypeAdapter
+from typing import TYPE_CHECKING, Annotated, Any
 
 from exercises.parts import Choice, Code, Number, Order, Part, Threshold, Tree, Written
 from exercises.tasks.catalogue import TASKS
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 def dump_parts(parts: tuple[Part, ...]) -> str:
@@ -27,7 +28,9 @@ def _with_spec(code: Any) -> Any:
 
 
 @cache
-def _parts() -> TypeAdapter[tuple[Part, ...]]:
+def _parts() -> "TypeAdapter[tuple[Part, ...]]":
+    from pydantic import BeforeValidator, Field, TypeAdapter  # slow to import
+
     stored = Annotated[
         Number
         | Choice

@@ -3,6 +3,7 @@
 A course's modules are imported only when one is opened, so that `grade` can start workers first.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -94,12 +95,11 @@ def open_set(invocation: Invocation, name: str) -> Iterator[tuple["Course", "Pro
 
 def with_progress(values: Iterable[T], total: int, label: str) -> Iterable[T]:
     """Iterate over `values`, with a progress bar if stderr is a terminal."""
-    errors = console(stderr=True)
-    if not errors.is_terminal:
+    if not sys.stderr.isatty():
         return values
     from rich.progress import track
 
-    return track(values, label, total, console=errors, transient=True)
+    return track(values, label, total, console=console(stderr=True), transient=True)
 
 
 def check_template_out(template: Path | None, column: str | None, out: Path | None) -> None:

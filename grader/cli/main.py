@@ -127,6 +127,8 @@ def treegrade() -> None:
 def main() -> None:
     # Our arrays are tiny, and starting a BLAS thread for each core doubles numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # We use no plug-in of pydantic's, and looking for them reads every installed package's record.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Collect garbage rarely, and not at exit: imports leave none, and exiting frees all memory.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

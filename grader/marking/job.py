@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from exercises.parts import Code
+from exercises.parts import Code, Part
 from exercises.stored_parts import load_parts
 from exercises.text import Text
 from grader import __version__
@@ -32,9 +32,14 @@ class AnswerToMark:
     """An answer's id, with its problem's parts and the typed text or test cases, as JSON."""
 
     answer: int
-    parts: str
+    parts: str | Code
+    """A code item's one part may come loaded, which spares a worker the import of pydantic."""
     typed: str | None
     cases: str | None
+
+    @property
+    def loaded(self) -> tuple[Part, ...]:
+        return stored_parts(self.parts) if isinstance(self.parts, str) else (self.parts,)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ def run_jobs(jobs: Sequence[Job], confined: bool) -> list[MarkedAnswer]:
 def _run(job: Job, confined: bool) -> list[MarkedAnswer]:
     done, coded, asked = [], [], []
     for task in job.tasks:
-        parts = stored_parts(task.parts)
+        parts = task.loaded
         if isinstance(parts[0], Code) and task.cases and task.typed is None:
             coded.append(task)
             asked.append(CodeItem(parts[0], task.cases))
@@ -102,7 +107,7 @@ def failed(job: Job, error: BaseException) -> list[MarkedAnswer]:
     return [
         marked(
             task.answer,
-            [PartMark(part.id, "error", note=note) for part in stored_parts(task.parts)],
+            [PartMark(part.id, "error", note=note) for part in task.loaded],
             f"{type(error).__name__}: {error}",
         )
         for task in job.tasks

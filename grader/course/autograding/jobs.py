@@ -1,8 +1,8 @@
 """Turns stored answers into jobs, and stores their marks. No transaction is open in between."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -41,25 +41,38 @@ def awaits_marks(course: Course, student: int) -> bool:
         return connection.scalar(own.where(_lacks_mark(FAILURE)).limit(1)) is not None
 
 
+class _Row(NamedTuple):
+    attempt: int
+    paper: int
+    item: int
+    answer: int
+    parts: str
+    typed: str | None
+
+
 def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
     """A job for each attempt, with its answers that meet the SQL conditions."""
     a, f, p = db.answers.c, db.files.c, db.problems.c
     tasks, files = defaultdict(list), defaultdict[int, dict[str, bytes]](dict)
     with course.reading() as connection:
-        rows = connection.execute(
-            select(a.attempt_pk, p.paper_pk, p.item_pk, a.pk, CURRENT_PARTS.label("parts"), a.typed)
+        found = connection.execute(
+            select(a.attempt_pk, p.paper_pk, p.item_pk, a.pk, CURRENT_PARTS, a.typed)
             .select_from(db.attempts.join(db.answers).join(db.problems))
             .where(*conditions)
             .order_by(a.pk)
-        ).all()
-        cases = _cases(connection, {row.item_pk for row in rows})
-        coded = f.attempt_pk.in_({row.attempt_pk for row in rows if row.typed is None})
-        scripts = select(f.attempt_pk, f.script, f.content).where(coded, f.script.is_not(None))
-        for attempt, script, content in connection.execute(scripts):
-            files[attempt][script] = content
-        unchanged = _unchanged_impurities(connection, [row for row in rows if row.typed is None])
-    for attempt, _paper, item, answer, parts, typed in rows:
-        tasks[attempt].append(AnswerToMark(answer, parts, typed, cases[item]))
+        )
+        rows = [_Row(*row) for row in found.all()]
+        coded = {row: _code(row.parts) for row in rows if row.typed is None}
+        cases = _cases(connection, {row.item for row in rows})
+        if coded:
+            theirs = f.attempt_pk.in_({row.attempt for row in coded}), f.script.is_not(None)
+            scripts = select(f.attempt_pk, f.script, f.content).where(*theirs)
+            for attempt, script, content in connection.execute(scripts):
+                files[attempt][script] = content
+        unchanged = _unchanged_impurities(connection, coded)
+    for row in rows:
+        parts = coded.get(row, row.parts)
+        tasks[row.attempt].append(AnswerToMark(row.answer, parts, row.typed, cases[row.item]))
     return [
         Job(tuple(own), files[attempt], course.limits, tuple(unchanged.get(attempt, {}).values()))
         for attempt, own in tasks.items()
@@ -67,34 +80,33 @@ def load_jobs(course: Course, *conditions: ColumnElement[bool]) -> list[Job]:
 
 
 def _unchanged_impurities(
-    connection: Connection, coded: Sequence[Any]
+    connection: Connection, coded: Mapping[_Row, Code]
 ) -> dict[int, dict[int, CodeItem]]:
     """By attempt and item, the impurities under its gains that were answered only before it.
 
     An unchanged function is no new answer, but a gain that is built on it still follows through.
     """
-    gains = [(row, part) for row in coded if (part := _code(row.parts)).spec.returns == "gain"]
+    gains = [(row, part) for row, part in coded.items() if part.spec.returns == "gain"]
     if not gains:
         return {}
     a, p = db.answers.c, db.problems.c
     answered = defaultdict(list)
-    for old in connection.execute(
-        select(p.paper_pk, p.item_pk, CURRENT_PARTS.label("parts"))
+    for paper, *old in connection.execute(
+        select(p.paper_pk, p.item_pk, CURRENT_PARTS, func.min(a.attempt_pk))
         .join_from(db.answers, db.problems)
-        .add_columns(func.min(a.attempt_pk).label("first"))
-        .where(a.typed.is_(None), p.paper_pk.in_({row.paper_pk for row, _gain in gains}))
+        .where(a.typed.is_(None), p.paper_pk.in_({row.paper for row, _gain in gains}))
         .group_by(p.pk)
-    ):
-        answered[old.paper_pk].append(old)
-    in_job = {(row.attempt_pk, row.item_pk) for row in coded}
+    ).all():
+        answered[paper].append(old)
+    in_job = {(row.attempt, row.item) for row in coded}
     found = [
-        (row.attempt_pk, old.item_pk, _code(old.parts))
+        (row.attempt, item, _code(parts))
         for row, gain in gains
-        for old in answered[row.paper_pk]
-        if old.first <= row.attempt_pk and (row.attempt_pk, old.item_pk) not in in_job
-        if rests_on(gain, _code(old.parts))
+        for item, parts, first in answered[row.paper]
+        if first <= row.attempt and (row.attempt, item) not in in_job
+        if rests_on(gain, _code(parts))
     ]
-    cases = _cases(connection, {item for _attempt, item, _part in found})
+    cases = _cases(connection, {item for _attempt, item, _part in found}) if found else {}
     unchanged = defaultdict[int, dict[int, CodeItem]](dict)
     for attempt, item, part in found:
         unchanged[attempt][item] = CodeItem(part, cases[item])
