@@ -29,6 +29,7 @@ _RELATION = (
     r"|(?<!não) (?:é(?: de| igual a)?|vale|is(?: equal to)?|equals) "
     r"|^(?:[a-z]\)|r\.?|resp(?:osta|\.)?|ans(?:wer|\.)?) "
 )
+_PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _BRACKETS = re.compile(r"\([^()]*\)")
 # Words and marks that say nothing about a value, and the way in which Python prints one.
 _ROUGHLY = r"(?:ap?prox(?:imadamente|imately|\.)?|about|cerca de)"
@@ -84,6 +85,8 @@ def read_answer_number(text: str, form: str = "") -> TypedNumber:
     if len(text) > MAX_LENGTH:
         raise Unreadable(_("A number may have at most {limit} characters.", limit=MAX_LENGTH))
     forms = form.split()
+    if "large" not in forms and _PLAIN.fullmatch(text) and (number := match_numeral(text)):
+        return number  # a fast path, which nearly every answer takes
     *sides, last = _sides(_PYTHON.sub(r"\1", standard_signs(text)), is_cut="cut" in forms)
     results = []
     for written in _without_remark(last):

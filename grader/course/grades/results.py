@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from exercises.parts import Code
+from exercises.parts import Code, Part
 from exercises.text import Text, plain
 from grader.batching import chunks
 from grader.course.course import Course
@@ -28,18 +28,24 @@ def attempt_result(
     variant: Variant,
     numbers: Mapping[str, int],
     absent: Mapping[str, str],
+    *,
+    as_issued: bool = False,
 ) -> Result:
     """The result for the answers picked by `numbers` and, for other items, those that count.
 
     `absent` maps each code item whose function was missing to a similar name in the code, if any.
     With no `numbers`, the result's total is the grade.
+    `as_issued` skips the slow rewording of options and model answers, for a result that shows none.
     """
     items, spent = [], grade.past_the_limit(numbers)
     for own in grade.items:
         id = own.item.id
         shown = next((a for a in own.eligible if a.number == numbers.get(id)), own.counting)
         more = [_("No attempts were left, so this answer does not count.")] if id in spent else []
-        items.append(_item(grade, own, shown, variant, more, absent.get(id)))
+        parts: tuple[Part, ...] = ()
+        if problem := variant.problems.get(id):
+            parts = problem.parts if as_issued else problem.shown_parts
+        items.append(_item(grade, own, shown, parts, more, absent.get(id)))
     return Result(grade.record.student.id, problem_set.id, tuple(items), grade.policy.released)
 
 
@@ -60,12 +66,11 @@ def _item(
     grade: SetGrade,
     own: ItemGrade,
     shown: Answer | None,
-    paper: Variant,
+    parts: tuple[Part, ...],
     more: Sequence[Text],
     absent: str | None,
 ) -> ItemResult:
     item = own.item
-    parts = paper.problems[item.id].shown_parts if item.id in paper.problems else ()
     if shown and (mark := shown.mark):
         marks = mark.parts
     elif shown:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -13,7 +14,7 @@ from exercises.parts import Part
 from exercises.problem import Problem
 from exercises.prose import errata
 from exercises.refusal import Refusal
-from exercises.stored_parts import dump_parts
+from exercises.stored_parts import dump_parts, load_parts
 from grader.batching import chunks
 from grader.clock import now
 from grader.course.course import Course
@@ -23,12 +24,14 @@ from grader.course.problem_sets.loading import CURRENT_PARTS, Item, ProblemSet, 
 from grader.course.problem_sets.policy import policy_for
 from grader.course.problem_sets.set_files import load_spec
 from grader.course.problem_sets.wording import ItemWords, dump_wording, load_wording
-from grader.marking.job import stored_parts
 from grader.render.paper import Paper, PaperItem
 
 # Consonants only: no code spells a word, looks like a digit or becomes a number in a spreadsheet.
 _LETTERS, _LENGTH = "BCDFGHJKMNPQRSTVWXZ", 6
 _STRIDE = 29_075_953  # coprime to the number of codes, so no two serials share one
+
+_parts = lru_cache(maxsize=2048)(load_parts)
+"""Large enough that parts loaded to read a batch's answers are still there for its results."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ class StoredProblem:
     @property
     def parts(self) -> tuple[Part, ...]:
         """Its parts, with corrected keys if it was regraded."""
-        return stored_parts(self.stored)
+        return _parts(self.stored)
 
     @property
     def problem(self) -> Problem:

@@ -32,12 +32,14 @@ def grade_batch(
 ) -> Iterator[Graded]:
     """Store and mark every submission, then whatever an earlier run left unmarked.
 
-    What needs the instructor's attention is added to `issues` on the way.
+    What needs the instructor's attention is added to `issues` on the way. The results are for
+    JSON or a summary: their options and model answers are not in today's words.
     """
     left_over, notices = pending_attempts(course, problem_set.id), BatchNotices(course, problem_set)
     chunks = _chunks(entries, issues, problem_set.teams)
     for chunk in submit(course, problem_set, chunks, runner, refuse_faults=False, batch=batch):
-        for stored, (grade, result) in zip(chunk, results(course, problem_set, chunk), strict=True):
+        marked = results(course, problem_set, chunk, as_issued=True)
+        for stored, (grade, result) in zip(chunk, marked, strict=True):
             issues.extend(notices.about(stored, grade))
             yield stored, grade, result
     deque(mark_pending(course, left_over, runner), maxlen=0)

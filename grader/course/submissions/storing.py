@@ -97,7 +97,7 @@ def _number_answers(
     for item in problem_set.items:
         if answer := answers.get(item.id):
             earlier, problem = record.answers.get(item.id, []), stored.variant.problems[item.id]
-            duplicate = find_duplicate(answer, problem.parts, earlier, imported)
+            duplicate = earlier and find_duplicate(answer, problem.parts, earlier, imported)
             if duplicate and not (
                 keep == "last" and replaces_the_last(submission, answer, problem.parts, earlier)
             ):

@@ -87,13 +87,17 @@ def submit_one(
 
 
 def results(
-    course: Course, problem_set: ProblemSet, chunk: Sequence[StoredSubmission]
+    course: Course,
+    problem_set: ProblemSet,
+    chunk: Sequence[StoredSubmission],
+    *,
+    as_issued: bool = False,
 ) -> Iterator[tuple[SetGrade, Result]]:
     """For each submission, its student's grade as it now is, and the marks to show for it."""
     grades = class_grades(course, problem_set, [stored.student for stored in chunk])
     for stored, grade in zip(chunk, grades, strict=True):
-        absent = stored.parsed.absent
-        yield grade, attempt_result(problem_set, grade, stored.variant, stored.numbers, absent)
+        sent = stored.variant, stored.numbers, stored.parsed.absent
+        yield grade, attempt_result(problem_set, grade, *sent, as_issued=as_issued)
 
 
 def open_files(sent: Mapping[str, bytes]) -> dict[str, bytes]:
