@@ -146,7 +146,8 @@ def _findings(report: Report, lang: Language) -> Group:
     bars = Table.grid(padding=(0, 2))
     for each in commonest:
         bar = styled("■" * each.students, "yellow").append(f" {each.students}", "bold")
-        bars.add_row(each.mistake.name, styled(f"§{each.mistake.section}", "dim"), bar)
+        cited = f"§{each.mistake.section}" if each.mistake.section else ""
+        bars.add_row(each.mistake.name, styled(cited, "dim"), bar)
     shown = next(each for each in report.mistakes if each.mistake.name == "unweighted-mean")
     part, mark = next(
         (part, mark)

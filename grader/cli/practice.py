@@ -135,5 +135,6 @@ def _show_progress(dialogue: Dialogue, sections: list[SectionProgress]) -> None:
         click.echo()
         dialogue.say(_("Your recent mistakes:"), "bold")
         for mistake in (known[name] for name in names[:SHOWN]):
-            dialogue.say(_("§{section}: {text}", section=mistake.section, text=mistake.explanation))
+            text, section = mistake.explanation, mistake.section
+            dialogue.say(_("§{section}: {text}", section=section, text=text) if section else text)
         dialogue.point_to_lessons()

@@ -5,7 +5,9 @@ from collections import Counter
 
 import pytest
 
+from exercises.mistakes import MISTAKES
 from exercises.parts import Number
+from grader.marking.results import remarks
 from grader.marking.typed import mark_typed
 from tests.problems import drawn, marks, pinned
 
@@ -21,6 +23,12 @@ def test_a_right_value_times_a_power_of_ten_is_named(typed):
 @pytest.mark.parametrize("typed", ["0,5", "5", "0,473", "-0,48"])
 def test_a_value_that_is_only_near_such_a_one_is_not(typed):
     assert "decimal-point" not in marks(CHAPTER, gain=typed)["gain"].mistakes
+
+
+def test_a_slipped_point_sends_nobody_to_the_section_on_entropy():
+    mark = marks(CHAPTER, gain="0,48")["gain"]
+    *_, said = remarks(CHAPTER.parts[-1], mark, MISTAKES, released=False)
+    assert said.en.endswith("makes sense here.")
 
 
 def test_the_point_may_slip_in_a_value_that_follows_through():

@@ -38,7 +38,7 @@ def pages(reader):
 
 def test_every_section_that_is_cited_has_a_lesson():
     cited = {each.section for each in (*LIBRARY.mistakes.values(), *topics(LIBRARY))}
-    assert cited <= set(LESSONS)
+    assert cited - {""} <= set(LESSONS)
 
 
 def test_each_lesson_has_an_example_and_a_picture_in_both_languages(pages):
