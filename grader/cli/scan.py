@@ -5,17 +5,19 @@ import click
 from grader.cli.courses import counted, open_set, set_argument
 from grader.cli.invocation import Invocation, json_option, with_invocation
 from grader.cli.terminal import console, print_json, printable
+from grader.course.scans.erasing import erase_unmatched
 from grader.course.scans.stack import scan_stack
 
 
 @click.command("scan")
 @set_argument
-@click.argument(
-    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@click.argument("paths", metavar="FILE...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--erase", metavar="CODE", help="Delete for good an unnamed paper that is nobody's.")
 @json_option
 @with_invocation
-def command(invocation: Invocation, set_name: str, paths: tuple[Path, ...], as_json: bool) -> None:
+def command(
+    invocation: Invocation, set_name: str, paths: tuple[Path, ...], erase: str | None, as_json: bool
+) -> None:
     """Read scanned papers: PDFs, photos, folders or zips, in any order.
 
     A box is accepted only if it is clear and right. Check the others under Scans on the site;
@@ -25,7 +27,17 @@ def command(invocation: Invocation, set_name: str, paths: tuple[Path, ...], as_j
     Example:
       treegrade scan exam stack.pdf
       treegrade scan exam photos
+      treegrade scan exam --erase PRZVKJ
     """
+    if erase is not None:
+        if paths or as_json:
+            raise click.UsageError("--erase takes no FILE and no --json.")
+        with open_set(invocation, set_name) as (course, problem_set):
+            erase_unmatched(course, problem_set.id, erase)
+        click.echo(printable(f"Erased the scans of paper {erase}. Backups still hold them."))
+        return
+    if not paths:
+        raise click.UsageError("Give a FILE to read.")
     with (
         open_set(invocation, set_name) as (course, problem_set),
         console(stderr=True).status("Reading") as status,

@@ -362,7 +362,10 @@ def test_an_unnamed_paper_is_matched_by_its_name(small):
     exam.written["003"] = {}  # their own paper comes back unused
     stack = exam.stack([*exam.pages("001"), *exam.pages("003"), *exam.pages(None)])
     course, instructor = site.course, site.instructor()
-    assert "nobody's until its name" in reasons(course.json("scan", "hw1", stack))
+    first = course.json("scan", "hw1", stack)
+    assert "nobody's until its name" in reasons(first)
+    course.run("void", "hw1", "--import", first["import"], "--reason", "Leaves an unnamed copy")
+    assert course.json("scan", "hw1", stack)["new"] == 3
     assert "De quem é esta prova?" in instructor.get(f"{SCANS}?lang=pt-BR").text
     instructor.get(f"{SCANS}?lang=en")
     site.sections(A=["002"])
@@ -378,4 +381,27 @@ def test_an_unnamed_paper_is_matched_by_its_name(small):
     assert instructor.post(f"{SCANS}/sheet", form_of(sheet, {name: "student 003"})).status == 200
     assert (course.standing("002"), course.standing("003")) == ((None, 0, False), (4, 1, False))
     course.run("roster", "remove", "003", "--erase")
-    assert course.count("scanned_pages") == 1
+    assert course.count("scanned_pages") == 2  # those of 001
+
+
+def test_an_unnamed_paper_that_is_nobodys_can_be_erased(tmp_path):
+    course = make_course(tmp_path, ON_PAPER + GAIN, students=1)
+    exam = Exam.printed(course, spare=1)
+    exam.written[None] = exam.written["001"]
+    course.run("scan", "hw1", exam.stack([*exam.pages("001"), *exam.pages(None)]))
+    codes = {entry["student"]: entry["variant"] for entry in exam.layout}
+    with course.connection() as connection:
+        query = "SELECT picture FROM scanned_pages ORDER BY pk DESC"
+        picture = connection.exec_driver_sql(query).scalar()
+    pieces = picture[len(picture) // 2 :][:40], picture[len(picture) // 3 :][:40]
+
+    def is_on_disk():
+        return any(
+            x in file.read_bytes() for x in pieces for file in course.folder.glob("course.db*")
+        )
+
+    refused = course.run("scan", "hw1", "--erase", codes["001"], status=1)
+    assert f"Those that are: {codes[None]}." in refused.stderr
+    assert (course.count("scanned_pages"), is_on_disk()) == (2, True)
+    course.run("scan", "hw1", "--erase", codes[None].lower())
+    assert (course.count("scanned_pages"), is_on_disk()) == (1, False)

@@ -6,6 +6,7 @@ What a team sent stays with its other members, and is erased with the last of th
 from sqlalchemy import Connection, Table, func, select
 
 from db import models as db
+from db.amended import SCAN_IS_VOID
 from db.database import StorageError, insert_rows
 from db.scrubbing import scrub
 from exercises.refusal import Refusal
@@ -59,7 +60,17 @@ def _delete(connection: Connection, key: int) -> None:
         heir = paper.holder if paper.holder != key else None
         if heir := heir or connection.scalar(others.where(db.problems.c.paper_pk == paper.pk)):
             bequeath_paper(connection, paper.set_id, paper.pk, heir)
+    _delete_earlier_scans(connection, key)
     connection.execute(db.students.delete().filter_by(pk=key))  # cascades to their work
+
+
+def _delete_earlier_scans(connection: Connection, key: int) -> None:
+    """Their unnamed paper may also have been scanned, and voided, before its name was read."""
+    s = db.scanned_papers.c
+    theirs = connection.scalars(select(s.paper_pk).filter_by(student_pk=key)).all()
+    earlier = select(s.pk).where(s.paper_pk.in_(theirs), s.student_pk.is_(None), SCAN_IS_VOID)
+    keys = connection.scalars(earlier).all()
+    connection.execute(db.scanned_papers.delete().where(s.pk.in_(keys)))
 
 
 def _leave_teams(connection: Connection, student: int) -> list[str]:
