@@ -57,6 +57,11 @@ class Case:
         return splits(self.task, self.sample)
 
     @cached_property
+    def has_zero_count(self) -> bool:
+        """Whether some node has examples, but none of one class."""
+        return any(any(node) and not all(node) for split in self.splits for node in split.children)
+
+    @cached_property
     def key(self) -> Key:
         """Every right answer."""
         if self.own:

@@ -9,8 +9,8 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 
-from grader.sandbox.inside.pidfds import open_pidfd, send_signal
 from grader.sandbox.inside.signals import TIME_IS_UP
+from grader.sandbox.inside.system_calls import open_pidfd, send_signal
 from grader.sandbox.outcomes import Interrupted, SandboxFault
 from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, command
 
@@ -87,8 +87,8 @@ class ForkServer:
             on_failure.enter_context(ours)
             greeting = b""
             with suppress(OSError):
-                ours.settimeout(START_SECONDS)
-                greeting = ours.recv(4096)
+                if _is_ready(ours.fileno(), select.POLLIN, START_SECONDS):
+                    greeting = ours.recv(4096)
             if not greeting.isdigit():
                 raise SandboxFault(greeting.decode(errors="replace") or self._stop())
             self._has_served = True
@@ -133,6 +133,7 @@ class ForkedChild(Child):
         super().__init__(pid)
         self._server = server
         self._channel = channel
+        channel.setblocking(False)
         self._cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid(3) computes it
         self._cpu_used = 0.0
         try:
@@ -163,19 +164,18 @@ class ForkedChild(Child):
         return self._server.returncode(self.pid) if has_ended else None
 
     def _write(self, data: memoryview, seconds: float) -> int:
-        self._channel.settimeout(seconds)
         try:
             return self._channel.send(data, socket.MSG_NOSIGNAL)
-        except TimeoutError:
+        except BlockingIOError:
+            _is_ready(self._channel.fileno(), select.POLLOUT, seconds)
             return 0
         except ConnectionError:  # the next read finds out why
             return len(data)
 
     def _read(self, seconds: float) -> bytes | None:
-        self._channel.settimeout(seconds)
+        if not _is_ready(self._channel.fileno(), select.POLLIN, seconds):
+            return None
         try:
             return self._channel.recv(65536)
-        except TimeoutError:
-            return None
         except ConnectionError:
             return b""

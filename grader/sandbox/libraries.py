@@ -30,9 +30,14 @@ def installed_libraries() -> list[str]:
 
 
 def libraries_for(code: str, needs: Collection[str] = ()) -> tuple[str, ...]:
-    """The smallest of the library sets above that covers the code's imports and `needs`."""
+    """The smallest of the library sets above that covers the code's imports and `needs`.
+
+    Code that never names numpy gets none, since such a process is far quicker to make and to end.
+    """
     statements = (line.partition("#")[0] for line in code.replace("\\\n", " ").split("\n"))
     words = {*re.findall(r"\w+", " ".join(s for s in statements if "import" in s)), *needs}
     if words & {"scipy", "sklearn"}:
         return SCIENTIFIC
-    return PANDAS if "pandas" in words else NUMPY
+    if "pandas" in words:
+        return PANDAS
+    return NUMPY if "numpy" in needs or "numpy" in code or "pylab" in code else ()

@@ -81,7 +81,7 @@ class Child(ABC):
 
     def send(self, message: Any, deadline: Deadline) -> None:
         """Send a request. If the process does not read it, the next `receive` will fail."""
-        data = marshal.dumps(message, 2)  # later versions would let two cases share one list
+        data = marshal.dumps(message, 2)
         unsent = memoryview(len(data).to_bytes(4) + data)
         self._stopwatch.resume()
         left = deadline.wall - self.wall_used()

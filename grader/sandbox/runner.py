@@ -48,7 +48,7 @@ class Sandbox:
         program: "Program",
         limits: Limits,
         functions: Iterable[str],
-        needs: Collection[str] = (),
+        needs: Collection[str] = ("numpy",),
     ) -> Session:
         """Run a program's top level and look for `functions`. Use the session in a `with`.
 

@@ -1,5 +1,6 @@
 """One submission, loaded and ready to have its functions called."""
 
+import marshal
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,14 @@ TRIES = 3
 WATCHED_SHARE = 0.25  # of a call's CPU time; see `inside.banned_calls.Watch`
 
 
+class Arguments:
+    """The cases of a call as they are sent. Keep one to send the same cases to many programs."""
+
+    def __init__(self, cases: Sequence[Sequence[object]]) -> None:
+        self.count = len(cases)
+        self.data = marshal.dumps(cases, 2)  # later versions would let two cases share one list
+
+
 class Session:
     """Calls a program's functions, and loads it again in a new process after any failure.
 
@@ -35,8 +44,8 @@ class Session:
         functions: tuple[str, ...],
         needs: Collection[str],
     ) -> None:
-        libraries = libraries_for("\n".join(file.text for file in program.files), needs)
-        self._start_child = partial(start_child, libraries, limits.memory_mb)
+        self.libraries = libraries_for(program.text, needs)
+        self._start_child = partial(start_child, self.libraries, limits.memory_mb)
         self._limits = limits
         self._replies = Replies(program, limits, functions)
         self._startup = Startup(self._replies)
@@ -46,7 +55,7 @@ class Session:
     def call(
         self,
         function: str,
-        cases: Sequence[Sequence[object]],
+        cases: Sequence[Sequence[object]] | Arguments,
         *,
         adapter: str = "",
         packed: bool = False,
@@ -57,23 +66,24 @@ class Session:
 
         An `adapter` is Python that defines `_call`, which is then called in the function's place.
         It sees the requested functions, `np` and `pd`. `packed` values are unpacked in the child.
-        With `arrays`, lists arrive as numpy arrays. `forbid`
+        With `arrays`, lists arrive as arrays, if numpy is among the session's `libraries`. `forbid`
         holds dotted names of functions, classes or packages that this call may not use. The limits
         cover the call as a whole.
         """
         if function not in self.loaded.defined:
             raise ValueError(f"{function} is not among the defined functions")
         names = tuple(forbid)
+        sent = cases if isinstance(cases, Arguments) else Arguments(cases)
         request = {
             "function": function,
-            "cases": cases,
+            "cases": sent.data,
             "adapter": adapter,
             "packed": packed,
             "arrays": arrays,
             "forbid": names,
             "watch_seconds": self._limits.cpu_seconds * WATCHED_SHARE,
         }
-        call = self._with_retries(lambda: self._call(request, len(cases), names))
+        call = self._with_retries(lambda: self._call(request, sent.count, names))
         if call.failure:
             self.close()
         return call

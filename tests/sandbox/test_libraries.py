@@ -11,11 +11,12 @@ READY_MADE = ("scipy.stats.entropy", "sklearn")
 @pytest.mark.parametrize(
     ("code", "libraries"),
     [
-        ('# do not import sklearn\n"""scipy.stats.entropy is forbidden"""', NUMPY),
+        ('# do not import sklearn\n"""scipy.stats.entropy is forbidden"""', ()),
         ("np = __import__('numpy')", NUMPY),
         ("print('#'); import numpy", NUMPY),
         ("name = 'numpy'\nnp = __import__(name)", NUMPY),
         ("    # You may import numpy.", NUMPY),
+        ("%pylab inline", NUMPY),
         ("import numpy as np, pandas as pd", PANDAS),
         ("def f():\n    from scipy.stats import entropy", SCIENTIFIC),
     ],

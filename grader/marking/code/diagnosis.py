@@ -165,7 +165,7 @@ def _excuses(trial: CaseResult, way: Way) -> Iterator[str]:
     case, task = trial.case, trial.case.task
     # Every search for a split meets a zero count, so a search must raise log(0)'s own error.
     at_a_zero = (
-        trial.failed and _has_zero_count(case) if task.is_score else is_bad_logarithm(trial.outcome)
+        trial.failed and case.has_zero_count if task.is_score else is_bad_logarithm(trial.outcome)
     )
     if at_a_zero and task.criterion == "entropy":
         yield "log-of-zero"
@@ -173,14 +173,10 @@ def _excuses(trial: CaseResult, way: Way) -> Iterator[str]:
         yield "empty-child"
     if trial.failed and task.grows_a_tree and _has_a_dead_end(case):
         yield "missing-stop"
-    if (case.edge or task.is_score) and not task.is_regression and _has_zero_count(case):
+    if (case.edge or task.is_score) and not task.is_regression and case.has_zero_count:
         slips = (pure_is_one(way), zero_is_pure(way))
         yield from (slip.mistakes[0] for slip in slips if _follows(trial, slip))
     yield from (name for name, has_more in _ONLY_TWO.items() if has_more(case))
-
-
-def _has_zero_count(case: Case) -> bool:
-    return any(any(node) and not all(node) for split in case.splits for node in split.children)
 
 
 def _has_a_dead_end(case: Case) -> bool:

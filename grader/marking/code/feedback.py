@@ -7,9 +7,11 @@ argument, returned value, printed line and exception text here comes from a run 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from exercises.parts import Code
+from exercises.tasks.cases import Case
 from exercises.tasks.catalogue import call_of
 from exercises.tasks.display import frame_grid, literal, show_call, without_types
 from exercises.text import Text, decimal, joined, plain
@@ -128,7 +130,7 @@ def _show(part: Code, miss: CaseResult, public: Run) -> Iterator[Text]:
         yield _("This call, with its lists as numpy arrays, goes wrong:")
     else:
         yield _("This call goes wrong:")
-    yield from _indented(show_call(part.spec, case.args).lines)
+    yield from _call_lines(case)
     if part.spec.is_score:
         tolerance = plain(part.spec.tolerance)
         yield _(
@@ -150,6 +152,11 @@ def _show(part: Code, miss: CaseResult, public: Run) -> Iterator[Text]:
             yield _("None means that no value was returned. Printing it is not enough: use return.")
         elif miss.answer is None:
             yield _wanted(part)
+
+
+@lru_cache(maxsize=256)
+def _call_lines(case: Case) -> list[Text]:
+    return _indented(show_call(case.task, case.args).lines)
 
 
 def _indented(lines: Sequence[str]) -> list[Text]:

@@ -85,23 +85,32 @@ def mark_code(
 
 
 def _run_and_explain(
-    sandbox: Sandbox, program: Program, todo: Sequence[_Marking], limits: Limits
+    sandbox: Sandbox, program: Program, todo: Sequence[_Marking], limits: Limits, *more: str
 ) -> list[PartMark]:
+    """`more` are libraries to load even if neither the program nor its calls need them."""
     calls = [call_of(one.part.spec) for one in todo]
     names = list(dict.fromkeys(name for call in calls for name in (*call.defined, *call.others)))
-    needs = {name for one in todo for name in one.pools.libraries}
+    needs = {name for one in todo for name in one.pools.libraries}.union(more)
     with sandbox.load(program, limits, names, needs) as session:
-        loaded = session.loaded
+        loaded, tried_arrays = session.loaded, "numpy" in session.libraries
         written = {k: one for k, one in enumerate(todo) if _is_written(one.part, loaded)}
-        runs = _best_runs(session, written)
+        runs = _best_runs(session, written, try_arrays=tried_arrays)
     marks = {k: mark_right(todo[k].part, done) for k, done in runs.items() if done.credit == 1}
     if wrong := [k for k in runs if k not in marks]:
         # A new process, so that nothing kept from a hidden case can come out in feedback.
-        with sandbox.load(program, limits, names, needs) as session:
+        with sandbox.load(program, limits, names, needs | {"numpy"}) as session:
             for k in wrong:
                 part, public = todo[k].part, _public_run(session, todo[k], runs[k])
                 public = replace(public, output=printed_at_first_miss(session, part, public))
                 marks[k] = mark_wrong(part, runs[k], public, loaded, limits)
+            # Code may be written for arrays without naming numpy. This check uses hidden cases,
+            # so it comes after all the feedback.
+            present = (k for k in wrong if _is_written(todo[k].part, session.loaded))
+            start_over = not tried_arrays and any(
+                may_need_arrays(session, todo[k].part, runs[k]) for k in present
+            )
+        if start_over:
+            return _run_and_explain(sandbox, program, todo, limits, "numpy")
     return [marks.get(k) or mark_unwritten(one.part, loaded, program) for k, one in enumerate(todo)]
 
 
@@ -110,7 +119,7 @@ def _is_written(part: Code, loaded: Loaded) -> bool:
     return loaded.defined.issuperset(call_of(part.spec).defined) and part.id not in loaded.stubs
 
 
-def _best_runs(session: Session, todo: Mapping[int, _Marking]) -> dict[int, Run]:
+def _best_runs(session: Session, todo: Mapping[int, _Marking], *, try_arrays: bool) -> dict[int, Run]:
     """Each part's better run, on lists or on arrays, with errors carried forward."""
     best: dict[int, Run] = {}
     # Impurities go first, because a gain needs to know whether they are wrong.
@@ -122,7 +131,7 @@ def _best_runs(session: Session, todo: Mapping[int, _Marking]) -> dict[int, Run]
             if rests_on(part, todo[j].part) and done.credit < 1 and not done.failure
         ]
         best[k] = _carried(session, sources, run(session, part, cases, arrays=False))
-        if may_need_arrays(session, part, best[k]):
+        if try_arrays and may_need_arrays(session, part, best[k]):
             again = _carried(session, sources, run(session, part, cases, arrays=True))
             best[k] = max(best[k], again, key=lambda done: done.merit)
     return best

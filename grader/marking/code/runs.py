@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import starmap, zip_longest
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from exercises.tasks.catalogue import call_of
 from exercises.tasks.judge import Answer
 from exercises.tasks.pools import Pools
 from grader.sandbox.outcomes import CallResult, Failure, Forbidden, Outcome, Place, Raised, Returned
-from grader.sandbox.session import Session
+from grader.sandbox.session import Arguments, Session
 
 ORDINARY_CREDIT = 0.7
 SEARCH_ALLOWANCES = 4
@@ -71,7 +71,7 @@ class Run:
     def misses(self) -> list[CaseResult]:
         return [trial for trial in self.trials if not trial.right]
 
-    @property
+    @cached_property
     def forbidden(self) -> str | None:
         used = (t.outcome.name for t in self.misses if isinstance(t.outcome, Forbidden))
         return next(used, None)
@@ -127,14 +127,21 @@ def may_need_arrays(session: Session, part: Code, on_lists: Run) -> bool:
 
 
 def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool) -> CallResult:
+    arguments, packed = _arguments(tuple(cases))
     return session.call(
         part.id,
-        [case.args for case in cases],
+        arguments,
         adapter=call_of(part.spec).function,
-        packed=any(case.types for case in cases),
+        packed=packed,
         arrays=arrays,
         forbid=part.forbid,
     )
+
+
+@lru_cache(maxsize=256)
+def _arguments(cases: tuple[Case, ...]) -> tuple[Arguments, bool]:
+    """The cases as they are sent, and whether any value is packed. A whole class gets the same."""
+    return Arguments([case.args for case in cases]), any(case.types for case in cases)
 
 
 def _judge(case: Case, outcome: Outcome | None) -> CaseResult:

@@ -16,7 +16,7 @@ import py_landlock as landlock
 import pyseccomp as seccomp
 from py_landlock.abi import get_supported_fs
 
-from grader.sandbox.inside.pidfds import open_pidfd
+from grader.sandbox.inside.system_calls import checked, libc, open_pidfd, prctl, restrict_self
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 SECCOMP_MODE_FILTER = 2
@@ -35,9 +35,6 @@ SYSTEM_CALLS = (
 )
 SYSTEM_FILES = ("/dev/null", "/etc/ld.so.cache", "/usr/share/zoneinfo")
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
-
 
 class _FilterProgram(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
@@ -55,21 +52,22 @@ class Confinement:
         pages = Path("/proc/self/statm").read_text(encoding="ascii").split()[0]
         self._size = int(pages) * resource.getpagesize()
         _limit(resource.RLIMIT_CORE, 0)
-        _prctl(PR_SET_DUMPABLE, 0)
-        _prctl(PR_SET_NO_NEW_PRIVS, 1)
+        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        prctl(PR_SET_DUMPABLE, 0)
+        prctl(PR_SET_NO_NEW_PRIVS, 1)
         # Root keeps its uid, since another user might be unable to read this Python.
-        _check(_libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()))
+        header, nothing = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+        checked(libc().capset(header, nothing))
 
     def enter(self, memory_mb: int) -> None:
-        """Confine this process for good."""
-        _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        """Confine this process for good. Each object that it touches costs a copied page."""
+        prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != self._server:
             raise OSError("the fork server has gone")
         _limit(resource.RLIMIT_AS, self._size + memory_mb * 2**20)
-        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
-        landlock.restrict_self(self._ruleset, None)
+        restrict_self(self._ruleset)
         os.close(self._ruleset)
-        _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._filter))
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self._filter))
 
 
 def _limit(kind: int, amount: int) -> None:
@@ -77,15 +75,6 @@ def _limit(kind: int, amount: int) -> None:
     ceiling = resource.getrlimit(kind)[1]
     amount = amount if ceiling == resource.RLIM_INFINITY else min(amount, ceiling)
     resource.setrlimit(kind, (amount, amount))
-
-
-def _prctl(option: int, first: int, second: int = 0) -> None:
-    _check(_libc.prctl(option, first, second, 0, 0))
-
-
-def _check(result: int) -> None:
-    if result != 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _ruleset(readable: Iterable[Path]) -> landlock.RulesetFd:

@@ -96,7 +96,8 @@ class Loader:
             self._run_cell(names, earlier, file, cell, text)
         for name, value in names.items():
             hidden = earlier.get(name, vars(builtins).get(name))
-            if callable(hidden) and not callable(value) and any(is_called(name, c) for c in cells):
+            is_hiding = callable(hidden) and not callable(value) and name != "__loader__"
+            if is_hiding and any(is_called(name, cell) for cell in cells):
                 names[name] = hidden
 
     def _run_cell(

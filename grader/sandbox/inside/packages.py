@@ -44,7 +44,8 @@ def preload(libraries: tuple[str, ...]) -> list[Path]:
     for library in libraries:
         with suppress(ModuleNotFoundError):
             import_module(library)
-    sys.modules["numpy.random"].seed(0)
+    if random := sys.modules.get("numpy.random"):
+        random.seed(0)
     if pandas := sys.modules.get("pandas"):
         # Text columns as pandas 2 makes them, which Colab has and most learners' code expects.
         with suppress(AttributeError, KeyError):

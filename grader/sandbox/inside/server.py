@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import marshal
 import os
 import signal
 import socket
@@ -62,7 +63,7 @@ def _warm_up() -> None:
     call: dict[str, object] = {
         "function": "f",
         "adapter": "def _call(x): return f(x)",
-        "cases": [[[1]]],
+        "cases": marshal.dumps([[[1]]]),
     }
     call |= {"packed": True, "arrays": False, "forbid": ["f"], "watch_seconds": 1}
     for _ in range(10):

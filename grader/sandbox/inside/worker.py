@@ -88,8 +88,8 @@ class Output(io.RawIOBase):
 
     name = "<stdout>"
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    def __init__(self) -> None:
+        self.limit = 0
         self._kept = bytearray()
         self._text = io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
 
@@ -106,11 +106,14 @@ class Output(io.RawIOBase):
 
     def write(self, data: "ReadableBuffer") -> int:
         view = memoryview(data)
-        self._kept += view[: max(self._limit - len(self._kept), 0)]
+        self._kept += view[: max(self.limit - len(self._kept), 0)]
         return view.nbytes
 
     def close(self) -> None:
         """Stay open: code that wraps `sys.stdout.buffer` to set an encoding would close it."""
+
+
+_OUTPUT = Output()  # made before the fork, to spare each child the work
 
 
 class Worker:
@@ -119,21 +122,21 @@ class Worker:
     def __init__(self, request: dict[str, Any], replies: int) -> None:
         self._replies = replies
         self._outcomes: list[object] = []
-        self._output = Output(request["output_kb"] * 1024)
-        self._output.install()
+        _OUTPUT.limit = request["output_kb"] * 1024
+        _OUTPUT.install()
         self._loader = loader = Loader(request, self._send)
         loader.load()
         signal.signal(TIME_IS_UP, self._time_is_up)
         found = list(loader.functions), loader.stubs(), loader.problems
-        self._send(["loaded", *found, self._output.kept()])
+        self._send(["loaded", *found, _OUTPUT.kept()])
 
     def call(self, request: dict[str, Any]) -> None:
         """Call one function on each case, and send the outcomes."""
         self._outcomes = []
-        self._output.install()
+        _OUTPUT.install()
         function = self._function(request["function"], request["adapter"])
         watch = Watch(request["forbid"], self._loader.modules.values(), request["watch_seconds"])
-        for case in request["cases"]:
+        for case in marshal.loads(request["cases"]):
             try:
                 arguments = values.unpack(case) if request["packed"] else case
                 if request["arrays"]:
@@ -168,7 +171,7 @@ class Worker:
             os._exit(0)
 
     def _finish(self, failure: str | None, where: Where | None) -> None:
-        self._send(["called", self._outcomes, failure, where, self._output.kept()])
+        self._send(["called", self._outcomes, failure, where, _OUTPUT.kept()])
 
     def _send(self, message: object) -> None:
         data = json.dumps(message).encode() + b"\n"
