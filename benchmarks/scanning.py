@@ -12,7 +12,6 @@ import multiprocessing
 import os
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -106,7 +105,7 @@ def earns(part: Part, text: str) -> bool:
 
 def read_stack(folder: Path, stack: Path) -> tuple[list[Readings], float, float]:
     """What each page says, the seconds of CPU, and this process's peak memory."""
-    start = time.process_time()
+    start = sum(os.times()[:4])  # with the program that draws a PDF
     pages: list[Readings] = []
     with Course(folder) as course:
         for picture in pictures(stack):
@@ -117,7 +116,7 @@ def read_stack(folder: Path, stack: Path) -> tuple[list[Readings], float, float]
                 pages.append((page.qr_text, boxes))
             else:
                 pages.append(None)
-    return pages, time.process_time() - start, peak_mb(os.getpid())
+    return pages, sum(os.times()[:4]) - start, peak_mb(os.getpid())
 
 
 def outcomes(writers: Writers, pages: list[Readings]) -> Iterator[tuple[str, bool]]:

@@ -119,7 +119,9 @@ def _is_written(part: Code, loaded: Loaded) -> bool:
     return loaded.defined.issuperset(call_of(part.spec).defined) and part.id not in loaded.stubs
 
 
-def _best_runs(session: Session, todo: Mapping[int, _Marking], *, try_arrays: bool) -> dict[int, Run]:
+def _best_runs(
+    session: Session, todo: Mapping[int, _Marking], *, try_arrays: bool
+) -> dict[int, Run]:
     """Each part's better run, on lists or on arrays, with errors carried forward."""
     best: dict[int, Run] = {}
     # Impurities go first, because a gain needs to know whether they are wrong.
