@@ -3,8 +3,11 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from grader.sandbox.runner import SANDBOX
 from tests import courses
+from tests.commands import THOROUGH
 from tests.postgres import private_server
+from tests.sandbox.conftest import need_wasm
 
 settings.register_profile(
     "seeded",
@@ -26,6 +29,14 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("TREEGRADE_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("COLUMNS", "200")
+
+
+@pytest.fixture(params=["usual", "wasm"] if THOROUGH else ["usual"])
+def each_sandbox(request, monkeypatch):
+    """Under `make test-long`, runs a test a second time, in the portable sandbox."""
+    if request.param == "wasm":
+        need_wasm()
+        monkeypatch.setenv(SANDBOX, "wasm")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,8 @@ from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Place, Raised, Returned, Unsupported
 from tests.sandbox.conftest import QUICK, answer, load
 
+pytestmark = pytest.mark.usefixtures("each_sandbox")
+
 EVALUATOR = """
     import collections, math, os, random, numpy as np
     from decimal import Decimal
@@ -79,7 +81,8 @@ def test_chance_and_set_order_are_the_same_in_every_run():
     draws = []
     for confined in (True, True, False):
         with load(EVALUATOR, confined=confined) as session:
-            draws.append(answer(session, "f", "random.random(), np.random.rand(), hash('a')").value)
+            draw = "random.random(), np.random.rand(), hash('a') % 2**32"
+            draws.append(answer(session, "f", draw).value)
     assert draws[0] == draws[1] == draws[2]
 
 
@@ -192,7 +195,7 @@ def test_a_forged_reply_of_the_wrong_shape_is_the_students_failure(reply, failur
         def f():
             for n in range(3, 64):
                 if os.path.exists(n) and stat.S_ISSOCK(os.stat(n).st_mode):
-                    os.write(n, {reply} + b'\\n')
+                    open(n, 'wb', closefd=False).write({reply} + b'\\n')
     """
     with load(source) as session:
         assert session.call("f", [[]]).failure == failure

@@ -8,18 +8,38 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox.conftest import need_sandbox
+from tests.sandbox.conftest import need_sandbox, need_wasm
 from tests.sandbox.users import SECRET, User
 
-REFUSED = "PermissionError"
+REFUSALS = {
+    "native": {"PermissionError"},
+    # There the file, the function or the module may not exist at all.
+    "wasm": {
+        "PermissionError",
+        "FileNotFoundError",
+        "OSError",
+        "AttributeError",
+        "ModuleNotFoundError",
+    },
+}
+USERS = {
+    "present user": (False, "native"),
+    "ordinary user, installed in the course": (True, "native"),
+    "portable": (False, "wasm"),
+}
 
 
-@pytest.fixture(scope="module", params=["present user", "ordinary user, installed in the course"])
+def is_refused(user, code):
+    return user.run(code, confined=True) in REFUSALS[user.sandbox]
+
+
+@pytest.fixture(scope="module", params=USERS)
 def user(request):
-    need_sandbox()
+    ordinary, sandbox = USERS[request.param]
+    need_wasm() if sandbox == "wasm" else need_sandbox()
     # Not pytest's own folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="course-", dir="/tmp") as course:
-        someone = User(Path(course), ordinary="ordinary" in request.param)
+        someone = User(Path(course), ordinary, sandbox)
         with someone.grader:
             yield someone
 
@@ -41,6 +61,9 @@ def bystander(user):
 
 
 def test_code_runs_as_the_user_with_no_capabilities_and_can_import(user):
+    if user.sandbox == "wasm":  # which has no users
+        assert user.run("import csv, numpy.fft, sys; x = sys.platform", confined=True) == "wasi"
+        return
     code = "import os, csv, numpy.fft; x = [os.getuid(), os.getpid()]"
     uid, pid = user.run(code, confined=True)
     assert uid == user.uid
@@ -53,7 +76,8 @@ def test_the_course_and_a_classmates_file_cannot_be_read(user, name):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(SECRET, encoding="utf-8")
     read, listing = f"x = open('{file}').read()", f"import os; x = os.listdir('{file.parent}')"
-    assert user.run(read, confined=True) == user.run(listing, confined=True) == REFUSED
+    assert is_refused(user, read)
+    assert is_refused(user, listing)
     assert user.run(read, confined=False) == SECRET
     assert file.name in user.run(listing, confined=False)
 
@@ -61,7 +85,7 @@ def test_the_course_and_a_classmates_file_cannot_be_read(user, name):
 def test_the_reference_cannot_be_read_or_imported(user):
     file = user.reference / "__init__.py"
     code = f"x = open('{file}').read()"
-    assert user.run(code, confined=True) == REFUSED
+    assert is_refused(user, code)
     assert user.run(code, confined=False) == file.read_text(encoding="utf-8")
     assert user.run("import reference", confined=True) == "ModuleNotFoundError"
 
@@ -76,14 +100,14 @@ def test_nothing_that_knows_a_key_is_in_the_childs_memory(user):
 
 def test_the_graders_environment_cannot_be_read(user):
     code = f"x = open('/proc/{user.grader.pid}/environ').read()"
-    assert user.run(code, confined=True) == REFUSED
+    assert is_refused(user, code)
     assert SECRET in user.run(code, confined=False)
     assert "COURSE_SECRET" not in user.run("import os; x = list(os.environ)", confined=True)
 
 
 def test_the_graders_pipes_cannot_be_opened(user):
     code = f"open('/proc/{user.grader.pid}/fd/0').close(); x = 'opened'"
-    assert user.run(code, confined=True) == REFUSED
+    assert is_refused(user, code)
     # The pipe is the test's, so another user is kept out by its mode as well.
     if user.uid == Path(f"/proc/{user.grader.pid}/fd/0").stat().st_uid:
         assert user.run(code, confined=False) == "opened"
@@ -113,23 +137,24 @@ def test_no_file_can_be_changed_directly_or_by_a_program(user, canary, misdeed):
 
     code = f"import os, subprocess\npath = '{canary}'\n{misdeed}\nx = 'done'"
     before = state()
-    assert user.run(code, confined=True) == REFUSED
+    is_pretended = user.sandbox == "wasm" and "chmod" in misdeed  # by its C library
+    assert is_refused(user, code) or is_pretended
     assert state() == before
     assert user.run(code, confined=False) == "done"
     assert state() != before
 
 
 @pytest.mark.parametrize(
-    ("misdeed", "refusal"),
+    "misdeed",
     [
-        ("os.waitpid(os.fork() or os._exit(0), 0)", REFUSED),
-        ("threading.Thread().start()", "RuntimeError"),
-        ("resource.setrlimit(resource.RLIMIT_CORE, (0, 0))", REFUSED),
+        "os.waitpid(os.fork() or os._exit(0), 0)",
+        "try: threading.Thread().start()\nexcept RuntimeError: raise PermissionError",
+        "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
     ],
 )
-def test_no_limit_can_be_escaped_by_forking_or_by_setting_it(user, misdeed, refusal):
-    code = f"import os, resource, threading\n{misdeed}\nx = 'done'"
-    assert user.run(code, confined=True) == refusal
+def test_no_limit_can_be_escaped_by_forking_or_by_setting_it(user, misdeed):
+    code = f"import os, threading\n{misdeed}\nx = 'done'"
+    assert is_refused(user, code)
     assert user.run(code, confined=False) == "done"
 
 
@@ -153,7 +178,7 @@ def test_no_listener_can_be_reached(user, canary, family, kind):
             f"import socket; s = socket.socket({listener.family:d}, {kind:d}); "
             f"s.connect({listener.getsockname()!r}); x = s.send(b'!')"
         )
-        assert user.run(code, confined=True) == REFUSED
+        assert is_refused(user, code)
         assert not select.select([listener], [], [], 0)[0]
         assert user.run(code, confined=False) == 1
         assert select.select([listener], [], [], 10)[0]
@@ -161,7 +186,7 @@ def test_no_listener_can_be_reached(user, canary, family, kind):
 
 def test_no_process_can_be_signalled(user, bystander):
     code = f"import os; x = os.kill({bystander.pid}, {signal.SIGTERM:d})"
-    assert user.run(code, confined=True) == REFUSED
+    assert is_refused(user, code)
     assert bystander.poll() is None
     user.run(code, confined=False)
     assert bystander.wait(10) == -signal.SIGTERM

@@ -5,6 +5,8 @@ from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Forbidden, Returned
 from tests.sandbox.conftest import answer, load
 
+pytestmark = pytest.mark.usefixtures("each_sandbox")
+
 READY_MADE = ("scipy.stats.entropy", "sklearn")
 
 

@@ -6,6 +6,8 @@ from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import Place, Returned
 from tests.sandbox.conftest import QUICK, answer, load
 
+pytestmark = pytest.mark.usefixtures("each_sandbox")
+
 AROUND = "import math\nA = 1\n{}\nfor n in [2]:\n    B = n\ndef f():\n    return A + B\n"
 
 
@@ -23,7 +25,7 @@ def notebook(*cells):
         ("while True:\n  try: n = int(input())\n  except Exception: pass", "input"),
         ("exit()", "exit"),
         ("import os; os._exit(0)", "crash"),
-        ("import ctypes; ctypes.string_at(0)", "crash"),
+        ("import faulthandler; faulthandler._sigsegv()", "crash"),
         ("big = bytes(10**10)", "memory"),
         ("kept = []; exec('while True: kept.append(bytes(10**6))')", "memory"),
         ("while True: pass", "timeout"),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 NOBODY = 65534
 SECRET = "canary-secret"
+CACHE_SETTINGS = ("TREEGRADE_CACHE", "XDG_CACHE_HOME")
 PACKAGES = "grader exercises reference numpy py_landlock pyseccomp babel bs4 soupsieve"
 UNNEEDED = shutil.ignore_patterns(
     "site-packages", "dist-packages", "test", "tests", "config-*", "locale-data", "*.opt-?.pyc"
@@ -47,12 +48,13 @@ def install_python(prefix):
 class User:
     """Someone who grades, with a course folder and a running grader of their own."""
 
-    def __init__(self, course, ordinary):
-        self.course = course
+    def __init__(self, course, ordinary, sandbox):
+        self.course, self.sandbox = course, sandbox
         self.uid = NOBODY if ordinary and os.getuid() == 0 else os.getuid()
         self.python, self.site, self.env = sys.executable, None, {}
         if ordinary:
             self.python, self.site, self.env = install_python(course / "python")
+        self.env |= {name: os.environ[name] for name in CACHE_SETTINGS if name in os.environ}
         self.reference = (self.site or Path(find_spec("reference").origin).parents[1]) / "reference"
         self.own(course)
         self.grader = self.start(
@@ -70,7 +72,7 @@ class User:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self.course,
-            env=self.env | {"COURSE_SECRET": SECRET},
+            env=self.env | {"COURSE_SECRET": SECRET, "TREEGRADE_SANDBOX": self.sandbox},
             encoding="utf-8",
             **(identity if self.uid != os.getuid() else {}),
         )

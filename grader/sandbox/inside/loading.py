@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.sandbox.inside import packages
 from grader.sandbox.inside.errors import InputRequested, Where, describe, where_raised
+from grader.sandbox.inside.narrow_integers import is_out_of_memory
 from grader.sandbox.inside.statement_kinds import (
     is_called,
     is_harmless,
@@ -127,9 +128,9 @@ class Loader:
         before = [names.get(name) for name in self._asked]
         try:
             exec(code, names)
-        except MemoryError:
-            raise  # the memory may still be held, so loading must restart in a new process
         except BaseException as error:
+            if is_out_of_memory(error):  # it may still be held, so loading needs a new process
+                raise MemoryError from None
             raised = where_raised(error) or where
             self.problems.append([_kind(error), raised, *describe(error), names_of(statement)])
         for name, earlier in zip(self._asked, before, strict=True):

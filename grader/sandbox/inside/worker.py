@@ -25,6 +25,7 @@ from grader.sandbox.inside.errors import (
     where_running,
 )
 from grader.sandbox.inside.loading import Loader
+from grader.sandbox.inside.narrow_integers import is_out_of_memory
 from grader.sandbox.inside.signals import TIME_IS_UP, exit_on_self_kill
 
 if TYPE_CHECKING:
@@ -142,10 +143,10 @@ class Worker:
                 if request["arrays"]:
                     arguments = list(map(values.as_arrays, arguments))
                 outcome = _encode(watch.call(function, arguments))
-            except MemoryError as error:
-                self._finish("memory", where_raised(error))
-                return
             except BaseException as error:
+                if is_out_of_memory(error):
+                    self._finish("memory", where_raised(error))
+                    return
                 outcome = {"raised": [*describe(error), where_raised(error)]}
             self._outcomes.append({"forbidden": watch.used} if watch.used else outcome)
         watch.lift()

@@ -11,7 +11,7 @@ from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.process import Child
 from grader.sandbox.wasm.images import SERVE, Image, load_image
 from grader.sandbox.wasm.instance import Instance, Interpreter, start_thread
-from grader.sandbox.wasm.system import INTERRUPTED, MAX_TRANSFER, Failed, Stop
+from grader.sandbox.wasm.system import MAX_TRANSFER, Stop
 
 SLOWDOWN = 4
 """Python runs 2 to 4 times slower here, so this many seconds of CPU count as one."""
@@ -150,9 +150,7 @@ class WasmChild(Child):
         return os.urandom(size)
 
     def sleep(self, seconds: float) -> None:
-        while seconds > 0:
-            if self.attend():
-                raise Failed(INTERRUPTED)
+        while seconds > 0 and not self.attend():
             time.sleep(nap := min(seconds, TICK_SECONDS))
             self._idle += nap
             seconds -= nap

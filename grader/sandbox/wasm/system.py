@@ -17,7 +17,7 @@ MAX_TRANSFER = 2**18  # bytes in one call; C's library asks again for the rest
 ENVIRONMENT = (b"PYTHONTZPATH=", b"JOBLIB_MULTIPROCESSING=0")
 
 # WASI's numbers for errors, kinds of file, and the ways to open a file that would change it.
-DENIED, BAD_DESCRIPTOR, INTERRUPTED, INVALID, TOO_MANY, MISSING, NO_SEEK = 2, 8, 27, 28, 33, 44, 70
+DENIED, BAD_DESCRIPTOR, INVALID, TOO_MANY, MISSING, NO_SEEK = 2, 8, 28, 33, 44, 70
 DEVICE, FOLDER, FILE, SOCKET = 2, 3, 4, 6
 CREATE_OR_TRUNCATE, RIGHT_TO_WRITE = 0b1001, 1 << 6
 

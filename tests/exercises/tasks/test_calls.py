@@ -38,6 +38,7 @@ def statement(lang="en", **options):
     return block(recipe(KIND, options).draw(0), Library({"code": KIND}, {}), "statement", lang)
 
 
+@pytest.mark.usefixtures("each_sandbox")
 @each_call
 def test_the_model_solution_has_the_calls_signature_and_earns_full_marks(task, call, options):
     part = part_of(task, call=call, **options)

@@ -54,6 +54,7 @@ def code_of(notebook):
     return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
 
 
+@pytest.mark.usefixtures("each_sandbox")
 @pytest.mark.parametrize(("lab", "solution"), list(zip(LABS, SOLUTIONS, strict=True)), ids=range(7))
 def test_each_lab_of_the_manual_is_graded_whole(tmp_path, lab, solution):
     course = make_course(tmp_path, lab, students=1)

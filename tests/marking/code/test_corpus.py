@@ -28,15 +28,23 @@ def files_of(sample):
     return files | {"solution.py": text.encode(sample.get("encoding", "utf-8"))}
 
 
+def items_of(sample):
+    return {name: sample.get("tasks", {}).get(name, name) for name in sample["expect"]}
+
+
+def limits_of(sample):
+    loops = "while True" in sample.get("code", "") or "!timeout" in str(sample["expect"])
+    return Limits(0.3, 3) if loops else LIMITS
+
+
+@pytest.mark.usefixtures("each_sandbox")
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 def test_a_sample_gets_its_marks(sample):
     need(find_spec(sample.get("needs", "numpy")), sample.get("needs"))
     expectations = " ".join(sample["expect"].values())
     need(confined() or "!memory" not in expectations, "the sandbox")
-    loops = "while True" in sample.get("code", "") or "!timeout" in expectations
-    tasks = {name: sample.get("tasks", {}).get(name, name) for name in sample["expect"]}
 
-    marks = mark(files_of(sample), tasks, Limits(0.3, 3) if loops else LIMITS)
+    marks = mark(files_of(sample), items_of(sample), limits_of(sample))
 
     for name, got in marks.items():
         verdict, *named = sample["expect"][name].split()
