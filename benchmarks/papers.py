@@ -14,7 +14,7 @@ import pypdfium2
 
 from benchmarks.commands import SET, make_course, measure
 
-TARGET_SECONDS, TARGET_MB = 180, 500
+TARGET_SECONDS, TARGET_MB = 20, 500
 EXAM = """\
 title = "Exam"
 item = [
@@ -26,7 +26,7 @@ item = [
 
 
 @click.command(help=__doc__)
-@click.option("--students", type=click.IntRange(1), default=200)
+@click.option("--students", type=click.IntRange(1), default=120)
 def main(students: int) -> None:
     """Print the time and the memory; fail if either misses its target."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])

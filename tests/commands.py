@@ -33,11 +33,3 @@ def need(available, what):
     """Skip a test for want of a program, except in CI, which must have them all."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-
-
-def need_pdf():
-    """Skip a test where PDFs cannot be made."""
-    try:
-        import weasyprint  # noqa: F401
-    except (ImportError, OSError):
-        need(False, "Pango: apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")

@@ -2,7 +2,7 @@ import re
 import shlex
 from pathlib import Path
 
-from tests.commands import ROOT, need_pdf, run, run_json
+from tests.commands import ROOT, run, run_json
 from tests.courses import SmallCourse, write
 from tests.web.sites import serving
 
@@ -24,7 +24,6 @@ def take_the_quiz(tmp_path):
 
 
 def test_the_guides_commands_take_a_course_through_a_term(tmp_path, monkeypatch):
-    need_pdf()
     monkeypatch.chdir(tmp_path)
     printed = {}
     for prose, language, block in BLOCK.findall(GUIDE):

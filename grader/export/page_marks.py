@@ -1,6 +1,6 @@
-"""Draws what a scanner looks for, as PDF operators in millimetres from the page's top left.
+"""Draws what a scanner looks for, as one SVG picture of the page, in millimetres.
 
-These are not left to HTML: so they stand exactly where the layout says, and cost no layout time.
+It is drawn from the layout that the course stores, so each mark stands exactly where that says.
 """
 
 from collections.abc import Iterator
@@ -8,64 +8,73 @@ from itertools import groupby
 
 import segno
 
-from grader.paper_layout import DECIMAL_GAP, MARK_CENTRES, MARK_SIZE, OUTLINE, QR_CELL, Box, Cell
+from grader.paper_layout import (
+    DECIMAL_GAP,
+    MARK_CENTRES,
+    MARK_SIZE,
+    OUTLINE,
+    PAGE_HEIGHT,
+    PAGE_WIDTH,
+    QR_CELL,
+    Box,
+    Printing,
+    qr_text,
+)
 
 _QUIET_ZONE = 4
-_ARC = 0.5523
-"""How far a Bézier curve's handles reach, in radii, to draw a quarter of a circle."""
 
 
-def corner_marks() -> str:
+def page_marks(printing: Printing, page: int, decimal_mark: str) -> str:
+    """The corner marks, the QR code and the boxes of a page, counted from 1."""
+    boxes = printing.pages[page - 1].boxes
+    outlines = "".join(shape for box in boxes for shape in _outlines(box, decimal_mark))
+    return (
+        f'<svg class="page-marks" viewBox="0 0 {PAGE_WIDTH} {PAGE_HEIGHT}">'
+        f"{_corner_marks()}{_qr_code(qr_text(printing.name, page))}"
+        f'<g fill="none" stroke="#000" stroke-width="{OUTLINE}">{outlines}</g></svg>'
+    )
+
+
+def _corner_marks() -> str:
     half = MARK_SIZE / 2
-    return " ".join(f"{x - half} {y - half} {MARK_SIZE} {MARK_SIZE} re f" for x, y in MARK_CENTRES)
+    return "".join(_rectangle(x - half, y - half, MARK_SIZE, MARK_SIZE) for x, y in MARK_CENTRES)
 
 
-def qr_code(text: str) -> str:
+def _qr_code(text: str) -> str:
     """One filled path, so that no seam shows between its modules."""
     rows = segno.make_qr(text, error="m").matrix
     left, top, side, _ = QR_CELL
     module = side / (len(rows) + 2 * _QUIET_ZONE)
-    operators = [f"q {module:.5f} 0 0 {module:.5f} {left} {top} cm"]
+    path = ""
     for y, row in enumerate(rows, _QUIET_ZONE):
         x = _QUIET_ZONE
         for is_dark, run in groupby(row):
             length = len(list(run))
             if is_dark:
-                operators.append(f"{x} {y} {length} 1 re")
+                path += f"M{x} {y}h{length}v1h{-length}z"
             x += length
-    return " ".join([*operators, "f Q"])
+    return f'<path transform="translate({left} {top}) scale({module:.5f})" d="{path}"/>'
 
 
-def outlines(box: Box, decimal_mark: str) -> Iterator[str]:
-    yield f"{OUTLINE} w"
+def _outlines(box: Box, decimal_mark: str) -> Iterator[str]:
     for row in filter(None, (box.cells, box.again)):
         for x, y, width, height in row:
-            inner = x + OUTLINE / 2, y + OUTLINE / 2, width - OUTLINE, height - OUTLINE
-            path = _circle(inner) if box.kind == "choice" else f"{_numbers(*inner)} re"
-            yield f"{path} S"
+            if box.kind == "choice":
+                radius = (width - OUTLINE) / 2
+                yield f'<circle cx="{x + width / 2}" cy="{y + height / 2}" r="{radius}"/>'
+            else:
+                inset = OUTLINE / 2
+                yield _rectangle(x + inset, y + inset, width - OUTLINE, height - OUTLINE)
         if box.decimals:
             x, y, _, height = row[-box.decimals]
             yield _decimal_mark(x - DECIMAL_GAP / 2, y + height - 1.6, decimal_mark)
 
 
 def _decimal_mark(x: float, y: float, mark: str) -> str:
-    dot = f"{_circle((x - 0.5, y - 0.5, 1, 1))} f"
-    tail = _numbers(x + 0.35, y + 0.7, x, y + 1.1, x - 0.4, y + 1.3)
-    return dot if mark == "." else f"{dot} {_numbers(x + 0.37, y)} m {tail} c S"
+    dot = f'<circle cx="{x}" cy="{y}" r="0.5" fill="#000" stroke="none"/>'
+    tail = f'<path d="M{x + 0.37} {y}c-0.02 0.7 -0.37 1.1 -0.77 1.3"/>'
+    return dot if mark == "." else dot + tail
 
 
-def _circle(cell: Cell) -> str:
-    left, top, diameter, _ = cell
-    r = diameter / 2
-    x, y, k = left + r, top + r, r * _ARC
-    quarters = (
-        _numbers(x + r, y + k, x + k, y + r, x, y + r),
-        _numbers(x - k, y + r, x - r, y + k, x - r, y),
-        _numbers(x - r, y - k, x - k, y - r, x, y - r),
-        _numbers(x + k, y - r, x + r, y - k, x + r, y),
-    )
-    return f"{_numbers(x + r, y)} m {' c '.join(quarters)} c h"
-
-
-def _numbers(*values: float) -> str:
-    return " ".join(f"{value:.3f}" for value in values)
+def _rectangle(x: float, y: float, width: float, height: float) -> str:
+    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}"/>'

@@ -10,16 +10,16 @@ from pathlib import Path
 import pypdfium2
 
 from grader.batching import chunks, look_ahead
-from grader.export.pdf_worker import PrintablePage, print_batch
+from grader.export.pdf_worker import PrintablePaper, print_batch
 from grader.export.printed import Stationery, printed_key, printed_paper
 from grader.files import atomic_write
 from grader.paper_layout import Printing
 from grader.render.environment import STYLESHEET
 from grader.render.paper import Paper
 
-BATCH = 4
+BATCH = 8
 PDF_WORKERS = 2
-"""Worker processes. They are few because each holds a WeasyPrint of its own in memory."""
+"""Worker processes. They are few because each holds a layout engine and its fonts in memory."""
 
 
 def write_pdfs(
@@ -37,7 +37,7 @@ def write_pdfs(
     """
     in_press: deque[list[Paper]] = deque()
 
-    def batches() -> Iterator[list[PrintablePage]]:
+    def batches() -> Iterator[list[PrintablePaper]]:
         for batch in chunks(papers, BATCH):
             in_press.append(batch)
             yield [printed_paper(paper, stationery, seed(paper)) for paper in batch]
@@ -58,7 +58,7 @@ def write_pdfs(
         keys.save(keys_file)
 
 
-def _print(batches: Iterator[list[PrintablePage]]) -> Iterator[tuple[bytes, list[Printing]]]:
+def _print(batches: Iterator[list[PrintablePaper]]) -> Iterator[tuple[bytes, list[Printing]]]:
     """Yield each batch's PDF in order. A small job runs here: starting workers takes longer."""
     sheets = STYLESHEET, Path(__file__).with_name("print.css")
     css = "\n".join(path.read_text(encoding="utf-8") for path in sheets)

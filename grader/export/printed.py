@@ -12,9 +12,9 @@ from exercises.library import Library
 from exercises.parts import Choice, Number, Part, Threshold, letters
 from exercises.text import Language, Text, plain
 from grader.export.answer_boxes import BUBBLE_PITCH, LINE_HEIGHT, NAME_BOX, answer_box, size
-from grader.export.pdf_worker import PrintablePage
+from grader.export.pdf_worker import PrintablePaper
 from grader.export.statement_tables import fitted, in_columns
-from grader.export.typesetting import printable_page, typeset
+from grader.export.typesetting import placeholder
 from grader.paper_layout import Box
 from grader.render.environment import environment
 from grader.render.images import with_images
@@ -37,14 +37,14 @@ class Stationery:
     formulas: bool
 
 
-def printed_paper(paper: Paper, stationery: Stationery, seed: int) -> PrintablePage:
+def printed_paper(paper: Paper, stationery: Stationery, seed: int) -> PrintablePaper:
     """The question paper that a student writes on. It contains no answers."""
     boxes: dict[str, Box] = {}
 
     def place(box: Box) -> str:
-        """The id for a box's placeholder."""
-        boxes[id := f"box-{len(boxes)}"] = box
-        return id
+        """The address of the link that keeps a box's room."""
+        boxes[address := f"box:{len(boxes)}"] = box
+        return address
 
     tolerances = [_tolerance(question.problem.parts) for question in paper.questions]
     stated = [tolerance for tolerance in tolerances if tolerance is not None]
@@ -68,32 +68,36 @@ def printed_paper(paper: Paper, stationery: Stationery, seed: int) -> PrintableP
     return replace(page, boxes=boxes, seed=seed, decimal_mark=plain(0.5).to(stationery.lang)[1])
 
 
-def printed_key(paper: Paper, stationery: Stationery) -> PrintablePage:
+def printed_key(paper: Paper, stationery: Stationery) -> PrintablePaper:
     """A paper's answers at a glance, and then each worked solution."""
     solutions = _blocks(paper, stationery, "solution")
     return _printable("key.html", paper, stationery, accepted=_accepted, solutions=solutions)
 
 
-def _printable(name: str, paper: Paper, stationery: Stationery, **more: object) -> PrintablePage:
+def _printable(name: str, paper: Paper, stationery: Stationery, **more: object) -> PrintablePaper:
     # A reprint replaces the earlier sheet, so it has the corrected words and no erratum.
     paper = paper.without_errata()
-    env = environment(stationery.lang, typeset, TEMPLATES)
+    env = environment(stationery.lang, placeholder, TEMPLATES)
     statements = list(map(fitted, _blocks(paper, stationery, "statement")))
     statements, definitions = _without_definitions(statements, env.globals["work"])
     html = env.get_template(name).render(
         paper=paper,
         library=stationery.library,
-        institution=stationery.institution,
         statements=statements,
         definitions=definitions if stationery.formulas else [],
         **more,
     )
-    return printable_page(with_images(html, stationery.library.folder))
+    frame = env.get_template("frame.html").render(
+        paper=paper, institution=stationery.institution, is_key=name == "key.html"
+    )
+    return PrintablePaper(with_images(html, stationery.library.folder), frame)
 
 
 def _blocks(paper: Paper, stationery: Stationery, name: Block) -> list[Markup]:
     library, lang = stationery.library, stationery.lang
-    return [block(question.problem, library, name, lang, typeset) for question in paper.questions]
+    return [
+        block(question.problem, library, name, lang, placeholder) for question in paper.questions
+    ]
 
 
 def _without_definitions(statements: list[Markup], work: Any) -> tuple[list[Markup], list[Markup]]:

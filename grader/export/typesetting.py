@@ -1,13 +1,15 @@
-"""Typesets formulas for PDF with ziamath, because WeasyPrint silently prints MathML as flat text.
+"""Typesets formulas for PDF as SVG, with ziamath, because the PDF engine knows no MathML.
 
-Drawing every glyph from SVG would take longer than all the rest of an answer key. So the HTML has
-an empty placeholder for each formula, and `pdf_worker` draws there from glyphs stored only once.
+That is the slowest step of printing. So a template leaves only a placeholder for each formula, and
+a worker fills it in.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape, unescape
+from importlib.resources import files
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
@@ -15,55 +17,40 @@ from ziamath.tex import tex2mml
 from ziamath.zmath import Math
 
 from exercises.refusal import Refusal
-from grader.export.pdf_worker import FormulaOutline, PrintablePage
 
+FONT = files("ziamath.fonts") / "STIXTwoMath-Regular.ttf"
+"""The font that ziamath measures by. A formula's characters must be printed in it."""
 _SIZE = 12
 _EM = _SIZE / 1.08
 """A little under the size, since the maths font looks smaller than the text around it."""
 _TEXT = re.compile(r"(?<=<mtext>).*?(?=</mtext>)")  # which the converter leaves unescaped
-_PLACE = re.compile(r'data-latex="([^"]*)"')
+_PLACEHOLDER = re.compile(r'<svg class="([^"]*)" data-latex="([^"]*)"></svg>')
 
 
-def typeset(latex: str, display: bool) -> Markup:
-    """A box of the formula's size that scales with its text and sits on the baseline."""
-    try:
-        (left, top, width, height), drawing = _draw(latex)
-    except Exception as error:  # An instructor's formula may meet any limit of ziamath's.
-        raise Refusal(f"The formula `{latex}` cannot be printed. Write it more simply.") from error
-    style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
-    style += f"vertical-align:{-(top + height) / _EM:.3f}em"
-    common = Markup('class="formula{}" style="{}"').format(" display" if display else "", style)
-    if isinstance(drawing, FormulaOutline):
-        return Markup('<span {} data-latex="{}"></span>').format(common, latex)
-    return Markup(f'<svg {common} viewBox="{left} {top} {width} {height}">{drawing}</svg>')
+def placeholder(latex: str, display: bool) -> Markup:
+    classes = "formula display" if display else "formula"
+    return Markup('<svg class="{}" data-latex="{}"></svg>').format(classes, latex)
 
 
-def printable_page(html: str) -> PrintablePage:
-    """Give each formula's placeholder an id, and collect the outline to draw at each id."""
-    formulas: dict[str, FormulaOutline] = {}
-
-    def number(place: re.Match[str]) -> str:
-        id, (_box, outline) = f"formula-{len(formulas)}", _draw(unescape(place[1]))
-        assert isinstance(outline, FormulaOutline)
-        formulas[id] = outline
-        return f'id="{id}"'
-
-    return PrintablePage(_PLACE.sub(number, html), formulas)
+def typeset(html: str) -> str:
+    """Replace each placeholder with its formula."""
+    return _PLACEHOLDER.sub(lambda found: _formula(found[1], unescape(found[2])), html)
 
 
 @lru_cache(maxsize=4000)
-def _draw(latex: str) -> tuple[list[float], FormulaOutline | str]:
-    """A formula's view box and outline. A formula with a frame or a strike-through stays SVG."""
-    svg: Element = Math(_mathml(latex), size=_SIZE, margin=0.5).svgxml()
-    left, top, width, _height = box = _numbers(svg.attrib["viewBox"])
-    if any(shape.get("stroke") for shape in svg):
-        return box, "".join(tostring(shape, encoding="unicode") for shape in svg)
-    glyphs = {
-        symbol.attrib["id"]: _glyph(path.attrib["d"])
-        for symbol in svg.iter("symbol")
-        for path in symbol
-    }
-    return box, FormulaOutline(width, f"1 0 0 1 {-left} {-top} cm {' '.join(_shapes(svg))}", glyphs)
+def _formula(classes: str, latex: str) -> str:
+    """A picture that scales with its text and sits on the baseline."""
+    try:
+        math = Math(_mathml(latex), size=_SIZE, margin=0.5)
+        svg = math.svgxml()
+    except Exception as error:  # An instructor's formula may meet any limit of ziamath's.
+        raise Refusal(f"The formula `{latex}` cannot be printed. Write it more simply.") from error
+    view = svg.attrib["viewBox"]
+    _left, top, width, height = map(float, view.split())
+    style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
+    style += f"vertical-align:{-(top + height) / _EM:.3f}em"
+    shapes = "".join(_shapes(svg, math))
+    return f'<svg class="{classes}" style="{style}" viewBox="{view}">{shapes}</svg>'
 
 
 def _mathml(latex: str) -> str:
@@ -78,34 +65,29 @@ def _mathml(latex: str) -> str:
     return tostring(math, encoding="unicode")
 
 
-def _shapes(svg: Element) -> Iterator[str]:
-    """PDF operators for each glyph and each bar. The symbol of a space is empty."""
-    views = {f"#{s.get('id')}": _numbers(s.attrib["viewBox"]) for s in svg.iter("symbol") if len(s)}
+def _shapes(svg: Element, math: Math) -> Iterator[str]:
+    """ziamath's drawing, with text in place of outlines, which would make the PDF far larger.
+
+    A glyph that no character stands for, such as a tall bracket, keeps its outline.
+    """
+    symbols = {f"#{symbol.get('id')}": symbol for symbol in svg.iter("symbol")}
     for shape in svg:
-        x, y, width, height = (float(shape.get(k, 0)) for k in ("x", "y", "width", "height"))
-        if shape.tag == "rect":
-            yield f"{x} {y} {width} {height} re f"
-        elif (href := shape.get("href", "")) in views:
-            left, top, _width, full = views[href]
-            k = height / full
-            yield f"q {k:.3f} 0 0 {k:.3f} {x - left * k:.2f} {y - top * k:.2f} cm /{href[1:]} Do Q"
+        if shape.tag not in ("symbol", "use"):
+            yield tostring(shape, encoding="unicode")
+        elif shape.tag == "use" and len(symbol := symbols[shape.attrib["href"]]):  # not a space
+            left, top, _width, height = map(float, symbol.attrib["viewBox"].split())
+            scale = float(shape.attrib["height"]) / height
+            x, y = float(shape.attrib["x"]) - left * scale, float(shape.attrib["y"]) - top * scale
+            if character := _character(symbol.attrib["id"], math):
+                size = _SIZE * scale
+                yield f'<text x="{x:.2f}" y="{y:.2f}" font-size="{size:.2f}">{character}</text>'
+            else:
+                place = f"translate({x:.2f} {y:.2f}) scale({scale:.3f})"
+                yield f'<path transform="{place}" d="{symbol[0].attrib["d"]}"/>'
 
 
-@cache
-def _glyph(path: str) -> str:
-    """An SVG path as PDF operators, which have cubic curves only."""
-    operators: list[str] = []
-    pen: list[float] = []
-    for command, arguments in re.findall(r"([MLQCZ])([^MLQCZ]*)", path):
-        points = _numbers(arguments)
-        if command == "Q":
-            ends, control = pen + points[2:], points[:2] * 2
-            points = [(a + 2 * b) / 3 for a, b in zip(ends, control, strict=True)] + points[2:]
-        operators += [f"{x:.3f}" for x in points]
-        operators.append({"M": "m", "L": "l", "Z": "h"}.get(command, "c"))
-        pen = points[-2:]
-    return " ".join([*operators, "f"])
-
-
-def _numbers(text: str) -> list[float]:
-    return [float(number) for number in text.replace(",", " ").split()]
+def _character(symbol_id: str, math: Math) -> str:
+    """The letter, digit or sign, if any, of a symbol whose id ends with its number in the font."""
+    number = symbol_id.rpartition("_")[2]
+    characters = math.font.glyph_fromid(int(number)).char if number.isdecimal() else ()
+    return escape(min((c for c in characters if unicodedata.category(c)[0] in "LNPS"), default=""))

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from PIL import Image, ImageFile, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from exercises.text import grouped, plain
 from grader.scanning.pdf_pages import Drawn, draw_pages
@@ -182,8 +182,6 @@ def _cannot_read(cause: str | None = None) -> str:
 
 def _frames(path: Path, name: str) -> Iterator[Picture | Fault]:
     """Only a TIFF has pages. A phone's JPEG may have a second frame too, but of the same scene."""
-    # Importing WeasyPrint turns this on, and half a photo would then pass for a whole one.
-    ImageFile.LOAD_TRUNCATED_IMAGES = False
     with Image.open(path, formats=_FORMATS) as image:
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         for index in range(pages):

@@ -13,15 +13,18 @@ from itertools import groupby
 import numpy as np
 import pypdfium2
 import pytest
+import ziamath
 import zxingcpp
 from openpyxl import load_workbook
+from PIL import ExifTags, Image
 
 from exercises.text import LANGUAGES
 from grader.course.course import Course
 from grader.course.problem_sets.loading import load_set
 from grader.course.problem_sets.printed_pages import find_page
 from grader.course.problem_sets.variants import unnamed_papers
-from tests.commands import need_pdf
+from grader.export.pdf_worker import PrintablePaper, print_batch
+from grader.export.typesetting import placeholder, typeset
 from tests.courses import SmallCourse, make_course, write
 from tests.export.sets import EVERY_KIND
 from tests.problems import LIBRARY
@@ -34,11 +37,6 @@ item = [
     { id = "q3", kind = "tree", max_depth = 1 },
 ]
 """
-
-
-@pytest.fixture(autouse=True)
-def _pango():
-    need_pdf()
 
 
 def seeded_course(*args, **options):
@@ -115,18 +113,18 @@ def type_in(path, student, **cells):
 
 def test_each_paper_fills_whole_sheets_and_every_page_says_whose_it_is(tmp_path):
     course = seeded_course(tmp_path, SHORT, students=4)  # with the spares, enough to need workers
-    _, out = generate(course, "--variants", 2)
+    _, out = generate(course, "--variants", 5)
     papers, keys = by_variant(out / "papers.pdf"), by_variant(out / "keys.pdf")
     assert list(papers) == list(keys)
-    assert list(papers)[4:] == [paper.variant for paper in spare_papers(course, 2)]
-    owners = [f"Student {id} · {id}" for id in course.students] + ["Exam"] * 2
+    assert list(papers)[4:] == [paper.variant for paper in spare_papers(course, 5)]
+    owners = [f"Student {id} · {id}" for id in course.students] + ["Exam"] * 5
     for owner, (front, back) in zip(owners, papers.values(), strict=True):
         assert all(words in front for words in (owner, "Page 1", "Signature", "Gini impurity"))
         assert all(words in back for words in (owner, "Page 2", "More room for working"))
     asks_name = ["Name and student number" in front for front, _ in papers.values()]
-    assert asks_name == [False] * 4 + [True] * 2
+    assert asks_name == [False] * 4 + [True] * 5
     placed = [(box["student"], box["variant"], box["page"]) for box in layout(out)]
-    assert placed == list(zip([*course.students, None, None], papers, range(1, 12, 2), strict=True))
+    assert placed == list(zip(course.students + [None] * 5, papers, range(1, 18, 2), strict=True))
     for id, paper, key in zip(course.students, papers.values(), keys.values(), strict=False):
         answer = course.json("show", "hw1", "--student", id, "--key")[0]["parts"][0]["key"]
         assert f"Gini impurity: {answer}" in key[0]
@@ -240,6 +238,35 @@ def test_a_wide_table_stays_on_the_page_and_a_long_one_starts_under_its_question
     assert_printed_as_laid_out(course, out)
 
 
+def test_a_line_that_is_too_wide_and_a_statement_that_is_too_long_move_no_box(tmp_path):
+    lines = [f"Line {n} is **bold** {'nevertheless ' * n}".strip() for n in range(40)]
+    statement = "\n\n".join(["x" * 300, f"**{'y' * 300}** y", *lines])
+    item = f'[[item]]\nid = "q1"\nkind = "gini"\nstatement = """{statement}"""'
+    course = seeded_course(tmp_path, item, students=1)
+    _, out = generate(course)
+    texts = pages(out / "papers.pdf")
+    assert "x" * 300 + "y" in texts[1].replace(" ", "")
+    assert " ".join(texts).split().count("nevertheless") == sum(range(40))
+    assert_printed_as_laid_out(course, out)
+
+
+def test_a_photo_is_printed_upright_and_stored_once_for_several_papers(tmp_path):
+    course = seeded_course(tmp_path, f'instructions = "![A photo](photo.jpg)"\n{SHORT}')
+    noise = np.random.default_rng(0).integers(0, 60, (600, 1200, 3), dtype=np.uint8)
+    noise[:, :600, 0] += 190
+    noise[:, 600:, 2] += 190
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6  # The left side is the top.
+    Image.fromarray(noise).save(photo := course.folder / "photo.jpg", exif=exif, quality=90)
+    papers = generate(course)[1] / "papers.pdf"
+    assert papers.stat().st_size < 2 * photo.stat().st_size
+    with pypdfium2.PdfDocument(papers) as pdf:
+        red, _, blue = np.array(pdf[4].render(scale=25.4 / 72).to_pil(), int).transpose(2, 0, 1)
+    top, bottom = np.argwhere(red - blue > 100), np.argwhere(blue - red > 100)
+    assert [*np.ptp(top, axis=0), *np.ptp(bottom, axis=0)] == pytest.approx([50] * 4, abs=2)
+    assert bottom.min(axis=0) - top.min(axis=0) == pytest.approx([50, 0], abs=1)
+
+
 def test_one_student_is_printed_with_the_institution_and_the_date_and_no_formulas(tmp_path):
     course = seeded_course(tmp_path, f"due = 2099-03-10T10:00:00\nformulas = false\n{SHORT}")
     course.configure('institution = "A University"')
@@ -282,22 +309,18 @@ def test_names_and_titles_stay_text(tmp_path):
 
 def test_without_the_extra_it_names_the_install_command_and_issues_nothing(tmp_path):
     course = seeded_course(tmp_path, SHORT, students=1)
-    hidden = "import sys; sys.modules['weasyprint'] = None; import grader.cli.main as m; m.main()"
+    hidden = "import sys; sys.modules['plutoprint'] = None; import grader.cli.main as m; m.main()"
     args = course.command("generate", "hw1", "--format", "pdf", "--out", tmp_path / "exam")[3:]
     done = subprocess.run([sys.executable, "-c", hidden, *args], capture_output=True, text=True)
     assert done.returncode == 1
-    assert "'weasyprint>=" in done.stderr
+    assert "'plutoprint>=" in done.stderr
     assert course.count("problems") == 0
 
 
 def printed(body):
     """One page of HTML through the press."""
-    from grader.export.pdf_worker import print_batch
-    from grader.export.typesetting import printable_page
-
-    css = "@page { size: 500px 200px; margin: 20px } body { font: 40px sans-serif }"
-    css += ".formula { display: inline-block } hr { break-before: page }"
-    return pypdfium2.PdfDocument(print_batch([printable_page(f"{body}<hr>")], css)[0])[0]
+    css = "body { font: 40px sans-serif } .formula { font-family: formulas }"
+    return pypdfium2.PdfDocument(print_batch([PrintablePaper(body, "")], css)[0])[0]
 
 
 def ink(body):
@@ -306,14 +329,12 @@ def ink(body):
 
 
 def test_a_formula_sits_on_the_baseline_of_its_text():
-    from grader.export.typesetting import typeset
-
     def bottom(word):
         dark = ink(f'<span style="padding: 9px; line-height: 120px"></span>{word}')
         return np.flatnonzero(dark.any(axis=1))[-1]
 
-    assert bottom(typeset("H = 1", False)) == pytest.approx(bottom("H"), abs=1)
-    assert bottom(typeset(r"\frac{1}{2}", False)) > bottom("H") + 20
+    assert bottom(placeholder("H = 1", False)) == pytest.approx(bottom("H"), abs=1)
+    assert bottom(placeholder(r"\frac{1}{2}", False)) > bottom("H") + 20
 
 
 @pytest.mark.parametrize(
@@ -325,11 +346,7 @@ def test_a_formula_sits_on_the_baseline_of_its_text():
     ],
 )
 def test_a_formula_is_printed_as_ziamath_draws_it(latex):
-    import ziamath
-
-    from grader.export.typesetting import typeset
-
-    box = typeset(latex, False)
+    box = typeset(placeholder(latex, False))
     style = re.search(r'style="[^"]*"', box)[0]
     svg = ziamath.Latex(latex, size=12, margin=0.5).svg().replace("<svg", f"<svg {style}", 1)
     ours, theirs = ink(box), ink(svg)

@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from exercises.prose import Erratum
 from exercises.quiz.bank import load_bank
 from exercises.text import LANGUAGES, Text
-from grader.export.typesetting import typeset
+from grader.export.typesetting import placeholder, typeset
 from grader.render.errata import changes
 from grader.render.markdown import formula_faults, markdown
 from grader.render.terminal import html_text
@@ -74,7 +74,7 @@ def test_markup_reads_in_a_terminal(source, text):
 )
 def test_a_formula_that_a_page_shows_can_be_printed(latex):
     assert parsed(rf"\({latex}\)").math
-    assert parsed(rf"\({latex}\)", typeset=typeset).select(".formula")
+    assert "<text" in typeset(markdown(rf"\({latex}\)", placeholder))
 
 
 def test_a_table_needs_no_inline_style():

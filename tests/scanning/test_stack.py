@@ -30,8 +30,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("zipped", [False, True])
-def test_every_page_is_given_with_its_place(folder, zipped, monkeypatch):
-    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as after printing a paper
+def test_every_page_is_given_with_its_place(folder, zipped):
     if zipped:
         shutil.make_archive(folder, "zip", folder)
     found = list(pictures(folder.with_suffix(".zip") if zipped else folder, "up"))

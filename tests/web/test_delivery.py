@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.commands import need_pdf
 from tests.courses import GAIN, RIGHT, UNWEIGHTED, make_course, write
 from tests.web.sites import fields
 
@@ -95,7 +94,6 @@ def test_imports_attempts_and_extensions_are_taken_back_in_a_browser(start, visi
 
 @pytest.mark.parametrize("delivery", ["", 'delivery = "paper"\n'])
 def test_a_printed_set_that_is_open_on_the_site_is_warned_of(tmp_path, delivery):
-    need_pdf()
     course = make_course(tmp_path, delivery + GAIN, students=1)
     printing = course.run("generate", "hw1", "--format", "pdf", "--out", tmp_path / "out")
     for told in (printing.stderr, course.run("grades", "hw1").stderr):

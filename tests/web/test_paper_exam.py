@@ -11,7 +11,7 @@ from pypdfium2 import PdfDocument
 
 from benchmarks.filled_pages import Hand, Struck, filled, layout_of, read_digits, scanned, write_pdf
 from grader.web.limits import UPLOAD_BYTES
-from tests.commands import ROOT, THOROUGH, need_pdf, run
+from tests.commands import ROOT, THOROUGH, run
 from tests.courses import CODE, GAIN, SmallCourse, make_course
 from tests.web.browsing import check, follow, press
 from tests.web.sites import WRITTEN, serving
@@ -42,7 +42,6 @@ class Exam:
 
     @classmethod
     def printed(cls, course, spare=0):
-        need_pdf()
         out = course.scratch / "exam"
         more = ("--variants", spare) if spare else ()
         course.run("generate", "hw1", "--format", "pdf", "--out", out, *more)

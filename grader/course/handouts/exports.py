@@ -61,11 +61,9 @@ def print_papers(
     try:
         from grader.export.pdf import write_pdfs
         from grader.export.printed import Stationery
-    except (ImportError, OSError) as error:  # WeasyPrint raises OSError for a missing library
+    except ImportError as error:
         raise Refusal(
-            f"PDF papers need the `pdf` extra and the Pango library ({str(error)[:120]}).\n"
-            f"The extra: {install_command('pdf')}\n"
-            "Pango: apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+            f"PDF papers need the `pdf` extra ({str(error)[:120]}).\n{install_command('pdf')}"
         ) from error
     names = "keys.pdf", "answers.xlsx", "layout.json"
     if out.suffix.lower() == ".pdf":

@@ -46,13 +46,13 @@ def test_only_a_missing_extra_gets_an_install_command():
 
 
 def test_an_extra_that_does_not_load_is_not_called_available(monkeypatch, tmp_path):
-    write(tmp_path / "broken.py", "print('advice')\nraise OSError('no Pango')")
+    write(tmp_path / "broken.py", "print('advice')\nraise OSError('no library')")
     write(tmp_path / "broken-1.dist-info" / "METADATA", "Name: broken\nVersion: 1\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(doctor.EXTRAS, "pdf", ("printed papers", ("broken",)))
     pdf = run_json("doctor")["extras"]["pdf"]
     assert not pdf["available"]
-    assert "no Pango" in pdf["reason"]
+    assert "no library" in pdf["reason"]
 
 
 def test_it_names_each_fault_of_a_course_and_still_exits_0(tmp_path):

@@ -4,10 +4,10 @@ import io
 import random
 import zipfile
 
+import plutoprint
 import pytest
 
 from grader.lms.documents import read_document
-from tests.commands import need_pdf
 from tests.courses import GAIN, RIGHT, make_course, write
 
 
@@ -36,10 +36,10 @@ def rtf(lines, more=""):
 
 
 def pdf(lines, more=""):
-    need_pdf()
-    from weasyprint import HTML
-
-    return HTML(string="<br>".join(lines) + more + "<p>Página 1</p>").write_pdf()
+    book, file = plutoprint.Book(), io.BytesIO()
+    book.load_html("<br>".join(lines) + more + "<p>Página 1</p>")
+    book.write_to_pdf_stream(file)
+    return file.getvalue()
 
 
 RAISED = {
