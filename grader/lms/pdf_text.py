@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import re
 import sys
 import textwrap
@@ -65,7 +66,7 @@ def _has_a_strike(page: pypdfium2.PdfPage, letters: pypdfium2.PdfTextPage) -> bo
 def _has_a_power(letters: pypdfium2.PdfTextPage) -> bool:
     """Whether a digit or a bracket is followed by smaller type."""
     sized = (
-        (letter, raw.FPDFText_GetFontSize(letters, at))
+        (letter, _type_size(letters, at))
         for at in range(letters.count_chars())
         if not (letter := chr(raw.FPDFText_GetUnicode(letters, at))).isspace()
     )
@@ -73,6 +74,13 @@ def _has_a_power(letters: pypdfium2.PdfTextPage) -> bool:
         base in "0123456789)" and power in "0123456789-−" and small < 0.95 * size
         for (base, size), (power, small) in pairwise(sized)
     )
+
+
+def _type_size(letters: pypdfium2.PdfTextPage, at: int) -> float:
+    """Some programs write all their text in size 1, and scale it."""
+    scale = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(letters, at, scale)
+    return float(raw.FPDFText_GetFontSize(letters, at) * math.hypot(scale.a, scale.b))
 
 
 if __name__ == "__main__":
