@@ -47,6 +47,8 @@ def _formula(classes: str, latex: str) -> str:
         raise Refusal(f"The formula `{latex}` cannot be printed. Write it more simply.") from error
     view = svg.attrib["viewBox"]
     _left, top, width, height = map(float, view.split())
+    if height < 0:  # ziamath's measure of a formula with nothing in it
+        return ""
     style = f"width:{width / _EM:.3f}em;height:{height / _EM:.3f}em;"
     style += f"vertical-align:{-(top + height) / _EM:.3f}em"
     shapes = "".join(_shapes(svg, math))
@@ -61,7 +63,8 @@ def _mathml(latex: str) -> str:
         for place, row in enumerate(parent):
             if row.tag == "mrow" and len(row) == 1 and row[0].tag in ("mn", "mi", "mtext"):
                 parent[place] = row[0]
-    math[:] = math[0]
+    if math[0].tag == "mrow":
+        math[:] = math[0]
     return tostring(math, encoding="unicode")
 
 

@@ -70,11 +70,21 @@ def test_markup_reads_in_a_terminal(source, text):
 
 
 @pytest.mark.parametrize(
-    "latex", [r"\text{a < b & c}", r"\begin{cases}1&x>0\\0&x\le0\end{cases}", "x", r"\,", "0,5"]
+    ("latex", "printed"),
+    [
+        (r"\text{a < b & c}", "a<b&c"),
+        (r"\begin{cases}1&x>0\\0&x\le0\end{cases}", "1𝑥>00𝑥≤0"),
+        ("x", "𝑥"),
+        ("0,5", "0,5"),
+        (r"\,", ""),
+    ],
 )
-def test_a_formula_that_a_page_shows_can_be_printed(latex):
+def test_a_formula_that_a_page_shows_can_be_printed(latex, printed):
     assert parsed(rf"\({latex}\)").math
-    assert "<text" in typeset(markdown(rf"\({latex}\)", placeholder))
+    assert (
+        BeautifulSoup(typeset(markdown(rf"\({latex}\)", placeholder)), "html.parser").text
+        == printed
+    )
 
 
 def test_a_table_needs_no_inline_style():
