@@ -25,7 +25,7 @@ def notebook(*cells):
         ("while True:\n  try: n = int(input())\n  except Exception: pass", "input"),
         ("exit()", "exit"),
         ("import os; os._exit(0)", "crash"),
-        ("import faulthandler; faulthandler._sigsegv()", "crash"),
+        ("import os; os.abort()", "crash"),
         ("big = bytes(10**10)", "memory"),
         ("kept = []; exec('while True: kept.append(bytes(10**6))')", "memory"),
         ("while True: pass", "timeout"),
