@@ -297,6 +297,19 @@ def test_a_page_is_known_after_a_reprint_and_a_rename_and_goes_with_its_student(
     assert records(first) == [None, None]
 
 
+def test_rewording_a_printed_set_is_noticed_until_it_is_printed_again(tmp_path):
+    course = seeded_course(tmp_path, EXAM, students=1)
+    generate(course)
+    course.write_set(EXAM.replace("points = 3", "points = 4"))
+    assert "reworded" not in course.run("grades", "hw1").stderr
+    course.write_set(
+        'instructions = "Hush."' + EXAM.replace('"purity"', '"purity", statement = "Hi."')
+    )
+    assert "you reworded the instructions, q2, and" in course.run("grades", "hw1").stderr
+    generate(course)
+    assert "reworded" not in course.run("grades", "hw1").stderr
+
+
 def test_names_and_titles_stay_text(tmp_path):
     name, title = '<b>Zoë</b> "}" \\(x\\)', '</title><h1 data-latex="x"> & @page {'
     course = seeded_course(tmp_path, SHORT.replace('"Exam"', f"'{title}'"), students=0)

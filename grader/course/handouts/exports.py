@@ -90,7 +90,9 @@ def print_papers(
         notices.append(
             _(
                 "{code}: handwritten code cannot be run, and has no column in the class "
-                "table. Give its points with `treegrade override`, or collect it as files.",
+                "table. Scan the papers and mark it under Written answers on the site, or "
+                "collect it as files. If you type the answers in, give its points with "
+                "`treegrade override`.",
                 code=code,
             )
         )

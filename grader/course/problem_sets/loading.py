@@ -26,6 +26,7 @@ from grader.course.people.teams import Teams
 from grader.course.problem_sets.dataset_keys import UnreadableDataset
 from grader.course.problem_sets.names import former_ids, seed_name
 from grader.course.problem_sets.number_rules import NumberRules, edit_notice, issued_rules
+from grader.course.problem_sets.printed_words import reworded_since_printing
 from grader.course.problem_sets.schedule import Schedule
 from grader.course.problem_sets.schedule_loading import (
     printing_notices,
@@ -192,6 +193,8 @@ def load_set(course: Course, name: str) -> ProblemSet:
     title = top.title or path.stem
     starter = read_starter(path, top.starter) if top.starter else None
     instructions = read_wording(course.folder, "instructions", top.instructions, str(path))
+    statements = {item.id: item.words.statement for item in items}
+    notices += reworded_since_printing(course, path, instructions, statements)
     return ProblemSet(
         path.stem,
         title,
