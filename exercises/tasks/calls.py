@@ -5,7 +5,7 @@ import builtins
 import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 LIBRARY_NAMES = {"np": "numpy", "pd": "pandas"}
 MAX_LENGTH = 2_000
@@ -55,6 +55,12 @@ class Call:
     def main(self) -> str:
         """The function or the class that gives the answer."""
         return self.definitions[-1].owner or self.definitions[-1].name
+
+    @cached_property
+    def adapter(self) -> str:
+        """`function`, or "" if that would only pass its inputs, in order, to `main`."""
+        only_passes = f" return {self.main}({', '.join(self.names)})"
+        return "" if self.function.partition("\n")[2] == only_passes else self.function
 
 
 @lru_cache(maxsize=256)

@@ -28,8 +28,8 @@ class Sandbox:
     """Gives each submission a fresh process or WebAssembly instance. Threads may share one.
 
     `kind` is the one that TREEGRADE_SANDBOX names or else, once a child has started, "native" if
-    that works and "wasm" if not. A fork server is started at once, and is not waited for. With
-    `confined=False`, code runs in a plain subprocess under the wall limit alone.
+    that works and "wasm" if not. The usual fork servers are started at once, and not waited for.
+    With `confined=False`, code runs in a plain subprocess under the wall limit alone.
     """
 
     def __init__(self, confined: bool = True) -> None:
@@ -42,6 +42,7 @@ class Sandbox:
         may_be_native = sys.platform == "linux" and self.kind != "wasm"
         if confined and may_be_native and not _ruled_out(self._asked):
             self._server(NUMPY)
+            self._server(())
 
     def load(
         self,

@@ -131,7 +131,7 @@ def call_on(session: Session, part: Code, cases: Sequence[Case], *, arrays: bool
     return session.call(
         part.id,
         arguments,
-        adapter=call_of(part.spec).function,
+        adapter=call_of(part.spec).adapter,
         packed=packed,
         arrays=arrays,
         forbid=part.forbid,

@@ -30,6 +30,7 @@ def main(libraries: tuple[str, ...]) -> NoReturn:
     # Call C's fork: with one thread, `os.fork` would only copy more pages and reseed `random`.
     fork = ctypes.PyDLL(None).fork
     gc.freeze()  # or a child's first collection would touch, and so copy, every page
+    gc.set_threshold(10_000)  # more objects than a call's arguments usually hold
     children: set[int] = set()
     while True:
         request, channels, _, _ = socket.recv_fds(control, 4096, 1)
