@@ -1,6 +1,7 @@
 """Copies a database of either kind, in whatever format it has, into an SQLite one."""
 
 import os
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from typing import cast
 
 from sqlalchemy import Connection
 
+from db.private_files import keep_private
 from db.storage import Storage, StorageError
 from db.transfer import describe, fill, rows_of
 
@@ -38,7 +40,9 @@ def copy_unlocked(path: Path, target: Storage) -> None:
         options = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
     else:
         options = "immutable=1"
-    with closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)) as source:
+    # SQLite takes no host in a URI, so the server of a Windows share goes in the path.
+    uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
+    with closing(sqlite3.connect(f"{uri}?{options}", uri=True)) as source:
         source.execute("PRAGMA locking_mode = EXCLUSIVE")
         _copy_pages(source, target)
         if (_stamp(path), _stamp(wal)) != before:
@@ -52,6 +56,7 @@ def save_copy(source: Connection, stem: Path, revision: str) -> Path:
     _remove(draft)  # what a killed run left
     try:
         draft.touch(mode=0o600)
+        keep_private(draft)
         with Storage(draft) as target:
             copy(source, target)
         draft.replace(path)

@@ -1,9 +1,10 @@
 """Opens a database and brings it up to date or, where it cannot be written, opens it to read."""
 
 import os
+import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,16 @@ from sqlalchemy import Connection, Table
 
 from db.copies import copy, copy_unlocked, save_copy
 from db.revisions import migrate, revision_of, revisions
-from db.storage import FULL, LOCKED, READ_ONLY, Storage, StorageError, in_memory
+from db.storage import (
+    FULL,
+    LOCKED,
+    NO_LOCKS,
+    READ_ONLY,
+    UNREACHABLE,
+    Storage,
+    StorageError,
+    in_memory,
+)
 
 __all__ = ["Database", "StorageError", "insert_new", "insert_rows"]
 
@@ -22,6 +32,9 @@ class Database(Storage):
     An older one is first saved as an SQLite file, named after `backup_stem`, and then migrated.
     If that fails, or SQLite cannot open its files on a read-only or full disk, reads are served
     by an up-to-date copy in memory, and writes are refused.
+
+    SQLite keeps a write-ahead log (WAL), except in a network or synced folder. There it uses its
+    rollback journal, so that between writes the database is one whole file.
     """
 
     def __init__(
@@ -52,17 +65,20 @@ class Database(Storage):
             self._read_from_memory(f"The database {self.name} {READ_ONLY}", unlocked=True)
             return
         try:
+            if self.shared_folder:
+                self._switch_journal(self._leave_wal)
             with self.reading() as connection:
                 found = self._revision(connection)
         except StorageError as error:
             # Even a reader needs to write SQLite's index of the WAL, a file beside the database.
-            if not (self.sqlite and error.cause in (FULL, READ_ONLY) and Path(self.name).is_file()):
+            is_unwritable = error.cause in (FULL, READ_ONLY, NO_LOCKS, UNREACHABLE)
+            if not (self.sqlite and is_unwritable and Path(self.name).is_file()):
                 raise
             self._read_from_memory(str(error), unlocked=True)
             return
         try:
-            if self.sqlite:
-                self._use_wal()
+            if self.sqlite and not self.shared_folder:
+                self._switch_journal(self._use_wal)
             if found != revisions()[-1]:
                 self._upgrade()
         except StorageError as error:
@@ -131,12 +147,24 @@ class Database(Storage):
         self.unwritable = reason
 
     def _use_wal(self) -> None:
-        """Switch to WAL, with retries: SQLite fails at once if another process is switching too."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+
+    def _leave_wal(self) -> None:
+        """Fold any WAL into the database. In exclusive mode that needs no shared memory."""
+        with closing(sqlite3.connect(self.name, timeout=0)) as connection:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if connection.execute("PRAGMA journal_mode = DELETE").fetchone() == ("delete",):
+                with suppress(OSError):  # the WAL's index, if a crash or a copy left one
+                    Path(f"{self.name}-shm").unlink()
+
+    def _switch_journal(self, switch: Callable[[], None]) -> None:
+        """Switch with retries: SQLite fails at once if another process is switching too."""
         deadline = time.monotonic() + self._wait
         while True:
             try:
-                with self.explained(), self.engine.connect() as connection:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
+                with self.explained():
+                    switch()
                 return
             except StorageError as error:
                 if error.cause != LOCKED or time.monotonic() > deadline:

@@ -6,21 +6,40 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
+from db.shared_folders import shared_folder
+
 _WRITE_LOCK = f"SELECT pg_advisory_xact_lock({0x74726565})"  # such locks are named by numbers
 
+_SHARE_WITH_CARE = (
+    "Use the course from one computer at a time, and if this recurs, move it to a folder on this "
+    "computer's own disk."
+)
 _SAFE = "Nothing that was stored is lost."
 LOCKED = f"is locked by another program. Close it or wait, and try again. {_SAFE}"
 FULL = f"cannot be written: the disk is full or failing. Free some space and try again. {_SAFE}"
 READ_ONLY = "cannot be opened for writing. Check its permissions, its folder's and its disk's."
+NO_LOCKS = (
+    "cannot be locked, as happens in some network and synced folders. "
+    f"Move the course to a folder on this computer's own disk. {_SAFE}"
+)
+UNREACHABLE = f"cannot be read or written now. Check the connection, and try again. {_SAFE}"
 _DAMAGED = "is damaged, or is not a database. Restore a backup."
-# SQLite's primary result codes, and PostgreSQL's SQLSTATEs.
-_CAUSES = {
+# SQLite's extended and primary result codes, and PostgreSQL's SQLSTATEs.
+_CAUSES: dict[int | str, str] = {
+    sqlite3.SQLITE_IOERR_LOCK: NO_LOCKS,
+    sqlite3.SQLITE_IOERR_RDLOCK: NO_LOCKS,
+    sqlite3.SQLITE_IOERR_UNLOCK: NO_LOCKS,
+    sqlite3.SQLITE_IOERR_CHECKRESERVEDLOCK: NO_LOCKS,
+    sqlite3.SQLITE_IOERR_SHMLOCK: NO_LOCKS,
+    sqlite3.SQLITE_IOERR_SHMMAP: NO_LOCKS,
+    sqlite3.SQLITE_PROTOCOL: NO_LOCKS,
     sqlite3.SQLITE_BUSY: LOCKED,
     sqlite3.SQLITE_FULL: FULL,
     sqlite3.SQLITE_IOERR: FULL,
@@ -71,7 +90,7 @@ class Storage:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A read transaction that sees one snapshot and blocks no writer."""
+        """A read transaction that sees one snapshot. Only in a shared folder do writers wait."""
         with self.explained(), self.engine.connect() as connection:
             connection.exec_driver_sql("BEGIN" if self.sqlite else self._set("REPEATABLE READ"))
             yield connection
@@ -103,9 +122,23 @@ class Storage:
             raise
         except (DBAPIError, sqlite3.Error) as error:
             fault = error.orig if isinstance(error, DBAPIError) else error
-            code = getattr(fault, "sqlstate", getattr(fault, "sqlite_errorcode", 0) % 256)
+            extended = getattr(fault, "sqlite_errorcode", 0)
+            code = getattr(fault, "sqlstate", extended if extended in _CAUSES else extended % 256)
             cause = _CAUSES.get(code, f"cannot be used: {str(fault).strip()}")
-            raise StorageError(f"The database {self.name} {cause}", cause) from error
+            if code == sqlite3.SQLITE_IOERR and self.shared_folder:
+                cause = UNREACHABLE
+            raise StorageError(self._message(cause), cause) from error
+
+    @cached_property
+    def shared_folder(self) -> str | None:
+        """The kind of network or synced folder that an SQLite file is in, if it is in one."""
+        return shared_folder(Path(self.name)) if self.sqlite else None
+
+    def _message(self, cause: str) -> str:
+        if not self.shared_folder or cause in (FULL, READ_ONLY):
+            return f"The database {self.name} {cause}"
+        advice = "" if cause == NO_LOCKS else f" {_SHARE_WITH_CARE}"
+        return f"The database {self.name}, in {self.shared_folder}, {cause}{advice}"
 
     def _set(self, isolation: str) -> str:
         """Settings for one transaction: behind PgBouncer, the next may get another session."""

@@ -43,7 +43,7 @@ def load_library(*replacements: Kind[Any, Any], folder: Path | None = None) -> L
     modules = pkgutil.iter_modules(exercises.kinds.__path__, "exercises.kinds.")
     built_in = [importlib.import_module(module.name).KIND for module in modules]
     kinds = {kind.name: kind for kind in (*built_in, *replacements)}
-    for path in sorted(folder.glob("*.py")) if folder else ():
+    for path in sorted(folder.glob("[!.]*.py")) if folder else ():
         kind = import_kind(path)
         if kinds.setdefault(kind.name, kind) is not kind:
             raise Refusal(f"{path}: there is already a kind `{kind.name}`. Give it another name.")

@@ -1,10 +1,11 @@
 """How to add an extra to the treegrade that is running, however it was installed."""
 
 import re
-import shlex
 import sys
 from importlib import metadata
 from pathlib import Path
+
+from grader.shell import command_line
 
 
 def install_command(extra: str) -> str:
@@ -14,7 +15,7 @@ def install_command(extra: str) -> str:
     """
     requirements = "\n".join(metadata.requires("treegrade") or ())
     libraries = re.findall(rf"^(\S+?) *; extra == .{extra}.$", requirements, re.MULTILINE)
-    return shlex.join([*_installer(), *libraries])
+    return command_line([*_installer(), *libraries])
 
 
 def _installer() -> list[str]:

@@ -44,7 +44,7 @@ def load_bank(own: Mapping[str, str] = MappingProxyType({})) -> Bank:
 def _built_in() -> tuple[Mapping[str, Any], Mapping[str, Any]]:
     """The built-in questions, both as raw TOML tables and as validated `Question`s."""
     tables: dict[str, Any] = {}
-    for path in sorted(FOLDER.glob("*.toml")):
+    for path in sorted(FOLDER.glob("[!.]*.toml")):
         tables |= parse_toml(path.read_text(encoding="utf-8"), path.name)
     return tables, {id: _question(table, f"question `{id}`") for id, table in tables.items()}
 

@@ -1,6 +1,5 @@
 import io
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -24,6 +23,7 @@ from grader.course.problem_sets.loading import load_set
 from grader.course.reports.class_report import class_report
 from grader.render.report_data import Report
 from grader.sandbox.runner import why_own_code_is_unconfined
+from grader.shell import command_line
 
 WIDTH = 88
 SITE = "http://127.0.0.1:8000"
@@ -92,7 +92,7 @@ def _run(*args: str, quiet: bool = False) -> None:
 
 
 def _show(*words: str) -> None:
-    console().print(styled("$", "dim"), styled(shlex.join(words), "bold cyan"), soft_wrap=True)
+    console().print(styled("$", "dim"), styled(command_line(words), "bold cyan"), soft_wrap=True)
 
 
 def _comment(text: str) -> None:
@@ -125,7 +125,10 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
     for label, path in pages.items():
         out.print(styled(f"  {label:22}"), styled(str(path), "cyan"), soft_wrap=True)
     unset = ["env", "-u", "TREEGRADE_DATABASE"] if "TREEGRADE_DATABASE" in os.environ else []
-    inside = shlex.join([*unset, _program(), "--course", str(folder)])
+    if unset and sys.platform == "win32":  # which has no `env`
+        out.print(styled("\nUnset TREEGRADE_DATABASE before the commands below."))
+        unset = []
+    inside = command_line([*unset, _program(), "--course", str(folder)])
     steps = {
         "Or open the course in a browser; this prints the instructor's link:": "serve",
         "And this prints a student's:": f"roster links --student {student} --base-url {SITE}",
@@ -138,7 +141,8 @@ def _print_summary(report: Report, folder: Path, lang: Language) -> None:
 def _program() -> str:
     """The command that starts treegrade: its path if it is not on PATH, as with `make demo`."""
     started = Path(sys.argv[0]).stem == "treegrade"
-    return sys.argv[0] if started and not shutil.which("treegrade") else "treegrade"
+    on_path = shutil.which("treegrade") and "UV" not in os.environ  # uvx adds it for one run only
+    return sys.argv[0] if started and not on_path else "treegrade"
 
 
 def _findings(report: Report, lang: Language) -> Group:

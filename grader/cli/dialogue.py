@@ -20,6 +20,7 @@ from grader.cli.results import print_marks
 from grader.cli.terminal import console, printable, styled
 from grader.course.practice.store import Learner, lone_learner, record
 from grader.course.practice.topics import Exercise
+from grader.decoding import decode
 from grader.marking.code.local_check import mark_locally, read_files
 from grader.marking.code.marker import CodeItem
 from grader.marking.marks import PartMark, Unreadable
@@ -180,12 +181,19 @@ class _EndOfInput(EOFError):
 
 def _read(prompt: str) -> str:
     try:
-        line = input(prompt)
+        line = input(prompt) if sys.stdin.isatty() else _read_piped(prompt)
     except EOFError:
         raise _EndOfInput from None
-    if not sys.stdin.isatty():
-        click.echo(printable(line))  # echo piped input, as a terminal would
     return line.rstrip()  # a tree's indentation counts
+
+
+def _read_piped(prompt: str) -> str:
+    """A pipe may hold any encoding, whatever the system's. It is echoed, as a terminal would."""
+    click.echo(prompt, nl=False)
+    if not (data := sys.stdin.buffer.readline()):
+        raise EOFError
+    click.echo(printable(line := decode(data).rstrip("\r\n")))
+    return line
 
 
 def _prompt(part: Part) -> Text:

@@ -17,6 +17,7 @@ from grader.cli.terminal import notice, printable
 from grader.course.grades.gradebook import work_sources
 from grader.course.handouts.feedback import feedback_pages, which_keys
 from grader.course.problem_sets.audience import set_students
+from grader.file_names import local_name
 from grader.files import atomic_write
 from grader.lms.moodle import write_feedback_zip
 
@@ -79,7 +80,7 @@ def command(
         else:
             out.mkdir(parents=True, exist_ok=True)
             for student, page in pages():
-                with atomic_write(out / f"{student}.html") as file:
+                with atomic_write(out / f"{local_name(student)}.html") as file:
                     file.write(page)
     keys = which_keys(problem_set, students, written)
     click.echo(printable(f"Wrote {counted(len(written), 'page')} in {out}, {keys}."))

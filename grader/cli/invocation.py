@@ -1,6 +1,7 @@
 """What every command shares: the course folder, the language and the common options."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,7 +43,17 @@ class LanguageChoice(click.Choice[Language]):
 
 def _system_language() -> Language:
     names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG", "LANGUAGE"))
-    return "pt-BR" if next(filter(None, names), "").startswith("pt") else "en"
+    return "pt-BR" if next(filter(None, names), _display_language()).startswith("pt") else "en"
+
+
+def _display_language() -> str:
+    """The language of Windows's own menus. It sets none of the variables that others do."""
+    if sys.platform == "win32":
+        import ctypes
+        import locale
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return ""
 
 
 def _remember(ctx: click.Context, option: click.Parameter, value: object) -> None:

@@ -14,6 +14,7 @@ from grader import __version__
 from grader.cli.invocation import Invocation, shared_options
 from grader.cli.repeated_options import refuse_repeats
 from grader.cli.terminal import printable
+from grader.shell import expand_paths
 
 # The sections of `treegrade --help`. Each name is a module of this package that defines `command`.
 COMMANDS = {
@@ -133,5 +134,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    treegrade(prog_name="treegrade")
+        # With no `newline`, Windows would end each line of a CSV in two carriage returns.
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
+    arguments = list(expand_paths(sys.argv[1:])) if sys.platform == "win32" else None
+    treegrade(arguments, prog_name="treegrade")

@@ -146,7 +146,7 @@ def user_name() -> str:
     """Who is at the terminal: TREEGRADE_AUTHOR, for staff who share an account, or the OS user."""
     try:
         return os.environ.get("TREEGRADE_AUTHOR", "").strip() or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except (ImportError, KeyError, OSError):  # a container's or a service's user may have no name
         return "instructor"
 
 

@@ -1,9 +1,10 @@
 """How an instructor wants a dataset read: options of `solve`, or keys of an item."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from grader.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -24,4 +25,4 @@ class Choices:
         flag = f"--{choice.replace('_', '-')}"
         if isinstance(value, bool):
             return flag if value else flag.replace("no-", "")
-        return " ".join(f"{flag} {shlex.quote(column)}" for column in value)
+        return " ".join(command_line([flag, column]) for column in value)

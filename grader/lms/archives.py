@@ -14,6 +14,7 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from exercises.text import grouped
+from grader.file_names import any_length, is_litter
 from grader.lms import limits
 from grader.lms.models import ImportIssue
 from grader.translation import staff_translator
@@ -21,7 +22,6 @@ from grader.translation import staff_translator
 _ = staff_translator("staff")
 
 _JUNK = {
-    *("__macosx", ".ds_store", "thumbs.db", "desktop.ini"),
     *("__pycache__", ".ipynb_checkpoints", ".git", ".venv", ".idea", ".vscode"),
     "problems.html",
 }
@@ -43,7 +43,7 @@ class Member:
         if isinstance(self.source, bytes):
             return self.source
         if isinstance(self.source, str):
-            return Path(self.source).read_bytes()
+            return any_length(Path(self.source)).read_bytes()
         archive, info = self.source
         with archive.open(info) as file:
             return file.read(self.size + 1)
@@ -51,7 +51,7 @@ class Member:
 
 def is_junk(path: str) -> bool:
     """Whether a file was left by an operating system, an editor or treegrade, and is not work."""
-    return any(part in _JUNK or part.startswith("._") for part in path.lower().split("/"))
+    return any(part in _JUNK or is_litter(part) for part in path.lower().split("/"))
 
 
 def escapes(path: str) -> bool:
@@ -126,7 +126,7 @@ def _within_limits(members: Iterable[Member], path: Path) -> list[Member]:
 
 def _folder_members(folder: str, prefix: str) -> Iterator[Member]:
     try:
-        with os.scandir(folder) as entries:
+        with os.scandir(any_length(Path(folder))) as entries:
             found = [
                 (entry.name, entry.path, entry.stat(follow_symlinks=False)) for entry in entries
             ]

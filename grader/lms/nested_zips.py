@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from exercises.refusal import Refusal
+from grader.file_names import local_name
 from grader.lms import limits
 from grader.lms.archives import Member, open_members, path_fault
 from grader.lms.file_groups import bundle
@@ -55,7 +56,7 @@ def _extract(member: Member, stack: ExitStack) -> Path:
         return Path(member.source)
     assert isinstance(member.source, tuple)
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="treegrade-"))
-    path = Path(folder, PurePosixPath(member.path).name[-100:])
+    path = Path(folder, local_name(PurePosixPath(member.path).name[-100:]))
     try:
         with member.source[0].open(member.source[1]) as file, path.open("wb") as copy:
             shutil.copyfileobj(file, copy)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from grader.file_names import portable_name
 from grader.lms.columns import Identity, words
 from grader.lms.models import Student
 from grader.translation import one_of, staff_translator
@@ -80,6 +81,11 @@ class Directory:
         return self._index(lambda student: [id_key(student.id)])
 
     @cached_property
+    def _file_names(self) -> Index:
+        """Each id as Windows spells it in the name of a student's folder."""
+        return self._index(lambda student: [id_key(portable_name(student.id))])
+
+    @cached_property
     def _emails(self) -> Index:
         return self._index(lambda student: [id_key(student.email or "")])
 
@@ -102,7 +108,8 @@ class Directory:
     def by_id(self, text: str) -> tuple[Student, ...]:
         """The students with this id, or else this email, in any letter case."""
         key = id_key(text)
-        return self._ids.get(key) or self._emails.get(key, ())
+        found = self._ids.get(key) or self._emails.get(key, ())
+        return found or (self._file_names.get(key, ()) if "%" in key else ())
 
     def by_number(self, number: str) -> tuple[Student, ...]:
         """The students whose id is this number, ignoring leading zeros."""

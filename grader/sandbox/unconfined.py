@@ -1,8 +1,11 @@
 """A submission in an ordinary subprocess: nothing confined, and nothing that Windows lacks."""
 
+import io
 import os
 import queue
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -10,6 +13,9 @@ from contextlib import suppress
 from grader.sandbox.inside.signals import TIME_IS_UP
 from grader.sandbox.outcomes import SandboxFault
 from grader.sandbox.process import ENVIRONMENT, START_SECONDS, Child, command
+
+_CTRL_C_ON_WINDOWS = 0xC000013A
+"""The exit status after the instructor's Ctrl-C, which is no crash of the student's."""
 
 
 class UnconfinedChild(Child):
@@ -19,18 +25,20 @@ class UnconfinedChild(Child):
         self._folder = tempfile.TemporaryDirectory(prefix="treegrade-", ignore_cleanup_errors=True)
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
+        stop, keep_going = os.pipe()  # see `inside.unconfined`
+        self._keep_going = io.FileIO(keep_going, "w")
         try:
             self._process = subprocess.Popen(
-                command("worker", libraries),
+                command("unconfined", libraries),
                 stdin=requests,
                 stdout=replies,
-                stderr=subprocess.DEVNULL,
+                stderr=stop,
                 env=ENVIRONMENT,
                 cwd=self._folder.name,
             )
         finally:
-            os.close(requests)
-            os.close(replies)
+            for descriptor in (requests, replies, stop):
+                os.close(descriptor)
         super().__init__(self._process.pid)
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
@@ -45,12 +53,16 @@ class UnconfinedChild(Child):
         return 0.0  # no portable way to ask, so the wall limit does the work
 
     def interrupt(self) -> None:
-        self._process.send_signal(TIME_IS_UP)
+        if sys.platform == "win32":
+            self._keep_going.close()
+        else:  # unlike a thread, a signal also gets into a regular expression's search
+            self._process.send_signal(TIME_IS_UP)
 
     def close(self) -> None:
         self._closed = True
         self._process.kill()
         self._process.wait()
+        self._keep_going.close()
         self._outbox.put(b"")
         with suppress(queue.Empty):
             self._inbox.get_nowait()  # frees the listener, should it be waiting for room
@@ -59,7 +71,8 @@ class UnconfinedChild(Child):
     def _wait(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
-        return self._process.returncode
+        status = self._process.returncode
+        return -signal.SIGINT if status == _CTRL_C_ON_WINDOWS else status
 
     def _write(self, data: memoryview, seconds: float) -> int:
         self._outbox.put(bytes(data))

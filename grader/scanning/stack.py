@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 from PIL import Image, UnidentifiedImageError
 
 from exercises.text import grouped, plain
+from grader.file_names import is_litter
 from grader.scanning.pdf_pages import Drawn, draw_pages
 from grader.translation import staff_translator
 
@@ -31,7 +32,6 @@ LONG_SIDE = 2_400
 """Pictures are reduced to this many pixels, which is 205 dpi for a page that fills them."""
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
-_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _TOO_LARGE = _("It is larger than {size} GB. Split it.", size=plain(FILE_BYTES / 1e9))
 _TOO_FINE = _(
     "It has more than {count} million pixels. Scan at 200 or 300 dpi.", count=plain(PIXELS / 1e6)
@@ -85,7 +85,7 @@ def _page_of(name: str, index: int) -> str:
 
 
 def _is_litter(path: PurePath) -> bool:
-    return any(part in _LITTER or (part[0] == "." and part != "..") for part in path.parts)
+    return any(is_litter(part) or (part[0] == "." and part != "..") for part in path.parts)
 
 
 def _folder(folder: Path, name: str) -> Iterator[Picture | Fault]:

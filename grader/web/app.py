@@ -1,5 +1,6 @@
 """Builds the Flask app: a course's site, or a local practice site for one learner."""
 
+import mimetypes
 import secrets
 from urllib.parse import urlsplit
 
@@ -94,6 +95,13 @@ def practice_app(
 
 
 def _app(site: Site) -> Flask:
+    # Windows's registry often calls a script text/plain, and a browser would then not run it.
+    for suffix, kind in {
+        ".css": "text/css",
+        ".js": "text/javascript",
+        ".svg": "image/svg+xml",
+    }.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
     app.wsgi_app = RequestQueues(app.wsgi_app)  # type: ignore[method-assign]
     app.extensions["treegrade"] = site

@@ -13,6 +13,7 @@ from flask import request
 
 from exercises.refusal import Refusal
 from exercises.text import Text
+from grader.file_names import local_name
 from grader.files import digest
 from grader.translation import in_both, staff_translator
 
@@ -101,4 +102,4 @@ def stamp(notices: Sequence[str]) -> str:
 
 def _safe(name: str) -> str:
     """A name for a file on disk. It keeps its suffix, which tells a table from a zip."""
-    return re.sub(r"[^\w ().-]", "_", name)[-60:].strip(". ") or "upload"
+    return local_name(re.sub(r"[^\w ().-]", "_", name)[-60:].strip(". ") or "upload")

@@ -21,6 +21,7 @@ from grader.course.grades.records import Answer, Record
 from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import Variant, load_papers
+from grader.file_names import local_name
 from grader.files import atomic_write
 from grader.marking.job import stored_parts
 from grader.translation import staff_translator
@@ -129,7 +130,7 @@ def write_files(history: StudentHistory, folder: Path) -> list[Path]:
     for number, files in history.files.items():
         taken = set()
         for name, content in files.items():
-            safe = re.sub(r"^\.|[^\w ().-]", "_", name)[-60:].lstrip(".") or "_"
+            safe = local_name(re.sub(r"^\.|[^\w ().-]", "_", name)[-60:].lstrip(".") or "_")
             while safe.casefold() in taken:
                 safe = f"_{safe}"
             taken.add(safe.casefold())

@@ -5,6 +5,7 @@ import importlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -15,6 +16,8 @@ from exercises.refusal import Refusal
 T = TypeVar("T")
 
 SITE_NICENESS = 10
+WINDOWS_WORKERS = 61
+"""The most processes that a pool can wait for there."""
 
 
 class LocalWorkers(Executor):
@@ -25,7 +28,8 @@ class LocalWorkers(Executor):
     """
 
     def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
-        self._count, self._setup = count, (warm, SITE_NICENESS if for_a_site else 0)
+        self._count = min(count, WINDOWS_WORKERS) if sys.platform == "win32" else count
+        self._setup = (warm, SITE_NICENESS if for_a_site else 0)
         self._for_a_site, self._stopped = for_a_site, False
         self._lock = threading.Lock()
         self._pool = self._start()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from exercises.refusal import Refusal
 from grader.course.demo.synthetic_class import FIRST_BATCH, NOTEBOOKS, ROSTER, SECOND_BATCH
+from grader.file_names import is_litter
 
 HANDOUTS, FEEDBACK, GRADEBOOK, REPORT = "handouts", "feedback", "grades.csv", "report.html"
 
@@ -20,7 +21,8 @@ def clear_folder(folder: Path) -> Path | None:
     """Make room for a demo. An earlier demo that was edited is moved aside; returns where to."""
     seal, aside = folder / _SEAL, None
     if not seal.is_file():
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        is_empty = folder.is_dir() and all(is_litter(path.name) for path in folder.iterdir())
+        if folder.exists() and not is_empty:
             raise Refusal(
                 f"{folder} already exists, and the demo did not make it. "
                 "Name a new folder: treegrade demo DIR"
@@ -50,6 +52,8 @@ def _entries(folder: Path) -> list[Path]:
 def _fingerprint(folder: Path) -> bytes:
     whole = hashlib.sha256()
     for path in sorted(path for entry in _entries(folder) for path in (entry, *entry.rglob("*"))):
+        if is_litter(path.name):
+            continue
         content = path.read_bytes() if path.is_file() else b""
         whole.update(bytes(path.relative_to(folder)) + hashlib.sha256(content).digest())
     return whole.hexdigest().encode()

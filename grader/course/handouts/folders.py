@@ -17,6 +17,7 @@ from grader.course.people.roster import EnrolledStudent
 from grader.course.problem_sets.code_items import code_items
 from grader.course.problem_sets.loading import ProblemSet, load_set
 from grader.course.problem_sets.variants import issue, named_papers
+from grader.file_names import any_length, local_name
 from grader.files import atomic_write, digest
 from grader.marking.code.marker import CodeItem
 from grader.render.answer_sheet import answer_sheet
@@ -122,7 +123,7 @@ def write_handouts(
     with log.open("a", encoding="ascii") as additions:
         for each in handouts:
             for name, data in each.files.items():
-                path = out / each.folder / name
+                path = any_length(out / local_name(each.folder) / name)
                 old, new = digest(path.read_bytes()) if path.exists() else None, digest(data)
                 if new not in ours:
                     ours.add(new)

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from db.private_files import keep_private
 from db.transfer import DumpSummary, dump
 from exercises.refusal import Refusal
 from grader import __version__
@@ -17,6 +18,7 @@ from grader.clock import now
 from grader.course.config import read_toml
 from grader.course.course import Course
 from grader.course.problem_sets.set_files import read_set_file, set_paths
+from grader.file_names import is_litter
 from grader.files import atomic_write
 from grader.render.wording import shown_images, texts
 
@@ -50,6 +52,7 @@ def back_up(course: Course, path: Path) -> tuple[Manifest, list[str]]:
             file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive,
     ):
+        keep_private(Path(file.name))
         return _pack(course, names, archive), notices
 
 
@@ -93,6 +96,7 @@ def own_files(folder: Path) -> Iterator[str]:
             folders.clear()
         else:
             paths += [Path(place, name) for name in files]
+    paths = [path for path in paths if not is_litter(path.name)]
     # An earlier backup among them would double the size of each new one.
     names = (p.relative_to(folder).as_posix() for p in paths if p.is_file() and not _is_backup(p))
     return filter(is_course_file, names)

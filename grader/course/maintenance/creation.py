@@ -10,6 +10,7 @@ from pathlib import Path
 
 import tzlocal
 
+from db.private_files import keep_private
 from exercises.refusal import Refusal
 from exercises.text import Language
 from exercises.validation import validate
@@ -31,7 +32,7 @@ def create_course(folder: Path, lang: Language, timezone: str | None = None) -> 
     check_unused(folder)
     zone = validate(CourseConfig, {"timezone": timezone or _own_zone(lang)}, "--timezone").timezone
     examples = EXAMPLES / lang
-    sets = {f"sets/{path.name}": path.read_bytes() for path in (examples / "sets").iterdir()}
+    sets = {f"sets/{path.name}": path.read_bytes() for path in (examples / "sets").glob("[!.]*")}
     settings = (examples / "course.toml").read_text(encoding="utf-8")
     write_course(folder, sets, settings.replace('"UTC"', json.dumps(zone)))
     with Course(folder):
@@ -60,17 +61,19 @@ def write_course(folder: Path, files: Mapping[str, bytes], settings: str) -> Non
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         _write_new(folder / name, content)
     _write_new(folder / ".gitignore", "".join(f"{name}\n" for name in PRIVATE).encode())
-    _write_new(folder / "secret", f"{secrets.token_hex(32)}\n".encode(), mode=0o600)
+    _write_new(folder / "secret", f"{secrets.token_hex(32)}\n".encode(), private=True)
     # Written last, so that `init` can be run again after any failure before it.
     _write_new(folder / "course.toml", settings.encode())
 
 
-def _write_new(path: Path, content: bytes, mode: int = 0o666) -> None:
+def _write_new(path: Path, content: bytes, *, private: bool = False) -> None:
     """Write a file whole or not at all, since the next run would keep one that was cut short."""
     if not path.exists():
         draft = path.with_name(f".{path.name}.part")
         draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
+            if private:
+                keep_private(draft)
             file.write(content)
             flush_to_disk(file)
         draft.rename(path)

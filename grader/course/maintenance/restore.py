@@ -14,6 +14,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
+from db.private_files import keep_private
 from db.transfer import BadDump, fingerprint, loading
 from exercises.refusal import Refusal
 from exercises.validation import parse_toml, validate
@@ -22,6 +23,7 @@ from grader.course.course import refusing
 from grader.course.maintenance.backup import FORMAT, MANIFEST, Manifest, is_course_file
 from grader.course.maintenance.unfinished_restore import RECEIPT, claimed
 from grader.decoding import decode
+from grader.file_names import local_name
 from grader.files import flush_to_disk
 
 MAX_TEXT = 1_000_000
@@ -56,6 +58,7 @@ def restore(path: Path, folder: Path, url: str | None = None) -> Manifest:
                     _extract(archive, name, folder)
                 if url:  # which may hold a password
                     marker.chmod(0o600)
+                    keep_private(marker)
                 _write(marker, settings)
                 _load(archive, manifest, folder, url)
                 marker.rename(folder / _SETTINGS)
@@ -87,6 +90,11 @@ def _read_manifest(archive: zipfile.ZipFile, size: int) -> Manifest:
     for name in manifest.files:
         if not is_course_file(name):
             raise BadDump(f"no course has a file {name!r}")
+        if any(local_name(part) != part for part in name.split("/")):
+            raise Refusal(
+                f"Windows does not allow the name of its file {name}. Rename that in the course "
+                "(a set, with `treegrade rename`), and make another backup."
+            )
     return manifest
 
 
@@ -107,9 +115,17 @@ def _settings(archive: zipfile.ZipFile, url: str | None) -> str:
 
 
 def _extract(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    path = folder / name
+    # Windows and macOS take `Dados.csv` for `dados.csv`, so a backup may hold one file as both.
+    if path.is_file() and path.stat().st_size == archive.getinfo(f"files/{name}").file_size:
+        with archive.open(f"files/{name}") as member:
+            if member.read() == path.read_bytes():
+                return
+    path.parent.mkdir(parents=True, exist_ok=True)
     opener = partial(os.open, mode=0o600 if name == "secret" else 0o666)
-    with archive.open(f"files/{name}") as member, open(folder / name, "xb", opener=opener) as file:
+    with archive.open(f"files/{name}") as member, open(path, "xb", opener=opener) as file:
+        if name == "secret":
+            keep_private(path)
         shutil.copyfileobj(member, file)
         flush_to_disk(file)
 

@@ -7,11 +7,14 @@ folder has either the marker or a whole course, never both.
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from exercises.refusal import Refusal
+from grader.file_names import is_litter
+from grader.files import digest
 
 MARKER = ".unfinished-restore"
 RECEIPT = ".restored-rows"
@@ -32,7 +35,7 @@ def claimed(folder: Path, names: Collection[str]) -> Iterator[Path]:
     real.mkdir(parents=True, exist_ok=True)
     marker = real / MARKER
     with _locked(folder):
-        if any(real.iterdir()):
+        if not all(is_litter(path.name) for path in real.iterdir()):
             _check_leftovers(folder, names)
         try:
             marker.touch()
@@ -60,7 +63,7 @@ def _check_leftovers(folder: Path, names: Collection[str]) -> None:
     files = [PurePosixPath(name) for name in (MARKER, RECEIPT, *_DATABASE, *names)]
     ours = {folder / place for file in files for place in (file, *file.parents)}
     for path in folder.rglob("*"):
-        if path not in ours or path.is_symlink():
+        if not (path in ours or is_litter(path.name)) or path.is_symlink():
             raise Refusal(
                 f"{folder} holds an unfinished restore, but also {path}, which is not in this "
                 "backup. Move that away, or choose another folder."
@@ -75,26 +78,36 @@ def _clear(folder: Path) -> None:
     """Delete all but the marker and the receipt. A folder with no marker is whole, and is kept."""
     if (folder / MARKER).exists():
         for child in folder.iterdir():
-            if child.name not in (MARKER, RECEIPT):
+            if child.name not in (MARKER, RECEIPT) and not is_litter(child.name):
                 shutil.rmtree(child) if child.is_dir() else child.unlink()
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Tell a running restore from a killed one, where the system can lock a folder."""
-    if sys.platform == "win32":
+    """Tell a running restore from a killed one, by a lock that ends with its process."""
+    try:
+        descriptor = _lock(folder)
+    except (BlockingIOError, FileExistsError):
+        raise Refusal(f"Another restore is still filling {folder}.") from None
+    try:
         yield
-        return
+    finally:
+        os.close(descriptor)
+
+
+def _lock(folder: Path) -> int:
+    if sys.platform == "win32":  # which locks no folder, but can delete a file once it is closed
+        name = f"treegrade-restore-{digest(bytes(folder.resolve()))}"
+        flags = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
+        return os.open(Path(tempfile.gettempdir(), name), flags)
     import fcntl
 
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Refusal(f"Another restore is still filling {folder}.") from None
-        except OSError:
-            pass  # some network disks have no such locks
-        yield
-    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
         os.close(descriptor)
+        raise
+    except OSError:
+        pass  # some network disks have no such locks
+    return descriptor

@@ -111,9 +111,10 @@ class ProblemSetCache:
         folders = (self._course.folder / name for name in ("sets", "tasks"))
         paths = (path for folder in folders for path in folder.rglob("*"))  # datasets too
         for path in (*paths, self._course.folder / "questions.toml"):
-            with suppress(FileNotFoundError):  # an editor's temporary file
+            with suppress(FileNotFoundError, PermissionError):  # an editor's temporary file
                 status = path.stat()
-                files[path] = status.st_ino, status.st_size, status.st_ctime_ns
+                # On Windows, `st_ctime_ns` is the time of creation, which an edit leaves alone.
+                files[path] = status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
         with self._course.reading() as connection:
             return (
                 files,

@@ -14,6 +14,7 @@ from exercises.validation import suggest
 from grader.course.config import rename_in_final
 from grader.course.course import Course, decision
 from grader.course.problem_sets.set_files import set_paths
+from grader.file_names import local_name
 
 _TABLES = [table for table in db.metadata.sorted_tables if "set_id" in table.c]
 _DISCARDED = "discarded/"
@@ -39,6 +40,8 @@ def rename_set(course: Course, old: str, new: str) -> tuple[str, str]:
             raise Refusal(
                 "Name a set with up to 60 letters, digits, hyphens, points or underscores."
             )
+        elif local_name(f"{new}.toml") != f"{new}.toml":
+            raise Refusal(f"Windows keeps the name `{new}` for a device. Choose another.")
         elif new == old or any(fold(id) == fold(new) for id in paths.keys() - {old}):
             raise Refusal(f"There is already a set `{new}`. Choose another name.")
         for table in (db.attempts, db.overrides):

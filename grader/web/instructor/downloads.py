@@ -22,6 +22,7 @@ from grader.course.people.teams import one_of_each
 from grader.course.problem_sets.code_items import starter_gaps
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.variants import named_papers
+from grader.file_names import portable_name
 from grader.lms.moodle import write_feedback_zip
 from grader.translation import staff_translator
 from grader.web.instructor.frame import any_set, render_page
@@ -134,5 +135,5 @@ def _zip(files: Iterable[tuple[str, bytes]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files:
-            archive.writestr(name, content)
+            archive.writestr("/".join(map(portable_name, name.split("/"))), content)
     return buffer.getvalue()
