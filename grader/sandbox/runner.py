@@ -77,6 +77,7 @@ class Sandbox:
                 self._servers.popitem()[1].close()
             if self._wasm:
                 self._wasm.close()
+                self._wasm = None
 
     def __enter__(self) -> Self:
         return self

@@ -13,7 +13,7 @@ from grader.sandbox import forked, runner
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import CallResult, Forbidden, Returned, SandboxFault
 from grader.sandbox.runner import SANDBOX, Sandbox, warm_sandbox
-from tests.commands import run, run_json
+from tests.commands import COMMAND, run, run_json
 from tests.courses import CODE, ENTROPY, make_course, write
 from tests.marking.code.helpers import mark_one
 from tests.sandbox.conftest import USUAL, answer, load, need_wasm, program
@@ -119,6 +119,17 @@ def test_a_failure_of_ours_is_nobodys_zero(monkeypatch):
     assert "ZeroDivisionError" in mark.detail["fault"]
 
 
+def test_closing_the_sandbox_during_a_call_gets_nobody_blamed():
+    with Sandbox() as sandbox, sandbox.load(program(RUN), USUAL, ["f"]) as session:
+        threading.Timer(0.05, sandbox.close).start()
+        assert session.call("f", [["time.sleep(0.5)"]]) == CallResult((Returned(1),))
+
+
+def test_a_command_ends_with_nothing_to_say(tmp_path):
+    command = [*COMMAND, "check", write(tmp_path / "a.py", ENTROPY)]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+
+
 def test_instances_that_run_at_once_share_nothing():
     def count(n):
         with load(f"import math\nmath.seen = [*getattr(math, 'seen', []), {n}]\n{look}") as session:
@@ -174,6 +185,7 @@ def test_no_address_or_path_from_inside_reaches_the_machine(tmp_path):
                     inside.system.path_open(system.ROOT, 1, 0, len(path), 0, 0, 0, 0, 1024)
 
     instance.start_thread(misbehave)[1].result()
+    interpreter.close()
 
 
 def test_the_library_cannot_be_changed_or_opened_without_end():

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import wasmtime
 
-from grader.sandbox.outcomes import SandboxFault
+from grader.sandbox.outcomes import Interrupted, SandboxFault
 from grader.sandbox.process import Child
 from grader.sandbox.wasm.images import SERVE, Image, load_image
 from grader.sandbox.wasm.instance import Instance, Interpreter, start_thread
@@ -43,6 +43,7 @@ class Runtime:
     def close(self) -> None:
         for child in self._children.copy():
             child.close()
+        self._interpreter.close()
 
 
 class WasmChild(Child):
@@ -92,6 +93,8 @@ class WasmChild(Child):
         return TICK_SECONDS
 
     def _wait(self, seconds: float) -> int | None:
+        if self._is_closed:
+            raise Interrupted("lost its sandbox")
         if fault := self._end.exception():
             raise SandboxFault(f"the portable sandbox failed: {fault}") from fault
         return 0

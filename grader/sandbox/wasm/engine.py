@@ -70,7 +70,7 @@ def _compile_apart(target: Path) -> None:
     )
     script = f"import sys; sys.path[:] = {sys.path!a}; from {__name__} import compile_file as c"
     done = subprocess.run(
-        [sys.executable, "-c", f"{script}; c({str(source)!a}, {str(target)!a})"],
+        [sys.executable, "-c", f"{script}; c({str(source)!a})"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
@@ -78,12 +78,13 @@ def _compile_apart(target: Path) -> None:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise SandboxFault(f"compiling failed: {said or 'it was stopped, or ran out of memory'}")
+    target.write_bytes(done.stdout)  # not by that process, which could outlive our lock
 
 
-def compile_file(source: str, target: str) -> None:
+def compile_file(source: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     module = wasmtime.Module(new_engine(), _with_exports(Path(source).read_bytes()))
-    Path(target).write_bytes(module.serialize())
+    sys.stdout.buffer.write(module.serialize())
 
 
 def _with_exports(binary: bytes) -> bytes:

@@ -48,6 +48,11 @@ class Interpreter:
         """Make every running instance call its overseer."""
         self.engine.increment_epoch()
 
+    def close(self) -> None:
+        """Free them now: wasmtime's finalizers print errors if they run while Python exits."""
+        self.linked.close()
+        self.engine.close()
+
 
 def start_thread(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
     """Run `work` on a new thread whose stack has room for an instance's and then our own calls."""

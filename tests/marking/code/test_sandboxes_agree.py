@@ -15,13 +15,15 @@ QUICK = [name for name, sample in SAMPLES.items() if limits_of(sample) == LIMITS
 
 @pytest.fixture
 def compare(monkeypatch):
-    def marks(kind, *arguments):
+    def marks(kind, arguments, mistakes):
         monkeypatch.setenv(SANDBOX, kind)
         need_wasm() if kind == "wasm" else need_sandbox()
-        return [(m.verdict, m.credit, m.mistakes, m.failure) for m in mark(*arguments).values()]
+        found = mark(*arguments).values()
+        return [(m.verdict, m.credit, m.failure, mistakes and m.mistakes) for m in found]
 
-    def compare(*arguments):
-        assert marks("wasm", *arguments) == marks("native", *arguments), arguments[0]
+    def compare(*arguments, mistakes=True):
+        portable = marks("wasm", arguments, mistakes)
+        assert portable == marks("native", arguments, mistakes), arguments[0]
 
     return compare
 
@@ -34,6 +36,9 @@ def test_on_the_samples(compare, name):
 @pytest.mark.parametrize("item", ITEMS if THOROUGH else ["best_threshold"])
 def test_on_the_model_solutions_their_mutants_and_learners_faults(compare, item):
     model = part_of(**ITEMS[item]).answer.en
-    programs = [model, *learners_faults(item).values(), *mutations(model)]
-    for code in programs if THOROUGH else programs[:4]:
+    for code in [model, *learners_faults(item).values()][: None if THOROUGH else 4]:
         compare(code, {item: ITEMS[item]}, Limits(1))
+    # Some mutants return only rounding errors, which `sum` no longer makes since Python 3.12, or
+    # depend on the order of a set of floats. Their mistakes may then get other names.
+    for code in mutations(model) if THOROUGH else ():
+        compare(code, {item: ITEMS[item]}, Limits(1), mistakes=False)
