@@ -9,7 +9,7 @@ import mmap
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import wasmtime
 from wasmtime import _ffi as ffi
@@ -90,7 +90,7 @@ class Instance:
         store.set_limits(memory_size=max_bytes, instances=1, memories=1, tables=1)
         store.set_epoch_deadline(_NEVER)
         self._exports: Any = interpreter.linked.instantiate(store).exports(store)
-        self._memory: Any = self._exports["memory"]
+        self._memory = cast(wasmtime.Memory, self._exports["memory"])
         # wasmtime reserves all 4 GB of addresses, so the memory does not move as it grows.
         self._base = ctypes.addressof(self._memory.data_ptr(store).contents)
         self._known_size = 0
