@@ -9,12 +9,14 @@ import json
 import os
 import shutil
 import subprocess
+from random import Random
 
 import pytest
 
+from benchmarks.filled_pages import Hand, filled, layout_of, read_digits, scanned, write_pdf
 from grader.sandbox.runner import why_no_sandbox
 from tests.commands import COMMAND, ROOT
-from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, SmallCourse, write
+from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, SmallCourse, make_course, write
 from tests.web.sites import serving
 
 ROSTER = "Matrícula;Nome\r\n001;Estudante Número 1\r\nlms|2;Estudante Nº 2\r\naux;Estudante 3\r\n"
@@ -91,3 +93,23 @@ def test_a_course_goes_from_init_to_restore(tmp_path):
 def _owner(folder):
     sheet = (folder / "answers.txt").read_text(encoding="utf-8")
     return next(place for place, id in enumerate(IDS) if f"= {id}\n" in sheet)
+
+
+def test_a_printed_paper_is_filled_in_scanned_and_graded(tmp_path):
+    course = make_course(tmp_path / "Área", f'delivery = "paper"\n{GAIN}', students=1, lang="pt-BR")
+    course.run("generate", "hw1", "--format", "pdf", "--out", out := course.scratch / "impressão")
+    keys = {
+        "parent": "0.940",
+        "child1": "0.811",
+        "child2": "1",
+        "weighted": "0.892",
+        "gain": "0.048",
+    }
+    hand = Hand(read_digits(ROOT / "tests/data/digits.png"), Random(1))
+    layout = layout_of(course.folder, out)
+    pages = filled(
+        out / "papers.pdf", layout, lambda box: keys[box["part"]], hand, [layout[0]["page"]]
+    )
+    stack = write_pdf((scanned(page, hand.random) for page in pages), out / "digitalização.pdf")
+    course.run("scan", "hw1", stack)
+    assert course.standing() == (5, 1, False)
