@@ -29,7 +29,7 @@ NO_LOCKS = (
     "cannot be locked, as happens in some network and synced folders. "
     f"Move the course to a folder on this computer's own disk. {_SAFE}"
 )
-UNREACHABLE = f"cannot be read or written now. Check the connection, and try again. {_SAFE}"
+UNREACHABLE = f"cannot be read or written. Check your connection and quota, and try again. {_SAFE}"
 _DAMAGED = "is damaged, or is not a database. Restore a backup."
 # SQLite's extended and primary result codes, and PostgreSQL's SQLSTATEs.
 _CAUSES: dict[int | str, str] = {
