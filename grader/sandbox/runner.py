@@ -56,8 +56,8 @@ class Sandbox:
         `needs` are libraries that the calls will use, whether or not the program imports them.
         """
         missing = [name for name in needs if not is_installed(name)]
-        if missing and not set(missing) <= set(self.libraries()):
-            raise SandboxFault(f"{missing[0]} is not installed")
+        if missing and not self._is_portable():
+            raise SandboxFault(f"{missing[0]} is not installed; the `labs` extra has it")
         return Session(self._start_child, program, limits, tuple(functions), needs)
 
     def check(self) -> None:
@@ -66,9 +66,7 @@ class Sandbox:
 
     def libraries(self) -> list[str]:
         """The optional libraries that code can import. The portable sandbox has its own."""
-        if not self.kind and self.confined:
-            self.check()
-        return list(OPTIONAL) if self.kind == "wasm" else installed_libraries()
+        return list(OPTIONAL) if self._is_portable() else installed_libraries()
 
     def close(self) -> None:
         """End the fork servers, and with them any session that is still open."""
@@ -84,6 +82,11 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _is_portable(self) -> bool:
+        if self.confined and not self.kind:
+            self.check()
+        return self.kind == "wasm"
 
     def _start_child(self, libraries: tuple[str, ...], memory_mb: int) -> Child:
         if not self.confined:

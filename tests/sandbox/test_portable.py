@@ -12,9 +12,11 @@ import pytest
 from grader.sandbox import forked, runner
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import CallResult, Forbidden, Returned, SandboxFault
-from grader.sandbox.runner import SANDBOX, Sandbox, warm_sandbox
+from grader.sandbox.runner import SANDBOX, Sandbox
 from tests.commands import COMMAND, run, run_json
 from tests.courses import CODE, ENTROPY, make_course, write
+from tests.exercises.tasks.labs import ON_FRAMES
+from tests.exercises.tasks.test_labs import FRAMES
 from tests.marking.code.helpers import mark_one
 from tests.sandbox.conftest import USUAL, answer, load, need_wasm, program
 
@@ -69,11 +71,11 @@ def test_workers_use_it(tmp_path):
     assert course.standing() == (1, 1, False)
 
 
-def test_it_has_pandas_though_the_grader_has_none(monkeypatch):
+def test_a_pandas_lab_is_graded_though_the_grader_has_no_pandas(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
     monkeypatch.setattr(runner, "is_installed", lambda name: name != "pandas")
-    code = program("import pandas\nf = lambda: pandas.Series([1, 2]).sum()")
-    with warm_sandbox().load(code, USUAL, ["f"], ["pandas"]) as session:
-        assert answer(session) == Returned(3)
+    result = make_course(tmp_path, FRAMES, students=1).submit(ON_FRAMES, name="a.py")
+    assert result["points"] == result["max_points"] > 0
 
 
 @pytest.mark.parametrize("stall", ["while n: pass", "time.sleep(60 * n)"])
