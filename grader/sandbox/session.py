@@ -27,7 +27,8 @@ class Arguments:
 
     def __init__(self, cases: Sequence[Sequence[object]]) -> None:
         self.count = len(cases)
-        self.data = marshal.dumps(cases, 2)  # later versions would let two cases share one list
+        # Versions after 2 would let two cases share one list.
+        self.data = marshal.dumps(list(cases), 2)
 
 
 class Session:
