@@ -383,6 +383,19 @@ def test_an_unnamed_paper_is_matched_by_its_name(small):
     assert course.count("scanned_pages") == 2  # those of 001
 
 
+def test_a_zero_is_provisional_while_a_paper_awaits_its_name(tmp_path):
+    course = make_course(tmp_path, ON_PAPER + GAIN, students=2)
+    course.configure('[[final.category]]\nname = "Exam"\nweight = 1\nsets = ["hw1"]')
+    exam = Exam.printed(course, spare=1)
+    exam.written[None] = exam.written["001"]
+    course.run("scan", "hw1", exam.stack([*exam.pages("001"), *exam.pages(None)]))
+    course.run("release", "hw1")
+    assert course.json("final")[1]["provisional"]
+    spare = next(entry["variant"] for entry in exam.layout if entry["student"] is None)
+    course.run("scan", "hw1", "--erase", spare)
+    assert not course.json("final")[1]["provisional"]
+
+
 def test_an_unnamed_paper_that_is_nobodys_can_be_erased(tmp_path):
     course = make_course(tmp_path, ON_PAPER + GAIN, students=1)
     exam = Exam.printed(course, spare=1)

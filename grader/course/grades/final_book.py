@@ -16,6 +16,7 @@ from grader.course.people.roster import EnrolledStudent, enrolled
 from grader.course.problem_sets.audience import taking
 from grader.course.problem_sets.loading import ProblemSet
 from grader.course.problem_sets.policy import Policy, policy_for
+from grader.course.problem_sets.scanned_pictures import has_unnamed_scans
 from grader.course.problem_sets.schedule_loading import students_with_work
 from grader.course.problem_sets.set_files import set_paths
 from grader.lms.grade_files import grade_file
@@ -85,7 +86,11 @@ def final_book(
     }
     notices = [
         *notice(
-            _("Due, but nobody's work is in yet, so counted as a provisional 0"), sorted(awaited)
+            _(
+                "Due, but nobody's work is in yet or a scanned paper awaits its name, "
+                "so missing work counts as a provisional 0"
+            ),
+            sorted(awaited),
         ),
         *notice(_("In no category, so not counted"), outside),
         *notice(
@@ -181,6 +186,8 @@ def _shares(
 
 
 def _sections_entered(course: Course, problem_set: ProblemSet) -> set[str | None]:
+    if has_unnamed_scans(course, problem_set.id):  # which could be any student's
+        return set()
     with course.reading() as connection:
         with_work = students_with_work(connection, problem_set.id)
     return {student.section for student in enrolled(course) if student.pk in with_work}

@@ -72,3 +72,10 @@ def has_scans(course: Course, set_id: str) -> bool:
     with course.reading() as connection:
         query = select(db.scanned_papers.c.pk).filter_by(set_id=set_id).limit(1)
         return connection.scalar(query) is not None
+
+
+def has_unnamed_scans(course: Course, set_id: str) -> bool:
+    """Whether a scanned paper is still nobody's, because its name has not been read."""
+    unnamed = select(db.scanned_papers.c.pk).filter_by(set_id=set_id, student_pk=None)
+    with course.reading() as connection:
+        return connection.scalar(unnamed.where(~SCAN_IS_VOID).limit(1)) is not None
