@@ -14,7 +14,6 @@ from random import Random
 import pytest
 
 from benchmarks.filled_pages import Hand, filled, layout_of, read_digits, scanned, write_pdf
-from grader.sandbox.runner import why_no_sandbox
 from tests.commands import COMMAND, ROOT
 from tests.courses import CODE, ENTROPY, GAIN, RIGHT, UNWEIGHTED, SmallCourse, make_course, write
 from tests.web.sites import serving
@@ -45,7 +44,6 @@ def treegrade(folder, *args):
 def test_a_course_goes_from_init_to_restore(tmp_path):
     home = tmp_path / "Usuários" / "Área de Trabalho"
     course = SmallCourse(home / "Árvores de decisão 100%", home / "rascunho", IDS)
-    sandbox = ["--no-sandbox"] if why_no_sandbox() else []
 
     write(home / "turma ç.csv", ROSTER.encode("cp1252"))
     assert course.folder.name in treegrade(home, "init", course.folder.name, "--lang", "pt-BR")
@@ -63,7 +61,7 @@ def test_a_course_goes_from_init_to_restore(tmp_path):
     for litter in ("Thumbs.db", "desktop.ini", ".DS_Store", "._answers.txt", "~$respostas.docx"):
         write(first / litter, b"\0\5\26\7")
     sent = shutil.make_archive(home / "submissões", "zip", course.folder / "distribuição")
-    graded = json.loads(treegrade(course.folder, "grade", "lição", sent, "--json", *sandbox))
+    graded = json.loads(treegrade(course.folder, "grade", "lição", sent, "--json"))
     assert graded["attention"] == []
     assert {r["student"]: r["points"] for r in graded["results"]} == {
         "001": 6,
@@ -71,7 +69,7 @@ def test_a_course_goes_from_init_to_restore(tmp_path):
         "lms|2": 1,
     }
 
-    with serving(course, "--jobs", 1, *sandbox) as site:
+    with serving(course, "--jobs", 1) as site:
         student = site.student("aux")
         assert "Lição ≤ 1" in student.get("/").text
         reply = student.api("/api/sets/li%C3%A7%C3%A3o/attempts", {"answers.txt": RIGHT})

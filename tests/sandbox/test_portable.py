@@ -233,6 +233,7 @@ def test_only_files_long_unused_are_cleared_away(cache):
     assert (old.exists(), recent.exists()) == (False, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has access lists, not modes")
 def test_a_folder_that_others_can_write_is_refused(cache):
     cache.cached("a", lambda file: file.touch()).parent.chmod(0o777)
     with Sandbox() as sandbox, pytest.raises(SandboxFault, match="open to other users"):
@@ -240,7 +241,7 @@ def test_a_folder_that_others_can_write_is_refused(cache):
 
 
 def test_compiling_says_so_and_its_failure_is_ours(cache, tmp_path, monkeypatch, capsys):
-    from grader.sandbox.wasm import engine
+    from grader.sandbox.wasm import child, engine  # noqa: F401 (or it would import the stand-in)
 
     monkeypatch.setattr(engine, "artifact", lambda name: write(tmp_path / name, "no module"))
     with Sandbox() as sandbox, pytest.raises(SandboxFault, match="compiling failed"):

@@ -53,10 +53,18 @@ def load_module(engine: wasmtime.Engine) -> wasmtime.Module:
     name = f"python-{versions}-{sys.platform}-{platform.machine()}-{exports:08x}"
     file = cached(name, _compile_apart)
     try:
-        return wasmtime.Module.deserialize_file(engine, str(file))
+        return _read_compiled(engine, file)
     except wasmtime.WasmtimeError:  # compiled for another processor, or with other settings
         file.unlink(missing_ok=True)
-        return wasmtime.Module.deserialize_file(engine, str(cached(name, _compile_apart)))
+        return _read_compiled(engine, cached(name, _compile_apart))
+
+
+def _read_compiled(engine: wasmtime.Engine, file: Path) -> wasmtime.Module:
+    """Map the file, so that workers share its pages. Wine and `noexec` mounts allow only a copy."""
+    try:
+        return wasmtime.Module.deserialize_file(engine, str(file))
+    except wasmtime.WasmtimeError:
+        return wasmtime.Module.deserialize(engine, file.read_bytes())
 
 
 def _compile_apart(target: Path) -> None:

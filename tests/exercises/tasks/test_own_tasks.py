@@ -5,9 +5,11 @@ import re
 import nbformat
 import pytest
 
+from tests.commands import ROOT
 from tests.courses import make_course, write
-from tests.exercises.tasks.test_labs import MANUAL, code_of, hand_out, run_without_treegrade
+from tests.exercises.tasks.test_labs import code_of, hand_out, run_without_treegrade
 
+MANUAL = (ROOT / "docs/own-exercises.md").read_text(encoding="utf-8")
 ACCURACY = re.search(r"```python\n(def accuracy.*?)```", MANUAL, re.S)[1]
 RIGHT = "def accuracy(a, b): return sum(x == y for x, y in zip(a, b)) / len(a)"
 ERROR_RATE = RIGHT.replace("==", "!=")
