@@ -6,6 +6,8 @@ commands printed. None of it may ever be edited or made again.
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,20 @@ def check(release, course):
         assert cut_to(expected, course.json(*command.split())) == expected, command
     for name, points in POINTS.items():
         assert [row["points"] for row in course.grades(name).values()] == points
+    stored = row_counts(release)
+    assert {table: course.count(table) for table in stored} == stored
+
+
+def row_counts(release):
+    """By table, so that what no command prints, such as drafts and scans, is checked too."""
+    address = f"{(release / 'course/course.db').as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True)) as database:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {
+            table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+            for (table,) in tables
+            if not table.startswith("sqlite_")
+        }
 
 
 @pytest.fixture
@@ -46,7 +62,6 @@ def course(release, tmp_path):
 
 def test_the_course_shows_all_that_it_showed(release, course):
     check(release, course)
-    assert course.count("practice") == 1
 
 
 @pytest.mark.usefixtures("database")
@@ -57,7 +72,7 @@ def test_its_backup_does_too(release, tmp_path):
 
 
 def test_the_course_goes_on(course, tmp_path):
-    for name in POINTS:
+    for name in (path.stem for path in (course.folder / "sets").glob("*.toml")):
         assert course.json("regrade", name)["changes"] == []
         for lang in ("en", "pt-BR"):
             course.run("feedback", name, "--out", tmp_path / name, "--lang", lang)
