@@ -9,6 +9,9 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing.context import BaseContext
+from multiprocessing.queues import SimpleQueue
 from typing import Any, TypeVar
 
 from exercises.refusal import Refusal
@@ -31,12 +34,14 @@ class LocalWorkers(Executor):
         self._count = min(count, WINDOWS_WORKERS) if sys.platform == "win32" else count
         self._setup = (warm, SITE_NICENESS if for_a_site else 0)
         self._for_a_site, self._stopped = for_a_site, False
+        self._for_a_batch_of_code = warm and not for_a_site
         self._lock = threading.Lock()
         self._pool = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(self._count, context, _start_worker, self._setup)
+        cores = _a_core_each(context, self._count) if self._for_a_batch_of_code else None
+        pool = ProcessPoolExecutor(self._count, context, _start_worker, (*self._setup, cores))
         for _ in range(self._count):  # a pool starts its processes only when work is queued
             pool.submit(int)
         return pool
@@ -60,7 +65,20 @@ class LocalWorkers(Executor):
         self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
 
-def _start_worker(warm: bool, niceness: int) -> None:
+def _a_core_each(context: BaseContext, count: int) -> "SimpleQueue[int] | None":
+    """The cores for workers to take, if there is exactly one for each.
+
+    A worker and its sandbox take turns, and go a tenth faster on one core than across two.
+    """
+    if sys.platform != "linux" or len(available := os.sched_getaffinity(0)) != count:
+        return None
+    cores: SimpleQueue[int] = context.SimpleQueue()
+    for core in available:
+        cores.put(core)
+    return cores
+
+
+def _start_worker(warm: bool, niceness: int, cores: "SimpleQueue[int] | None") -> None:
     """Prepare a worker process, which exits with its parent even if the parent is killed."""
 
     def follow_parent() -> None:
@@ -73,6 +91,9 @@ def _start_worker(warm: bool, niceness: int) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     if niceness and hasattr(os, "nice"):  # Windows has none
         os.nice(niceness)
+    if cores:
+        with suppress(OSError):  # some containers forbid it
+            os.sched_setaffinity(0, {cores.get()})
     if warm:  # first, so that the sandbox gets ready during the slow import below
         from grader.sandbox.runner import warm_sandbox
 

@@ -1,9 +1,13 @@
 import json
+import multiprocessing
 import os
 import subprocess
 from collections import Counter
 
-from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course
+import pytest
+
+from grader.course.autograding.local_workers import LocalWorkers
+from tests.courses import CODE, ENTROPY, GAIN, RIGHT, make_course, wait_for
 
 
 def grade_counting_imports(course, batch):
@@ -34,3 +38,14 @@ def test_a_small_class_of_typed_work_starts_no_worker(tmp_path):
     batch = course.batch({f"{id}/answers.txt": RIGHT for id in course.students})
     points, modules = grade_counting_imports(course, batch)
     assert (points, modules["grader.marking.typed"]) == ([5] * 4, 1)
+
+
+@pytest.mark.parametrize("spare", [0, 1])
+def test_workers_keep_to_a_core_each_only_if_they_fill_the_machine(spare):
+    cores, before = os.sched_getaffinity(0), set(multiprocessing.active_children())
+    with LocalWorkers(len(cores) + spare, warm=True) as workers:
+        pids = {child.pid for child in set(multiprocessing.active_children()) - before}
+        started = set()
+        wait_for(lambda: started.add(workers.submit(os.getpid).result()) or started == pids)
+        found = sorted(sorted(os.sched_getaffinity(pid)) for pid in pids)
+    assert found == ([sorted(cores)] * len(pids) if spare else [[core] for core in sorted(cores)])
