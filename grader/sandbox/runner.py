@@ -62,7 +62,7 @@ class Sandbox:
 
     def check(self) -> None:
         """Start one process and end it. Raises `SandboxFault` if that cannot be done."""
-        self._start_child(NUMPY, Limits.memory_mb).close()
+        self._start_child((), Limits.memory_mb).close()
 
     def libraries(self) -> list[str]:
         """The optional libraries that code can import. The portable sandbox has its own."""
