@@ -1,3 +1,3 @@
 """The treegrade application. docs/architecture.md maps its packages."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
