@@ -42,7 +42,7 @@ def _tidy(cell: Any) -> Any:
 Row = list[Annotated[str | StrictInt | StrictFloat, BeforeValidator(_tidy)]]
 
 
-class Examples(Model):
+class Records(Model):
     """`{"columns": […], "rows": [[…]]}`, with the target last."""
 
     columns: Annotated[list[Annotated[str, BeforeValidator(_tidy)]], Field(max_length=MOST_COLUMNS)]
@@ -66,11 +66,23 @@ class Examples(Model):
                     "Make every cell a number, or put them all in quotes"
                 )
             _check_apart(words)
-        if len(table.target.values) > MOST_CLASSES:
+        return self
+
+    def check_classes(self) -> None:
+        """Raises `ValueError` if the target has too many values to be taken for classes."""
+        if len((target := self.encoded.target).values) > MOST_CLASSES:
             raise ValueError(
-                f"the target `{table.target.name}` has over {MOST_CLASSES} classes. "
+                f"the target `{target.name}` has over {MOST_CLASSES} classes. "
                 "Put the column of classes last, or name it with `target`"
             )
+
+
+class Examples(Records):
+    """Records whose target is a class."""
+
+    @model_validator(mode="after")
+    def _has_few_classes(self) -> Self:
+        self.check_classes()
         return self
 
 

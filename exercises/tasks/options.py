@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from exercises.kind import Model
-from exercises.tables import Examples
+from exercises.tables import Records
 from exercises.tasks import datasets
 from exercises.tasks.calls import read_call
 from exercises.tasks.catalogue import CATALOGUE, READY_MADE, Entry
@@ -96,7 +96,7 @@ class Data(Options):
 
     task: str
     section: str
-    table: Examples | None = None
+    table: Records | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -161,6 +161,8 @@ def _task(data: Data, entry: Entry) -> Task:
     given: dict[str, Any] = data.model_dump(exclude_none=True)
     options = {name: given[name] for name in vars(usual).keys() & given.keys() - {"call"}}
     if data.table:
+        if not usual.is_regression:
+            data.table.check_classes()
         labels = () if usual.is_regression else datasets.classes_of(data.table.rows)
         options |= {"from_dataset": True, "target": data.table.columns[-1]}
         if usual.features != "numeric":

@@ -194,3 +194,14 @@ def test_cases_can_come_from_the_instructors_table(tmp_path, task, call):
     [part] = course.submit(wrong, name="a.py")["items"][0]["parts"]
     assert part["verdict"] == "wrong"
     assert "'yes'" in str(part["counterexample"]["args"]).lower()
+
+
+def test_only_a_regression_takes_a_table_with_many_target_values(tmp_path):
+    item = 'item = [{ id = "q", kind = "code", task = "variance_reduction", dataset = "h.csv" }]'
+    course = make_course(tmp_path, item, students=1)
+    rows = "".join(f"{'abc'[k % 3]},{100 + 7.5 * k + 90 * (k % 3)}\n" for k in range(40))
+    (course.folder / "sets/h.csv").write_text(f"zone,price\n{rows}", encoding="utf-8")
+    [problem] = course.json("show", "hw1", "--student", "001", "--key")
+    assert course.submit(problem["parts"][0]["key"], name="a.py")["points"] == 1
+    course.write_set(item.replace("variance_reduction", "gini"), "hw2")
+    assert "over 20 classes" in course.run("show", "hw2", "--student", "001", status=1).stderr
