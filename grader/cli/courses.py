@@ -60,6 +60,8 @@ def open_course(invocation: Invocation) -> "Course":
 
     course = Course(invocation.course)
     invocation.choose_language(course.settings.language)
+    if conflict := course.sync_conflict():
+        notice(conflict)
     return course
 
 

@@ -78,6 +78,16 @@ class Course:
         with refusing(), self.database.writing() as connection:
             yield connection
 
+    def sync_conflict(self) -> str | None:
+        """A warning, if a syncing program has left a second database such as `course (1).db`."""
+        own, kind = Path(self.database.name), self.database.shared_folder
+        if not (kind and (rivals := sorted(own.parent.glob(f"{own.stem}[ (_-]*{own.suffix}")))):
+            return None
+        return (
+            f"{rivals[0]} may be a conflicting copy from {kind}, with work that {own.name} lacks. "
+            f"Keep the right one as {own.name}, and move the other away."
+        )
+
     def check_writable(self) -> None:
         """Refuse, with the reason, if the database takes no writes. This changes nothing."""
         with self.writing() as connection:

@@ -142,3 +142,4 @@ def test_doctor_names_the_folder_and_finds_a_conflicting_copy(tmp_path):
     assert (check().ok, "(OneDrive)" in check().detail) == (True, True)
     shutil.copy(course.folder / "course.db", course.folder / "course-LAPTOP.db")
     assert (check().ok, "course-LAPTOP.db" in check().detail) == (False, True)
+    assert "course-LAPTOP.db may be a conflicting copy" in course.run("grades", "hw1").stderr

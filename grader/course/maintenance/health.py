@@ -34,7 +34,7 @@ def check_course(folder: Path) -> Iterator[Check]:
                 if not (writing := _check("writing", partial(_writing, course))).ok:
                     yield writing
                 if course.database.shared_folder:
-                    yield _shared_folder(Path(course.database.name), course.database.shared_folder)
+                    yield _shared_folder(course)
                 yield _check("secret", lambda: f"{len(course.secret)} bytes")
                 for name, path in set_paths(folder).items():
                     yield _check(f"sets/{path.name}", partial(_set, course, name))
@@ -58,17 +58,12 @@ def _database(folder: Path) -> str:
         return f"{course.database.name}; students: {len(enrolled(course)):,}"
 
 
-def _shared_folder(database: Path, kind: str) -> Check:
-    """A syncing program keeps the losing side of a conflict as, say, `course (1).db`."""
+def _shared_folder(course: Course) -> Check:
     advice = "Use the course from one computer at a time, and let syncing end before you change."
-    if rivals := sorted(database.parent.glob(f"{database.stem}[ (_-]*{database.suffix}")):
-        return Check(
-            "folder",
-            False,
-            f"{rivals[0]} may be a conflicting copy from {kind}, with work that {database.name} "
-            f"lacks. Keep the right one as {database.name}, and move the other away. {advice}",
-        )
-    return Check("folder", True, f"{kind}. {advice}")
+    conflict = course.sync_conflict()
+    return Check(
+        "folder", not conflict, f"{conflict or f'{course.database.shared_folder}.'} {advice}"
+    )
 
 
 def _writing(course: Course) -> str:
