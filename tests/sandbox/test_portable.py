@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from grader.marking.code.marker import mark_code
 from grader.sandbox import forked, runner
 from grader.sandbox.limits import Limits
 from grader.sandbox.outcomes import CallResult, Forbidden, Returned, SandboxFault
@@ -17,7 +18,7 @@ from tests.commands import COMMAND, run, run_json
 from tests.courses import CODE, ENTROPY, make_course, write
 from tests.exercises.tasks.labs import ON_FRAMES
 from tests.exercises.tasks.test_labs import FRAMES
-from tests.marking.code.helpers import mark_one
+from tests.marking.code.helpers import asked, mark_one
 from tests.sandbox.conftest import USUAL, answer, load, need_wasm, program
 
 BRIEF = Limits(cpu_seconds=0.05, wall_seconds=0.2, memory_mb=32)
@@ -160,6 +161,43 @@ def test_results_are_those_of_a_64_bit_python(expression, value):
     with load(code, confined=False) as plain, load(code) as portable:
         assert answer(portable) == answer(plain)
         assert value is None or answer(portable) == Returned(value)
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "isinstance(np.bincount([1]).argmax(), np.int64)",
+        "np.array(counts).dtype in ('int64', 'float64')",
+        "np.array(counts, 'i8').dtype == int",
+        "np.issubdtype(np.dtype('i8'), int)",
+        "fails(lambda: np.errstate(all='raise')(np.log2)(0))",
+        "fails(lambda: warnings.simplefilter('error') or np.log2(0))",
+        "np.choose(np.array([0], 'i8'), [1, 2])",
+        "np.array([1]).repeat(np.array([1], 'i8'))",
+    ],
+)
+def test_code_that_may_fail_only_here_gets_no_mark(test):
+    fails = "def fails(f):\n  try: f()\n  except (ArithmeticError, Warning): return True\n"
+    code = ENTROPY.replace("    total", f"    assert {test}\n    total")
+    code = f"import warnings, numpy as np\n{fails}{code}"
+    assert mark_code([asked("entropy")], {"a.py": code.encode()}, USUAL, confined=False)[0].credit
+    assert mark_one(code, "entropy").verdict == "error"
+
+
+def test_such_a_grade_is_listed_and_provisional_until_it_is_settled(tmp_path):
+    course, numpy = make_course(tmp_path, CODE), "import numpy as np\n"
+    graded = course.grade(
+        {
+            "001.py": numpy + ENTROPY.replace("if c)", "if c) * (np.int_ is np.int64)"),
+            "002.py": numpy + ENTROPY + "wide = np.int64\n",
+            "003.py": numpy + ENTROPY.replace("log2", "log") + "np.ones(1, dtype=np.int64) # int64",
+        }
+    )
+    [listed] = graded["attention"]
+    assert "earns 0% in the portable sandbox, where `np.int64`" in listed["reason"]
+    assert [row["provisional"] for row in course.grades().values()] == [True, False, False]
+    course.run("override", "hw1", "c1", "--student", "001", "--points", 1, "--reason", "Read it")
+    assert course.standing() == (1, 1, False)
 
 
 def test_a_function_that_we_adapt_can_still_be_forbidden():

@@ -18,6 +18,7 @@ from grader.sandbox.outcomes import Loaded, SandboxFault
 from grader.sandbox.program import Program, read_program
 from grader.sandbox.runner import Sandbox, warm_sandbox
 from grader.sandbox.session import Session
+from grader.sandbox.wasm.differences import known_difference
 from grader.translation import translator
 
 _ = translator("code")
@@ -111,7 +112,23 @@ def _run_and_explain(
             )
         if start_over:
             return _run_and_explain(sandbox, program, todo, limits, "numpy")
+        if sandbox.kind == "wasm" and (text := known_difference(program.text)):
+            marks |= {k: _in_doubt(marks[k], text) for k in wrong if not runs[k].forbidden}
     return [marks.get(k) or mark_unwritten(one.part, loaded, program) for k, one in enumerate(todo)]
+
+
+def _in_doubt(mark: PartMark, text: str) -> PartMark:
+    """No mark, since the portable sandbox may be what made the function fail."""
+    note = _(
+        "The Python that runs code here treats “{text}” differently from the usual one, so we "
+        "cannot tell whether this function is right. That has cost you nothing.",
+        text=text,
+    )
+    fault = (
+        f"it earns {mark.credit:.0%} in the portable sandbox, where `{text}` works differently; "
+        "only Linux's sandbox, or `override`, can settle it"
+    )
+    return PartMark(mark.id, "error", note=note, detail={"fault": fault})
 
 
 def _is_written(part: Code, loaded: Loaded) -> bool:
