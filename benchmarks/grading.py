@@ -23,7 +23,7 @@ from benchmarks import peers
 from benchmarks.assignment import ITEMS, Submission, synthetic_class
 from benchmarks.commands import ENVIRONMENT, SET, make_course, treegrade
 
-TARGET_RATIO = 20
+TARGET_RATIO = 1 if ENVIRONMENT.get("TREEGRADE_SANDBOX") == "wasm" else 20
 
 
 @dataclass(frozen=True)
