@@ -247,7 +247,9 @@ def test_a_new_teacher_only_assists_if_the_list_calls_them_a_learner_or_cannot_b
         return visitor.get("/instructor/lms").status == 200
 
     lms.members = [teacher(7), teacher(8, ["Learner"]), teacher(9)]
-    assert [manages(7), manages(8), manages(8)] == [True, False, False]
+    assert not manages(8)  # first, since any launch lets the site read the list and enrol them
+    site.course.run("lti", "sync")
+    assert [manages(7), manages(8)] == [True, False]
     site.course.run(
         "staff", "add", "Teacher 8", "--email", "t8@example.edu", "--role", "instructor"
     )

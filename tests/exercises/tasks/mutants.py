@@ -131,7 +131,7 @@ def _briefly():
         raise TimeoutError
 
     before = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 1)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1, 0.1)  # again, if a finalizer swallows the error
     try:
         yield
     finally:
