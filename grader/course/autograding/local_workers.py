@@ -32,16 +32,17 @@ class LocalWorkers(Executor):
 
     def __init__(self, count: int, *, warm: bool, for_a_site: bool = False) -> None:
         self._count = min(count, WINDOWS_WORKERS) if sys.platform == "win32" else count
-        self._setup = (warm, SITE_NICENESS if for_a_site else 0)
-        self._for_a_site, self._stopped = for_a_site, False
-        self._for_a_batch_of_code = warm and not for_a_site
+        self._warm, self._for_a_site, self._stopped = warm, for_a_site, False
         self._lock = threading.Lock()
         self._pool = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
-        cores = _a_core_each(context, self._count) if self._for_a_batch_of_code else None
-        pool = ProcessPoolExecutor(self._count, context, _start_worker, (*self._setup, cores))
+        niceness = SITE_NICENESS if self._for_a_site else 0
+        cores = _a_core_each(context, self._count) if self._warm and not self._for_a_site else None
+        pool = ProcessPoolExecutor(
+            self._count, context, _start_worker, (self._warm, niceness, cores)
+        )
         for _ in range(self._count):  # a pool starts its processes only when work is queued
             pool.submit(int)
         return pool

@@ -60,10 +60,9 @@ def _database(folder: Path) -> str:
 
 def _shared_folder(course: Course) -> Check:
     advice = "Use the course from one computer at a time, and let syncing end before you change."
-    conflict = course.sync_conflict()
-    return Check(
-        "folder", not conflict, f"{conflict or f'{course.database.shared_folder}.'} {advice}"
-    )
+    if conflict := course.sync_conflict():
+        return Check("folder", False, f"{conflict} {advice}")
+    return Check("folder", True, f"{course.database.shared_folder}. {advice}")
 
 
 def _writing(course: Course) -> str:
